@@ -1,0 +1,1 @@
+"""Measure how well a model pulls storable facts out of conversation."""

@@ -1,0 +1,1 @@
+"""Pure rules: no files, network, clock, environment or printing."""

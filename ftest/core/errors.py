@@ -1,0 +1,17 @@
+"""The two ways in which ftest gives up."""
+
+
+class InputError(Exception):
+    """Arguments or files that cannot be used. Each fault is one line, `FILE:LINE: cause` for a file."""
+
+    def __init__(self, *faults: str) -> None:
+        super().__init__("\n".join(faults))
+        self.faults = faults
+
+
+class EndpointError(Exception):
+    """A server gave no usable answer. That is never the model's miss."""
+
+    def __init__(self, message: str, *, down: bool = False) -> None:
+        super().__init__(message)
+        self.down = down  # later requests would fail too

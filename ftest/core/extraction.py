@@ -1,0 +1,53 @@
+"""What an extractor is given for one turn, and what comes of it."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from ftest.core.facts import Entity, Result
+from ftest.core.fixture import Turn
+from ftest.core.ontology import Ontology
+
+FailureKind = Literal["reply", "endpoint"]
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """One user turn with all that came before it. It never holds gold or `recorded`."""
+
+    text: str
+    history: tuple[Turn, ...]
+    known: tuple[Entity, ...]
+    today: date | None
+    ontology: Ontology
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    calls: int = 0
+    calls_from_cache: int = 0  # ftest's own cache; the other counts are then those of the first call
+    prompt_tokens: int = 0
+    cached_tokens: int = 0  # of the prompt, from the server's cache
+    completion_tokens: int = 0
+    seconds: float = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.calls_from_cache + other.calls_from_cache,
+            self.prompt_tokens + other.prompt_tokens,
+            self.cached_tokens + other.cached_tokens,
+            self.completion_tokens + other.completion_tokens,
+            self.seconds + other.seconds,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    """A Result, or the reason why there is none."""
+
+    result: Result | None
+    failure: FailureKind | None = None
+    message: str = ""
+    warnings: tuple[str, ...] = ()
+    usage: Usage = Usage()  # noqa: RUF009 (frozen)

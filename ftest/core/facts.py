@@ -1,0 +1,71 @@
+"""A Result: the entities, statements and follow-ups that an extractor finds in one turn."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+USER = "user"
+"""The speaker's handle, which needs no declaration."""
+
+QUALIFIERS = ("valid_from", "valid_until", "recurrence")
+
+Resolution = Literal["resolved", "nil_placeholder"]
+Priority = Literal["immediate", "banked"]
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    handle: str
+    type: str
+    mention: str
+    resolution: Resolution = "nil_placeholder"
+    name: str | None = None
+    attrs: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        """What to call this entity in a report."""
+        return self.name or self.mention or self.handle
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    subject: str
+    predicate: str
+    value: str | None = None
+    object: str | None = None
+    valid_from: str | None = None
+    valid_until: str | None = None
+    recurrence: str | None = None
+    confidence: float | None = None
+    source_span: str | None = None
+    retracted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Followup:
+    gap: str
+    priority: Priority
+    reason: str | None = None
+    question: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    entities: tuple[Entity, ...] = ()
+    statements: tuple[Statement, ...] = ()
+    followups: tuple[Followup, ...] = ()
+
+
+def item_json(item: Entity | Statement | Followup) -> dict[str, Any]:
+    """An item as files hold it: absent keys are left out."""
+    pairs = ((key.name, getattr(item, key.name)) for key in fields(item))
+    return {key: value for key, value in pairs if value or isinstance(value, float)}
+
+
+def result_json(result: Result) -> dict[str, list[dict[str, Any]]]:
+    return {
+        "entities": [item_json(entity) for entity in result.entities],
+        "statements": [item_json(statement) for statement in result.statements],
+        "followups": [item_json(followup) for followup in result.followups],
+    }

@@ -1,0 +1,55 @@
+"""A conversation to extract, and the gold it is graded against."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from ftest.core.facts import Entity, Followup, Result, Statement
+
+Speaker = Literal["user", "assistant"]
+
+ANYONE = "*"
+"""The subject of a flat row's statements: any handle will do, the speaker's included."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    speaker: Speaker
+    text: str
+    recorded: Result | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class GoldStatement(Statement):
+    also: tuple[str, ...] = ()
+    optional: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Gold:
+    """With no entities at all, its handles carry no identity and may stand for anyone."""
+
+    entities: tuple[Entity, ...] = ()
+    statements: tuple[GoldStatement, ...] = ()
+    followups: tuple[Followup, ...] = ()
+    forbidden: tuple[GoldStatement, ...] = ()  # with neither value nor object: any is forbidden
+    partial: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Fixture:
+    name: str
+    turns: tuple[Turn, ...]
+    gold: Gold | None = None
+    path: str = ""  # the file, as the user gave it
+    line: int | None = None  # within a JSON Lines file
+    model: str | None = None
+    today: date | None = None
+    tags: tuple[str, ...] = ()
+    notes: str | None = None
+    origin: str | None = None
+    by: str | None = None
+
+    @property
+    def place(self) -> str:
+        return self.path if self.line is None else f"{self.path}:{self.line}"

@@ -1,0 +1,24 @@
+"""Gaps: `HANDLE.name`, `HANDLE.relation` or `HANDLE.PREDICATE`."""
+
+import re
+from functools import lru_cache
+
+_NAME = ("name", "first_name", "firstname", "given_name", "full_name", "fullname", "identity", "called")
+_RELATION = ("relation", "rel", "relationship", "relations", "related", "kinship", "family_relation")
+_VARIANTS = {
+    **dict.fromkeys(_NAME, "name"),
+    **dict.fromkeys(_RELATION, "relation"),
+    **dict.fromkeys(("pronoun", "pronouns"), "prefers_pronoun"),
+    **dict.fromkeys(("birthdate", "birth_date", "date_of_birth", "dob"), "birthday"),
+    "phone_number": "phone",
+    "email_address": "email",
+}
+
+
+@lru_cache(maxsize=4096)
+def split_gap(gap: str) -> tuple[str, str]:
+    """The handle and the topic in its plain spelling. The topic is empty if the gap has none."""
+    handle, _, topic = gap.strip().partition(".")
+    topic = re.sub(r"[\s-]+", "_", topic.strip().lower()).removeprefix("attrs.")
+    topic = re.sub(r"_(to|with)_(the_)?(user|speaker|me)$", "", topic)
+    return handle.strip(), _VARIANTS.get(topic, topic)

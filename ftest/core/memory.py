@@ -1,0 +1,51 @@
+"""What is remembered after consolidation, history included.
+
+Turns are numbered from 1 over a conversation's user turns.
+"""
+
+from dataclasses import dataclass
+
+from ftest.core.facts import Entity, Followup, Result, Statement
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    statement: Statement  # as the model wrote it, on the memory's own handles
+    canonical: Statement  # typed values and qualifiers in canonical form, where they are understood
+    turn: int
+    conversation: str
+    ended_turn: int | None = None  # corrected or withdrawn there
+    ended_conversation: str | None = None
+    superseded_by: int | None = None  # index into Memory.facts; None if it was withdrawn with no successor
+
+    @property
+    def current(self) -> bool:
+        return self.ended_turn is None
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    followup: Followup  # its gap in the plain spelling, with its highest priority
+    turn: int
+    conversation: str
+    answered: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """Every handle used is an entity's or `user`; the speaker is among the entities only if described."""
+
+    name: str  # of the conversation, or of the first of several taken together
+    path: str = ""
+    together: tuple[str, ...] = ()  # the names of all conversations, if several were taken together
+    entities: tuple[Entity, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    questions: tuple[Question, ...] = ()
+
+    def current(self) -> Result:
+        """What holds now, and what is still to be asked."""
+        return Result(
+            self.entities,
+            tuple(fact.statement for fact in self.facts if fact.current),
+            tuple(question.followup for question in self.questions if not question.answered),
+        )

@@ -1,0 +1,71 @@
+"""What may be said (predicates and entity types), and the prompt that asks for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from typing import Literal
+
+from ftest.core.facts import Entity, Result
+from ftest.core.fixture import Turn
+
+ValueKind = Literal[
+    "text", "choice", "boolean", "number", "month_day", "date", "time", "phone", "email", "pronoun", "rrule",
+    "entity",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Predicate:
+    name: str
+    value: ValueKind = "text"
+    single: bool = False
+    description: str | None = None
+    choices: tuple[str, ...] = ()
+    synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    symmetric: bool = False
+    inverse: str | None = None
+    plain: bool = False  # only a name was given: values that both read as a date or time compare as that
+
+
+@dataclass(frozen=True)
+class Example:
+    """A worked turn, shown to the model before the real one."""
+
+    text: str
+    result: Result
+    before: tuple[Turn, ...] = ()
+    known: tuple[Entity, ...] = ()
+    today: date | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Ontology:
+    predicates: tuple[Predicate, ...]
+    entity_types: tuple[str, ...]
+    system_prompt: str
+    examples: tuple[Example, ...] = ()
+    region: str = "US"
+    source: str = "built-in"  # or the file, as the user gave it
+
+    def predicate(self, name: str) -> Predicate | None:
+        """The predicate of that name in any letter case. A declared inverse counts as one."""
+        return self._predicates.get(name.strip().casefold())
+
+    def entity_type(self, name: str) -> str | None:
+        """The ontology's own spelling of a type."""
+        return self._types.get(name.strip().casefold())
+
+    @cached_property
+    def _predicates(self) -> dict[str, Predicate]:
+        known = {predicate.name.casefold(): predicate for predicate in self.predicates}
+        for predicate in self.predicates:
+            if predicate.inverse:
+                key = predicate.inverse.casefold()
+                other = known.get(key) or Predicate(predicate.inverse, "entity")
+                known[key] = other if other.inverse else replace(other, inverse=predicate.name)
+        return known
+
+    @cached_property
+    def _types(self) -> dict[str, str]:
+        return {name.casefold(): name for name in self.entity_types}

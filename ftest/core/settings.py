@@ -1,0 +1,23 @@
+"""Which model to ask, and how."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+DEFAULT_URL = "http://127.0.0.1:1234/v1/chat/completions"
+DEFAULT_MODEL = "mlx-community/gemma-4-31b-it-8bit"
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    model: str = DEFAULT_MODEL
+    url: str = DEFAULT_URL
+    api_key: str | None = field(default=None, repr=False)
+    temperature: float = 0.2
+    max_tokens: int = 2048
+    timeout: float = 300
+    seed: int | None = None
+    thinking: bool = False
+    schema: bool = True
+    extra_body: Mapping[str, Any] = field(default_factory=dict)
+    jobs: int = 1  # requests that may be in flight at once

@@ -1,0 +1,1 @@
+"""A Run, written for people and for other programs."""

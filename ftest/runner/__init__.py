@@ -1,0 +1,1 @@
+"""Takes fixtures through extraction, consolidation and scoring."""
