@@ -1,0 +1,3 @@
+from ftest.cli.main import main
+
+main()

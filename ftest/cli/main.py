@@ -1,0 +1,72 @@
+"""The `ftest` command: its subcommands, and the exit status for each way of ending."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from ftest.cli.groups import with_groups
+from ftest.cli.output import complain, say, tell
+from ftest.cli.spelling import GoStyleCommand
+from ftest.core.errors import EndpointError, InputError
+
+COMMANDS = (
+    "record", "label", "check", "run", "compare", "report", "audit", "judge", "cypher", "load", "doctor", "init",
+    "schema",
+)  # fmt: skip
+
+
+def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    """Each command is the function of that name in the module of that name."""
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        no_args_is_help=True,
+        context_settings={"help_option_names": ["-h", "-help", "--help"], "max_content_width": 110},
+    )
+
+    @app.callback()
+    def ftest() -> None:
+        """Measure how well a model pulls storable facts out of everyday conversation.
+
+        A flag takes one dash or two. Exit status: 0 fine; 1 a gate failed, or a turn could not be
+        extracted; 2 unusable arguments or input; 130 interrupted.
+        """
+
+    for name in commands:
+        if not find_spec(f"ftest.cli.{name}"):
+            continue
+        function = getattr(import_module(f"ftest.cli.{name}"), name)
+        app.command(name, cls=GoStyleCommand)(with_groups(function))
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    first = sys.argv[1] if len(sys.argv) > 1 else ""
+    if first in ("-version", "--version"):
+        from importlib.metadata import version
+
+        return say(f"ftest {version('ftest-probe')}")
+    try:
+        application((first,) if first in COMMANDS else COMMANDS)(prog_name="ftest")
+    except InputError as error:
+        for fault in error.faults:
+            complain(fault)
+        sys.exit(2)
+    except EndpointError as error:
+        complain(str(error))
+        sys.exit(1)
+    except KeyboardInterrupt:
+        tell("interrupted")
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader has left (`| head`): keep Python's last flush from complaining too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

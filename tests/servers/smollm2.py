@@ -1,0 +1,141 @@
+"""Get SmolLM2 from the model hub, convert it to GGUF, and serve it on a loopback port.
+
+    python tests/servers/smollm2.py 1.7B --port 8080
+    python tests/servers/smollm2.py 1.7B --convert-only
+
+Needs the `local` extra and the `gguf` package. Converted files are kept in ~/.cache/ftest/models.
+"""
+
+import argparse
+import json
+import os
+import signal
+import sys
+from pathlib import Path
+
+SIZES = ("135M", "360M", "1.7B")
+MODELS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ftest" / "models"
+SLOT_TOKENS = 4096
+
+
+def gguf_path(size):
+    """The model as an 8-bit GGUF file, downloaded and converted on first use."""
+    target = MODELS / f"SmolLM2-{size}-Instruct-q8_0.gguf"
+    if not target.exists():
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        from huggingface_hub import snapshot_download
+
+        wanted = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
+        source = Path(snapshot_download(f"HuggingFaceTB/SmolLM2-{size}-Instruct", allow_patterns=wanted))
+        print(f"converting SmolLM2-{size} to GGUF", file=sys.stderr)
+        MODELS.mkdir(parents=True, exist_ok=True)
+        unfinished = target.with_suffix(f".{os.getpid()}.part")
+        convert(source, unfinished)
+        unfinished.replace(target)
+    return target
+
+
+def convert(source, target):
+    import gguf
+
+    config = json.loads((source / "config.json").read_text("utf-8"))
+    writer = gguf.GGUFWriter(target, "llama")
+    describe_network(writer, config)
+    describe_tokenizer(writer, source, config)
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    eight_bit = gguf.GGMLQuantizationType.Q8_0
+    for name, weights in tensors(source / "model.safetensors"):
+        if count := heads.get(name.split(".")[-2]):
+            # The hub keeps a head's rotary pairs in two halves; llama.cpp wants them side by side.
+            weights = weights.reshape(count, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
+        renamed = names.get_name(name, try_suffixes=(".weight",))
+        if weights.ndim == 1:
+            writer.add_tensor(renamed, weights)
+        else:
+            writer.add_tensor(renamed, gguf.quantize(weights, eight_bit), raw_dtype=eight_bit)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
+def describe_network(writer, config):
+    import gguf
+
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_head_count_kv(config["num_key_value_heads"])
+    writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
+    writer.add_rope_freq_base(config["rope_theta"])
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    writer.add_vocab_size(config["vocab_size"])
+
+
+def describe_tokenizer(writer, source, config):
+    import gguf
+
+    tokenizer = json.loads((source / "tokenizer.json").read_text("utf-8"))
+    vocabulary, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
+    tokens = sorted(vocabulary, key=vocabulary.get)
+    special = {token["content"] for token in tokenizer["added_tokens"]}
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre("smollm")
+    writer.add_token_list(tokens)
+    writer.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens])
+    writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
+    writer.add_bos_token_id(config["bos_token_id"])
+    writer.add_eos_token_id(config["eos_token_id"])
+    writer.add_add_bos_token(False)
+    writer.add_chat_template(json.loads((source / "tokenizer_config.json").read_text("utf-8"))["chat_template"])
+
+
+def tensors(path):
+    """A safetensors file's bfloat16 tensors as float32. NumPy has no bfloat16: it is a float32's top half."""
+    import numpy
+
+    raw = numpy.memmap(path, mode="r")
+    body = 8 + int.from_bytes(raw[:8].tobytes(), "little")
+    header = json.loads(raw[8:body].tobytes())
+    header.pop("__metadata__", None)
+    for name, layout in header.items():
+        if layout["dtype"] != "BF16":
+            raise SystemExit(f"{path}: {name} is {layout['dtype']}, not BF16")
+        start, end = (body + offset for offset in layout["data_offsets"])
+        halves = numpy.asarray(raw[start:end]).view("<u2")
+        yield name, (halves.astype("<u4") << 16).view("<f4").reshape(layout["shape"])
+
+
+def serve(size, port, slots):
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = str(gguf_path(size))
+    params.model_alias = {f"SmolLM2-{size}-Instruct"}
+    params.hostname, params.port = "127.0.0.1", port
+    params.n_parallel, params.n_ctx = slots, slots * SLOT_TOKENS
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = os.cpu_count()
+    params.verbosity = 1
+    server = xllamacpp.Server(params)
+    print(f"READY -url {server.listening_address}/v1 -model SmolLM2-{size}-Instruct", flush=True)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: os._exit(0))
+    while True:
+        signal.pause()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("size", choices=SIZES)
+    parser.add_argument("--port", type=int, default=0, help="default: any free one")
+    parser.add_argument("--slots", type=int, default=1, help="requests served at once")
+    parser.add_argument("--convert-only", action="store_true", help="print the GGUF file's path and leave")
+    options = parser.parse_args()
+    if options.convert_only:
+        print(gguf_path(options.size))
+    else:
+        serve(options.size, options.port, options.slots)
