@@ -1,0 +1,186 @@
+"""A run added up. Counts sum over repeats; intervals average the repeats within a conversation."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from ftest.core.extraction import Usage
+from ftest.core.facts import QUALIFIERS, USER
+from ftest.core.grade import FAULTS, QUESTIONS, Count, Grade, Mark, QuestionName
+from ftest.core.memory import Memory
+from ftest.core.run import FixtureRun, Run
+from ftest.core.stats import Interval, rate_interval
+
+
+@dataclass(frozen=True)
+class Totals:
+    counts: Mapping[QuestionName, Count]
+    intervals: Mapping[QuestionName, Interval | None]
+    packed: Count
+    by_predicate: dict[str, Count]
+    by_tag: dict[str, Count]
+    perfect: Count
+    invented_names: int
+    forbidden: int
+    ungrounded_spans: int
+    unsure: int
+    judged: int
+    unscored: int
+    usage: Usage
+    graded: int  # fixtures, each repeat counted
+    conversations: int  # distinct ones, graded at least once
+
+    def count(self, question: QuestionName) -> Count:
+        return self.counts[question]
+
+    def interval(self, question: QuestionName) -> Interval | None:
+        return self.intervals[question]
+
+    @property
+    def accuracy(self) -> float | None:
+        """The lowest question: an average would let a strong one hide a weak one."""
+        return min((count.found / count.gold for count in self.counts.values() if count.gold), default=None)
+
+    @property
+    def precision(self) -> float | None:
+        return self.counts["statements"].precision
+
+    @property
+    def immediate_precision(self) -> float | None:
+        return self.counts["immediate"].precision
+
+
+@dataclass(frozen=True, slots=True)
+class Unstable:
+    """A mark that some repeats earned and others did not. Without gold, a stored fact counts as found."""
+
+    fixture: str
+    mark: Mark
+    times: int
+    of: int  # the repeats that finished
+
+
+def totals(run: Run) -> Totals:
+    grades = [fixture.grade for fixture in run.fixtures if fixture.grade]
+    conversations = grades_by_conversation(run).values()
+    return Totals(
+        counts={question: _sum([grade.count(question) for grade in grades]) for question in QUESTIONS},
+        intervals={
+            question: rate_interval([_mean(repeats, question) for repeats in conversations])
+            for question in QUESTIONS
+        },
+        packed=_sum([grade.packed for grade in grades]),
+        by_predicate=_by_predicate(grades),
+        by_tag=_by_tag(run.fixtures),
+        perfect=Count(len(grades), sum(grade.perfect for grade in grades)),
+        invented_names=sum(grade.invented_names for grade in grades),
+        forbidden=sum(grade.forbidden for grade in grades),
+        ungrounded_spans=sum(grade.ungrounded_spans for grade in grades),
+        unsure=sum(grade.unsure for grade in grades),
+        judged=sum(grade.judged for grade in grades),
+        unscored=sum(grade.unscored for grade in grades),
+        usage=sum((fixture.usage for fixture in run.fixtures), Usage()),
+        graded=len(grades),
+        conversations=len(conversations),
+    )
+
+
+def by_conversation(run: Run) -> dict[str, list[FixtureRun]]:
+    """Each conversation's repeats, by its id, in input order."""
+    conversations = defaultdict(list)
+    for fixture in run.fixtures:
+        conversations[fixture.id].append(fixture)
+    return dict(conversations)
+
+
+def grades_by_conversation(run: Run) -> dict[str, list[Grade]]:
+    conversations = defaultdict(list)
+    for fixture in run.fixtures:
+        if fixture.grade:
+            conversations[fixture.id].append(fixture.grade)
+    return dict(conversations)
+
+
+def _sum(counts: Sequence[Count]) -> Count:
+    gold = found = extra = 0
+    for count in counts:
+        gold += count.gold
+        found += count.found
+        extra += count.extra
+    return Count(gold, found, extra)
+
+
+def _mean(repeats: Sequence[Grade], question: QuestionName) -> tuple[float, float]:
+    found = gold = 0
+    for grade in repeats:
+        count = grade.count(question)
+        found += count.found
+        gold += count.gold
+    return found / len(repeats), gold / len(repeats)
+
+
+def _by_predicate(grades: Iterable[Grade]) -> dict[str, Count]:
+    seen = Counter(
+        (mark.predicate, mark.outcome)
+        for grade in grades
+        for mark in grade.marks
+        if mark.question == "statements" and mark.outcome in ("found", "missed", "extra")
+    )
+    return {
+        name: Count(seen[name, "found"] + seen[name, "missed"], seen[name, "found"], seen[name, "extra"])
+        for name in sorted({name for name, _ in seen if name})
+    }
+
+
+def _by_tag(fixtures: Iterable[FixtureRun]) -> dict[str, Count]:
+    counts = defaultdict(list)
+    for fixture in fixtures:
+        if fixture.grade:
+            for tag in set(fixture.tags):
+                counts[tag].append(fixture.grade.statements)
+    return {tag: _sum(counts[tag]) for tag in sorted(counts)}
+
+
+def unstable(run: Run) -> list[Unstable]:
+    """What came and went between the repeats of a conversation."""
+    if run.repeats < 2:
+        return []
+    return [item for repeats in by_conversation(run).values() for item in _unstable(repeats)]
+
+
+def _unstable(repeats: Sequence[FixtureRun]) -> list[Unstable]:
+    finished = [fixture for fixture in repeats if fixture.complete]
+    earned: defaultdict[Hashable, list[Mark]] = defaultdict(list)
+    for fixture in finished:
+        marks = fixture.grade.marks if fixture.grade else _stored(fixture.memory)
+        for key, mark in {_sameness(mark): mark for mark in marks if _is_claim(mark)}.items():
+            earned[key].append(mark)
+    return [
+        Unstable(repeats[0].name, marks[0], len(marks), len(finished))
+        for marks in earned.values()
+        if len(marks) < len(finished)
+    ]
+
+
+def _is_claim(mark: Mark) -> bool:
+    """A miss is only the other face of a find, and a forbidden statement is listed as extra."""
+    return mark.outcome == "found" or (mark.outcome in FAULTS and mark.outcome not in ("missed", "forbidden"))
+
+
+def _sameness(mark: Mark) -> Hashable:
+    if mark.outcome == "found" and mark.gold_index is not None:
+        return mark.question, mark.gold_index
+    return mark.question, mark.outcome, mark.label.casefold(), mark.who.casefold()
+
+
+def _stored(memory: Memory) -> list[Mark]:
+    """Current facts as marks, with people named by label, since handles differ between repeats."""
+    labels = {entity.handle: entity.label for entity in memory.entities} | {USER: USER}
+    marks = []
+    for statement in (fact.canonical for fact in memory.facts if fact.current):
+        value = labels.get(statement.object, statement.object) if statement.object else statement.value
+        qualifiers = (f"{key}={getattr(statement, key)}" for key in QUALIFIERS if getattr(statement, key))
+        label = " ".join((f"{statement.predicate}={value or ''}", *qualifiers))
+        who = labels.get(statement.subject, statement.subject)
+        marks.append(Mark("statements", "found", label, who, predicate=statement.predicate))
+    return marks
