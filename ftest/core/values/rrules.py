@@ -1,0 +1,147 @@
+"""RRULE text (RFC 5545), normalised so that one schedule has one spelling."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+
+DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+
+_FREQUENCIES = ("SECONDLY", "MINUTELY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY")
+_RANGES = {
+    "BYMONTH": (1, 12),
+    "BYWEEKNO": (-53, 53),
+    "BYYEARDAY": (-366, 366),
+    "BYMONTHDAY": (-31, 31),
+    "BYHOUR": (0, 23),
+    "BYMINUTE": (0, 59),
+    "BYSECOND": (0, 60),
+    "BYSETPOS": (-366, 366),
+}
+_ORDER = ("FREQ", "INTERVAL", "COUNT", "UNTIL", "BYDAY", *_RANGES, "WKST")
+_EVERY_DAY = ",".join(DAY_CODES)
+_LONGER_UNIT = {"DAILY": (7, "WEEKLY"), "MONTHLY": (12, "YEARLY")}
+_INTEGER = re.compile(r"[+-]?[0-9]{1,9}")
+_DAY = re.compile(
+    r"([+-]?[0-9]{1,2})?(MO|TU|WE|TH|FR|SA|SU|MON|TUE|WED|THU|FRI|SAT|SUN"
+    r"|(?:MON|TUES|WEDNES|THURS|FRI|SATUR|SUN)DAY)"
+)
+_UNTIL = re.compile(r"([0-9]{4})-?([0-9]{2})-?([0-9]{2})(?:T((?:[01][0-9]|2[0-3])(?:[0-5][0-9]){2})(Z?))?")
+
+
+def read_rrule(text: str) -> str | None:
+    pairs = [part.partition("=") for part in text.upper().removeprefix("RRULE:").split(";") if part.strip()]
+    parts = {name.strip(): value.strip() for name, _, value in pairs}
+    return normalised(parts) if len(parts) == len(pairs) else None
+
+
+def normalised(written: Mapping[str, str]) -> str | None:
+    """The canonical text of a rule's parts, or None if one of them is unknown or out of range."""
+    parts = {name: _part(name, value) for name, value in written.items()}
+    if not all(parts.values()) or "FREQ" not in parts or ("COUNT" in parts and "UNTIL" in parts):
+        return None
+    _simplify(parts)
+    return _text(parts)
+
+
+def weekly_days(rule: str) -> tuple[str, frozenset[str]] | None:
+    """A canonical weekly rule as (the rule without its days, its days), so that rules can be added up."""
+    parts = _parts(rule)
+    # Ten Tuesdays and ten Thursdays are not ten of "Tuesdays and Thursdays".
+    if "COUNT" in parts or "BYSETPOS" in parts:
+        return None
+    if parts.get("FREQ") == "DAILY" and parts.keys() <= {"FREQ", "UNTIL"}:
+        parts |= {"FREQ": "WEEKLY", "BYDAY": _EVERY_DAY}
+    days = frozenset(parts.pop("BYDAY", "").split(","))
+    return (_text(parts), days) if parts.get("FREQ") == "WEEKLY" and days <= set(DAY_CODES) else None
+
+
+def split_until(rule: str) -> tuple[str, str | None]:
+    """A canonical rule as (the rule without UNTIL, its last day as an ISO date)."""
+    parts = _parts(rule)
+    until = _until(parts.pop("UNTIL", ""))
+    return (_text(parts), f"{until[:4]}-{until[4:6]}-{until[6:8]}") if until else (rule, None)
+
+
+def _parts(rule: str) -> dict[str, str]:
+    """Nothing for text that is no canonical rule, so that no part of it is silently lost."""
+    parts = {name: value for name, _, value in (part.partition("=") for part in rule.split(";"))}
+    return parts if _text(parts) == rule else {}
+
+
+def _text(parts: Mapping[str, str]) -> str:
+    return ";".join(f"{name}={parts[name]}" for name in _ORDER if name in parts)
+
+
+def _part(name: str, value: str) -> str:
+    """One part's canonical value; empty if it is not valid."""
+    items = [item.strip() for item in value.split(",")]
+    match name:
+        case "FREQ":
+            return value if value in _FREQUENCIES else ""
+        case "WKST":
+            return value if value in DAY_CODES else ""
+        case "INTERVAL" | "COUNT":
+            return _integers([value], 1, 10**9)
+        case "UNTIL":
+            return _until(value)
+        case "BYDAY":
+            return _days(items)
+    return _integers(items, *_RANGES[name]) if name in _RANGES else ""
+
+
+def _integers(items: list[str], low: int, high: int) -> str:
+    if not all(map(_INTEGER.fullmatch, items)):
+        return ""
+    numbers = sorted(set(map(int, items)))
+    if numbers[0] < low or numbers[-1] > high or (low < 0 and 0 in numbers):
+        return ""
+    return ",".join(map(str, numbers))
+
+
+def _days(items: list[str]) -> str:
+    days = set()
+    for item in items:
+        day = _DAY.fullmatch(item)
+        if not day or (day[1] and not 0 < abs(int(day[1])) <= 53):
+            return ""
+        days.add((DAY_CODES.index(day[2][:2]), int(day[1] or 0)))
+    return ",".join(f"{position or ''}{DAY_CODES[weekday]}" for weekday, position in sorted(days))
+
+
+def _until(value: str) -> str:
+    until = _UNTIL.fullmatch(value.replace(":", ""))
+    if not until:
+        return ""
+    year, month, day, clock, zone = until.groups()
+    try:
+        date(int(year), int(month), int(day))
+    except ValueError:
+        return ""
+    # The first and the last second of a day are both ways to write the day itself.
+    return year + month + day + ("" if clock in (None, "000000", "235959") else f"T{clock}{zone}")
+
+
+def _simplify(parts: dict[str, str]) -> None:
+    """Rewrite a rule as the plainest one that gives the same dates from any start."""
+    filters = {name for name in parts if name.startswith("BY")}
+    days = parts.get("BYDAY", "").split(",")
+    interval = int(parts.pop("INTERVAL", "1"))
+    if not filters and parts["FREQ"] in _LONGER_UNIT:
+        length, longer = _LONGER_UNIT[parts["FREQ"]]
+        if interval % length == 0:
+            parts["FREQ"], interval = longer, interval // length
+    plain_days = set(days) <= set(DAY_CODES)
+    if plain_days and filters == {"BYDAY"} and interval == 1 and parts["FREQ"] in _FREQUENCIES[3:]:
+        parts["FREQ"] = "WEEKLY"
+        if parts["BYDAY"] == _EVERY_DAY:
+            parts["FREQ"] = "DAILY"
+            del parts["BYDAY"]
+    elif plain_days and len(days) == 1 and filters == {"BYDAY", "BYSETPOS"} and parts["FREQ"] == "MONTHLY":
+        if positioned := _days([position + days[0] for position in parts["BYSETPOS"].split(",")]):
+            parts["BYDAY"] = positioned
+            del parts["BYSETPOS"]
+    if interval > 1:
+        parts["INTERVAL"] = str(interval)
+    weeks_matter = parts["FREQ"] == "WEEKLY" and ("BYSETPOS" in parts or (interval > 1 and "BYDAY" in parts))
+    if parts.get("WKST") == "MO" or not (weeks_matter or "BYWEEKNO" in parts):
+        parts.pop("WKST", None)
