@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from ftest.core.errors import InputError
@@ -23,6 +24,20 @@ def is_saved_run(path: str | Path) -> bool:
     except (OSError, ValueError):
         return False
     return bool(_OPENING.match(start.decode(json.detect_encoding(start), "replace")))
+
+
+def load_all(paths: Sequence[str | Path]) -> list[Run]:
+    """The runs of all files in order, or the faults of all files at once."""
+    runs: list[Run] = []
+    faults: list[str] = []
+    for path in paths:
+        try:
+            runs += load_runs(path)
+        except InputError as error:
+            faults += error.faults
+    if faults:
+        raise InputError(*faults)
+    return runs
 
 
 def load_runs(path: str | Path) -> list[Run]:

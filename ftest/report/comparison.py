@@ -1,0 +1,143 @@
+"""Two runs compared, and several side by side, as text or JSON."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from ftest.core.compare import Change, Comparison, Moved, compare
+from ftest.core.errors import InputError
+from ftest.core.grade import QUESTIONS, QuestionName
+from ftest.core.plain import plain
+from ftest.core.printable import printable
+from ftest.core.run import Run
+from ftest.core.totals import Totals, totals
+from ftest.report import scoreboard as words
+
+
+def comparison_lines(comparison: Comparison, files: Sequence[str] = ()) -> list[str]:
+    """The facts that moved come first, so that the verdicts stay on the screen."""
+    runs = [comparison.a, comparison.b]
+    repeated = any(run.repeats > 1 for run in runs)
+    return [
+        *_moved_lines("gained", comparison.gained, repeated),
+        *_moved_lines("lost", comparison.lost, repeated),
+        "--- comparison ---",
+        *_legend(runs, files),
+        "",
+        *_table([["", "A", "B"], *words.cost_rows(runs, [totals(run) for run in runs])]),
+        "",
+        *_verdict_lines(comparison, "B"),
+    ]
+
+
+def side_by_side_lines(runs: Sequence[Run]) -> list[str]:
+    """A column for each run, then each run against the first."""
+    sums = [totals(run) for run in runs]
+    rows = [
+        ["found (95% interval)", *map(words.letter, range(len(runs)))],
+        *([question, *(_rate(total, question) for total in sums)] for question in QUESTIONS),
+        *words.quality_rows(runs, sums),
+        *words.cost_rows(runs, sums),
+    ]
+    lines = ["--- side by side ---", *_legend(runs), "", *_table(rows)]
+    for index, run in enumerate(runs[1:], 1):
+        name = words.letter(index)
+        try:
+            lines += ["", *_verdict_lines(compare(runs[0], run), name)]
+        except InputError as error:
+            lines += ["", f"{name} against A: {printable(str(error))}"]
+    return lines
+
+
+def comparison_json(comparison: Comparison) -> str:
+    def side(run: Run) -> dict[str, object]:
+        keys = ("model", "source", "ontology", "signature", "repeats", "seconds", "drift", "interrupted")
+        return {key: plain(getattr(run, key)) for key in keys} | {"usage": plain(totals(run).usage)}
+
+    def measure(change: Change) -> dict[str, object]:
+        return asdict(change) | {"too_few": change.too_few}
+
+    document = {
+        "a": side(comparison.a),
+        "b": side(comparison.b),
+        "conversations": comparison.conversations,
+        "left_out": comparison.left_out,
+        "questions": {question: measure(change) for question, change in comparison.questions.items()},
+        "extra": measure(comparison.extra),
+        "gained": plain(comparison.gained),
+        "lost": plain(comparison.lost),
+    }
+    return json.dumps(document, indent=2)
+
+
+def _legend(runs: Sequence[Run], files: Sequence[str] = ()) -> list[str]:
+    lines = []
+    for index, run in enumerate(runs):
+        details = ", ".join([*files[index : index + 1], *words.settings(run, runs)])
+        lines.append(f"{words.letter(index)}: {run.model}" + (f" ({details})" if details else ""))
+        lines += [f"   caution: {caution}" for caution in words.cautions(run)]
+    return [printable(line) for line in lines]
+
+
+def _rate(total: Totals, question: QuestionName) -> str:
+    rate, interval = words.percent(total.count(question).recall), total.interval(question)
+    return f"{rate} ({words.span(interval)})" if interval else rate
+
+
+def _verdict_lines(comparison: Comparison, name: str) -> list[str]:
+    rows = [[f"{name} against A", "A", name, f"{name} - A", "95% interval", "p", "verdict"]]
+    for question, change in comparison.questions.items():
+        rates = words.percent(change.a), words.percent(change.b)
+        gap = words.points(change.difference), words.points_span(change.interval)
+        rows.append([question, *rates, *gap, *_test_cells(change, name)])
+    extra = comparison.extra
+    means = f"{extra.a:.2f}", f"{extra.b:.2f}", f"{extra.difference:+.2f}" if extra.difference else "0"
+    rows.append(["extra, a conversation", *means, "", *_test_cells(extra, name)])
+    moved = f"{len(comparison.gained):,} gained, {len(comparison.lost):,} lost"
+    lines = [*_table(rows, last_is_text=True), *_advice(comparison)]
+    lines.append(f"{words.counted(comparison.conversations, 'conversation')} paired; gold items: {moved}")
+    return lines + ([printable(words.left_out_note(comparison))] if comparison.left_out else [])
+
+
+def _test_cells(change: Change, name: str) -> tuple[str, str]:
+    if not change.conversations:
+        return words.NOT_APPLICABLE, "no gold"
+    verdict = change.verdict if change.verdict == "too close" else f"{name} is {change.verdict}"
+    return words.p_value(change.p), verdict
+
+
+def _advice(comparison: Comparison) -> list[str]:
+    """One line for each reason, with the questions that share it."""
+    reasons: dict[str, list[str]] = {}
+    for question, change in comparison.questions.items():
+        if change.conversations and (reason := words.why_too_close(change)):
+            reasons.setdefault(reason, []).append(question)
+    return [f"{', '.join(questions)}: {reason}" for reason, questions in reasons.items()]
+
+
+def _moved_lines(title: str, moved: Sequence[Moved], repeated: bool) -> list[str]:
+    lines = [f"--- {title} in B ---"] if moved else []
+    for item in moved:
+        mark = item.mark
+        what = (
+            mark.label if mark.question in ("statements", "placeholders") else f"{mark.question} {mark.label}"
+        )
+        why = ", ".join(filter(None, (mark.why, mark.detail)))
+        parts = [f"  {item.fixture}: {what}", f"({mark.who})" if mark.who else ""]
+        parts.append(f"found {item.a:.0%} -> {item.b:.0%} of repeats" if repeated else "")
+        parts.append(f"{'was' if item.b > item.a else 'now'}: {why}" if why else "")
+        lines.append(printable("  ".join(filter(None, parts))))
+    return lines
+
+
+def _table(rows: Sequence[Sequence[str]], *, last_is_text: bool = False) -> list[str]:
+    """Labels to the left, figures to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    texts = (0, len(widths) - 1) if last_is_text else (0,)
+    return [
+        "  ".join(
+            cell.ljust(widths[column]) if column in texts else cell.rjust(widths[column])
+            for column, cell in enumerate(row)
+        ).rstrip()
+        for row in rows
+    ]

@@ -1,0 +1,149 @@
+"""The words and figures of a comparison, shared by the terminal and the page."""
+
+from collections.abc import Callable, Sequence
+
+from ftest.core.compare import Change, Comparison
+from ftest.core.grade import Count
+from ftest.core.run import Run
+from ftest.core.stats import FEWEST_FOR_A_VERDICT, Interval
+from ftest.core.totals import Totals, unstable
+
+NOT_APPLICABLE = "n/a"
+
+_SOURCES = {"replay": "replayed", "extractor": "extractor", "gold": "gold"}
+
+
+def letter(index: int) -> str:
+    """A, B, ... Z, AA, ...: model names are too long for the head of a column."""
+    return (letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(rate: float | None) -> str:
+    """Never 100% or 0% by rounding."""
+    if rate is None:
+        return NOT_APPLICABLE
+    return f"{min(max(rate, 0.001), 0.999):.1%}" if 0 < rate < 1 else f"{rate:.0%}"
+
+
+def span(interval: Interval | None) -> str:
+    return f"{interval[0] * 100:.0f} to {interval[1] * 100:.0f}" if interval else NOT_APPLICABLE
+
+
+def points(difference: float | None) -> str:
+    return NOT_APPLICABLE if difference is None else f"{difference * 100:+.1f}" if difference else "0"
+
+
+def points_span(interval: Interval | None) -> str:
+    return f"{points(interval[0])} to {points(interval[1])}" if interval else NOT_APPLICABLE
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def share(count: Count) -> str:
+    return f"{count.found:,}/{count.gold:,}"
+
+
+def settings(run: Run, runs: Sequence[Run]) -> list[str]:
+    """What tells this run from the others, besides its model."""
+    words = [_SOURCES[run.source]] if run.source in _SOURCES else []
+    if run.ontology != "built-in" or any(other.ontology != run.ontology for other in runs):
+        words.append(f"ontology {run.ontology}")
+    if any(o.ontology == run.ontology and o.signature.ontology != run.signature.ontology for o in runs):
+        words.append(f"ontology version {run.signature.ontology}")
+    if run.scoring == "classic":
+        words.append("classic scoring")
+    if run.repeats > 1:
+        words.append(f"{run.repeats} repeats")
+    return words
+
+
+def cautions(run: Run) -> list[str]:
+    """Why this run's figures may not mean what they seem to."""
+    words = []
+    if run.drift:
+        answered = run.drift.answered
+        words.append(f"answered by {answered}" if answered else "the server does not list this model")
+    if run.interrupted:
+        words.append("interrupted")
+    if incomplete := sum(not fixture.complete for fixture in run.fixtures):
+        words.append(f"{counted(incomplete, 'fixture')} not graded, as the endpoint failed")
+    if inexact := sum(not fixture.grade.exact for fixture in run.fixtures if fixture.grade):
+        words.append(f"the search for who is who ran out of budget in {counted(inexact, 'fixture')}")
+    return words
+
+
+def quality_rows(runs: Sequence[Run], totals: Sequence[Totals]) -> list[list[str]]:
+    """A label, then a cell for each run. A rare count is shown only if some run has any."""
+    rows = [
+        ["accuracy (lowest question)", *(percent(total.accuracy) for total in totals)],
+        ["precision", *(percent(total.precision) for total in totals)],
+        ["immediate precision", *(percent(total.immediate_precision) for total in totals)],
+        ["perfect fixtures", *(share(total.perfect) for total in totals)],
+        ["extra statements", *(f"{total.count('statements').extra:,}" for total in totals)],
+        ["invented names", *(f"{total.invented_names:,}" for total in totals)],
+    ]
+    rare = {
+        "forbidden statements": [total.forbidden for total in totals],
+        "spans not in their turn": [total.ungrounded_spans for total in totals],
+        "unsure statements": [total.unsure for total in totals],
+        "matched by the judge": [total.judged for total in totals],
+        "unscored": [total.unscored for total in totals],
+        "failed turns": [sum(len(fixture.failures) for fixture in run.fixtures) for run in runs],
+        "unstable facts": [len(unstable(run)) for run in runs],
+    }
+    return rows + [[label, *(f"{n:,}" for n in counts)] for label, counts in rare.items() if any(counts)]
+
+
+def cost_rows(runs: Sequence[Run], totals: Sequence[Totals]) -> list[list[str]]:
+    """Per call too, so that runs with different -repeat, -jobs or -cache can be set side by side."""
+    usages = [total.usage for total in totals]
+
+    def row(label: str, cell: Callable[..., str]) -> list[str]:
+        return [label, *(cell(usage) if usage.calls else NOT_APPLICABLE for usage in usages)]
+
+    rows = [["time", *(_duration(run.seconds) for run in runs)]]
+    if any(usage.calls for usage in usages):
+        rows.append(row("calls", lambda usage: f"{usage.calls:,}"))
+        if any(usage.calls_from_cache for usage in usages):
+            rows.append(row("calls from -cache", lambda usage: f"{usage.calls_from_cache:,}"))
+        rows.append(row("time a call", lambda usage: _duration(usage.seconds / usage.calls)))
+    if any(usage.prompt_tokens or usage.completion_tokens for usage in usages):
+        rows.append(row("tokens in", lambda usage: f"{usage.prompt_tokens:,}"))
+        rows.append(row("tokens out", lambda usage: f"{usage.completion_tokens:,}"))
+    return rows
+
+
+def _duration(seconds: float) -> str:
+    if seconds >= 120:
+        return f"{seconds / 60:.1f} min"
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
+
+
+def why_too_close(change: Change) -> str:
+    """What would settle it; empty if there is a verdict."""
+    if change.verdict != "too close":
+        return ""
+    if not change.conversations:
+        return "no gold for it"
+    if change.too_few:
+        have = counted(change.conversations, "conversation")
+        return f"too few for any verdict: {have}, and the test needs {FEWEST_FOR_A_VERDICT}"
+    if not change.differing:
+        return "the same score in every conversation"
+    if not change.conversations_needed:
+        return "gains and losses cancel out"
+    return (
+        f"about {change.conversations_needed:,} conversations would settle it (now {change.conversations:,})"
+    )
+
+
+def left_out_note(comparison: Comparison) -> str:
+    names = comparison.left_out
+    shown = ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+    return f"{counted(len(names), 'conversation')} left out, not graded in both: {shown}" if names else ""
