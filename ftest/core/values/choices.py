@@ -33,7 +33,7 @@ class Vocabulary:
         """The folded choice or synonym heading that the text stands for, or else the text."""
         if text in self._terms:
             return text
-        terms = self._listed_under.get(text) or self._spaced.get(_spaced(text), ())
+        terms = self._listed_under.get(text) or self._spaced.get(_spaced(text)) or set()
         return next(iter(terms)) if len(terms) == 1 else text
 
     def choice(self, text: str) -> str | None:

@@ -4,16 +4,21 @@ from dataclasses import dataclass
 from datetime import date
 
 from ftest.core.ontology import Predicate
-from ftest.core.values.choices import read_boolean, vocabulary
-from ftest.core.values.emails import read_email
-from ftest.core.values.pronouns import read_pronoun
-from ftest.core.values.rrules import read_rrule
+from ftest.core.values.choices import vocabulary
+from ftest.core.values.numbers import same_amount
+from ftest.core.values.phones import same_line
+from ftest.core.values.readers import LONGEST, has_month_day, reading
+from ftest.core.values.reading import Reading
 from ftest.core.values.text import fold
+from ftest.core.values.times import same_digits
 
 DAY = Predicate("day", "date")
-RULE = Predicate("recurrence", "rrule")
+"""The kind of `valid_from` and `valid_until`."""
 
-_READERS = {"boolean": read_boolean, "email": read_email, "pronoun": read_pronoun, "rrule": read_rrule}
+RULE = Predicate("recurrence", "rrule")
+"""The kind of `recurrence`."""
+
+_WORDED = ("text", "choice", "entity")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,16 +27,52 @@ class Values:
     today: date | None = None
 
     def read(self, predicate: Predicate, text: str) -> str | None:
+        """The canonical form of a typed value, if all of it is understood."""
         if predicate.value == "choice":
             return vocabulary(predicate).choice(fold(text))
-        reader = _READERS.get(predicate.value)
-        return reader(fold(text)) if reader else None
+        found = self._reading(predicate, fold(text))
+        return found.canonical if found else None
 
     def canonical(self, predicate: Predicate, text: str) -> str:
+        """The canonical form, or else the text exactly as written."""
         return self.read(predicate, text) or text
 
     def key(self, predicate: Predicate, text: str) -> str:
-        return vocabulary(predicate).term(fold(self.canonical(predicate, text)))
+        """Values with equal keys are the same value."""
+        term = _term(predicate, text)
+        found = self._reading(predicate, term)
+        return found.key if found else term
 
     def satisfies(self, predicate: Predicate, extracted: str, gold: str) -> bool:
-        return self.key(predicate, extracted) == self.key(predicate, gold)
+        """Whether an extracted value is right: it has gold's key, or a rule about the pair accepts it."""
+        if extracted == gold:
+            return True
+        said, wanted = _term(predicate, extracted), _term(predicate, gold)
+        if said == wanted or (predicate.synonyms and vocabulary(predicate).lists(fold(extracted), wanted)):
+            return True
+        one = self._reading(predicate, said)
+        other = one and self._reading(predicate, wanted)
+        if not one or not other:
+            return False
+        if one.key == other.key:
+            return True
+        match predicate.value:
+            case "phone":
+                return same_line(one, other)
+            case "number":
+                return same_amount(one, other)
+            case "date" | "month_day" | "time" | "text":
+                return has_month_day(one, other) or (":" in one.key and same_digits(said, wanted))
+        return False
+
+    def _reading(self, predicate: Predicate, folded: str) -> Reading | None:
+        kind = predicate.value
+        if len(folded) > LONGEST or (kind in _WORDED and not (predicate.plain and kind == "text")):
+            return None
+        # Leaving `today` out where it cannot matter lets fixtures share the cache.
+        return reading(kind, folded, self.region.upper(), self.today if kind in ("date", "rrule") else None)
+
+
+def _term(predicate: Predicate, text: str) -> str:
+    folded = fold(text)
+    return vocabulary(predicate).term(folded) if predicate.choices or predicate.synonyms else folded

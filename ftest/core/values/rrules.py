@@ -124,24 +124,35 @@ def _until(value: str) -> str:
 def _simplify(parts: dict[str, str]) -> None:
     """Rewrite a rule as the plainest one that gives the same dates from any start."""
     filters = {name for name in parts if name.startswith("BY")}
-    days = parts.get("BYDAY", "").split(",")
     interval = int(parts.pop("INTERVAL", "1"))
     if not filters and parts["FREQ"] in _LONGER_UNIT:
         length, longer = _LONGER_UNIT[parts["FREQ"]]
         if interval % length == 0:
             parts["FREQ"], interval = longer, interval // length
-    plain_days = set(days) <= set(DAY_CODES)
-    if plain_days and filters == {"BYDAY"} and interval == 1 and parts["FREQ"] in _FREQUENCIES[3:]:
-        parts["FREQ"] = "WEEKLY"
-        if parts["BYDAY"] == _EVERY_DAY:
-            parts["FREQ"] = "DAILY"
-            del parts["BYDAY"]
-    elif plain_days and len(days) == 1 and filters == {"BYDAY", "BYSETPOS"} and parts["FREQ"] == "MONTHLY":
-        if positioned := _days([position + days[0] for position in parts["BYSETPOS"].split(",")]):
-            parts["BYDAY"] = positioned
-            del parts["BYSETPOS"]
+    elif filters == {"BYDAY"} and interval == 1:
+        _prefer_weekly(parts)
+    elif filters == {"BYDAY", "BYSETPOS"} and parts["FREQ"] == "MONTHLY":
+        _prefer_numbered_days(parts)
     if interval > 1:
         parts["INTERVAL"] = str(interval)
     weeks_matter = parts["FREQ"] == "WEEKLY" and ("BYSETPOS" in parts or (interval > 1 and "BYDAY" in parts))
     if parts.get("WKST") == "MO" or not (weeks_matter or "BYWEEKNO" in parts):
         parts.pop("WKST", None)
+
+
+def _prefer_weekly(parts: dict[str, str]) -> None:
+    """Every Monday of every month is every Monday, and all seven days are daily."""
+    if parts["FREQ"] in _FREQUENCIES[:3] or not set(parts["BYDAY"].split(",")) <= set(DAY_CODES):
+        return
+    parts["FREQ"] = "WEEKLY"
+    if parts["BYDAY"] == _EVERY_DAY:
+        parts["FREQ"] = "DAILY"
+        del parts["BYDAY"]
+
+
+def _prefer_numbered_days(parts: dict[str, str]) -> None:
+    """The second of a month's Mondays is its second Monday."""
+    day = parts["BYDAY"]
+    if day in DAY_CODES and (numbered := _days([place + day for place in parts["BYSETPOS"].split(",")])):
+        parts["BYDAY"] = numbered
+        del parts["BYSETPOS"]

@@ -1,0 +1,81 @@
+"""Phone numbers, as E.164 with any extension: `+14155550100;ext=12`."""
+
+import re
+from contextlib import suppress
+
+from ftest.core.values.number_words import DIGITS
+from ftest.core.values.reading import Reading, exactly
+
+# phonenumbers skips words around a number ("not 415 555 0100"), so it is only ever given digits.
+_PHONE = re.compile(
+    r"(?:(?:tel|phone): ?)?(?P<plus>\(?\+)?(?P<digits>[0-9(][0-9 ()./-]*[0-9])\.?"
+    r"(?:[ ,;]*\(?(?:x|ext|extn|extension|#)[ .:=]*(?P<extension>[0-9]{1,10})\)?)?"
+)
+_VANITY = re.compile(r"((?:\+?1[ .-]?)?\(?8(?:00|33|44|55|66|77|88)\)?[ .-])((?:[a-z0-9]-?){6}[a-z0-9])")
+_KEYPAD = str.maketrans("abcdefghijklmnopqrstuvwxyz", "22233344455566677778889999")
+_NORTH_AMERICAN = re.compile(r"(?:\+?1)?([2-9][0-9]{9})")
+_WORD = re.compile(r"[a-z]+")
+_NOT_DIGIT = re.compile(r"[^0-9]")
+_REPEATED = re.compile(r"(double|triple) ([0-9])")
+
+
+def read_phone(text: str, region: str) -> Reading | None:
+    """A number that cannot be placed in a country has no canonical form, and is compared by its digits."""
+    phone = _PHONE.fullmatch(text) or _PHONE.fullmatch(_in_digits(text))
+    if not phone:
+        return None
+    dialled = ("+" if phone["plus"] else "") + _NOT_DIGIT.sub("", phone["digits"])
+    extension = f";ext={phone['extension']}" if phone["extension"] else ""
+    international = _international(dialled, region)
+    return exactly(international + extension) if international else Reading(None, dialled + extension)
+
+
+def same_line(one: Reading, other: Reading) -> bool:
+    """A national number that is none of the region's matches its international form: `020 7946 0958`."""
+    placed, unplaced = (one, other) if one.canonical else (other, one)
+    if not placed.canonical or unplaced.canonical:
+        return False
+    international, _, extension = placed.key.partition(";")
+    digits, _, other_extension = unplaced.key.partition(";")
+    # Seven digits are more likely a local number that lacks its area code.
+    if extension != other_extension or len(digits) < 8:
+        return False
+    return digits in (international[1:], _national(international))
+
+
+def _in_digits(text: str) -> str:
+    if vanity := _VANITY.fullmatch(text):
+        return vanity[1] + vanity[2].translate(_KEYPAD)
+    text = _WORD.sub(lambda word: DIGITS.get(word[0], word[0]), text).replace("plus ", "+", 1)
+    return _REPEATED.sub(lambda run: run[2] * (2 if run[1] == "double" else 3), text)
+
+
+def _international(dialled: str, region: str) -> str | None:
+    if (region == "US" or dialled.startswith("+")) and (usual := _NORTH_AMERICAN.fullmatch(dialled)):
+        return "+1" + usual[1]
+    # 00 leaves most countries, but in some it only begins the prefix that does (0011 in Australia).
+    abroad = "+" + dialled[2:] if dialled.startswith("00") else None
+    return _parsed(dialled, region) or (abroad and _parsed(abroad, region))
+
+
+def _parsed(dialled: str, region: str) -> str | None:
+    import phonenumbers
+
+    with suppress(phonenumbers.NumberParseException):
+        number = phonenumbers.parse(dialled, region)
+        whole = (
+            phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE
+        )
+        # Unassigned numbers are read, since fixtures use them; a zero left in front marks a foreign one.
+        if whole and (not number.italian_leading_zero or phonenumbers.is_valid_number(number)):
+            return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+    return None
+
+
+def _national(international: str) -> str | None:
+    import phonenumbers
+
+    with suppress(phonenumbers.NumberParseException):
+        number = phonenumbers.parse(international)
+        return _NOT_DIGIT.sub("", phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL))
+    return None
