@@ -39,7 +39,7 @@ class Cache:
 
     @contextmanager
     def reserved(self, key: str) -> Iterator[None]:
-        """Equal requests take turns. Were both sent, only one reply could be kept, and a rerun would differ."""
+        """Equal requests take turns: of two replies only one could be kept, and a rerun would differ."""
         with self._lock:
             turn = self._in_use.setdefault(key, threading.Semaphore())
         with turn:
@@ -78,7 +78,7 @@ class Cache:
             self._warn(f"replies are not being kept in {self._folder}: {cause}")
 
     def _write(self, path: Path, text: str) -> None:
-        """Atomic, and private like every mkstemp file. Not synced: an entry lost in a crash is only a miss."""
+        """Atomic and private, but not synced: an entry lost in a crash is only a miss."""
         descriptor, draft = tempfile.mkstemp(dir=self._folder, prefix=".", suffix=".tmp")
         try:
             with open(descriptor, "w", encoding="ascii") as file:

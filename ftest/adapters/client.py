@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,7 @@ from ftest.core.settings import ModelSettings
 if TYPE_CHECKING:
     from ftest.adapters.endpoint import Endpoint
 
-_THINKING_WITH_SCHEMA = "on some servers a schema leaves a model no room to think; try -schema=false as well"
+_THINKING_WITH_SCHEMA = "on some servers a schema leaves a model no room to think; add -no-schema"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,14 +63,18 @@ class ModelClient:
         return "llama.cpp, embedded" if self._embedded else self._address.base
 
     def complete(
-        self, messages: Sequence[Mapping[str, Any]], schema: Mapping[str, Any] | None, repeat: int = 1
+        self,
+        messages: Sequence[Mapping[str, Any]],
+        schema: Mapping[str, Any] | None,
+        repeat: int = 1,
+        *,
+        max_tokens: int | None = None,
     ) -> Reply:
         """Raises EndpointError; or InputError, if the cache folder or the embedded model is unusable."""
-        request = chat_request(self.settings, messages, schema)
+        settings = replace(self.settings, max_tokens=max_tokens) if max_tokens else self.settings
+        request = chat_request(settings, messages, schema, repeat)
         if self.settings.thinking and "response_format" in request:
             self._warn_once(f"-thinking: {_THINKING_WITH_SCHEMA}")
-        if "seed" in request and isinstance(request["seed"], int):
-            request["seed"] += repeat - 1  # or every repeat would be the same sample
         if not self._cache:
             return self._reply(self._call(request), from_cache=False)
         source = self._embedded.identity if self._embedded else self._address.path(self._address.base)
@@ -155,12 +159,26 @@ class ModelClient:
         address = self._embedded.start() if self._embedded else self._address
         from ftest.adapters.endpoint import Endpoint
 
-        return Endpoint(address, self.settings.timeout)
+        endpoint = Endpoint(address, self.settings.timeout)
+        if not self._embedded and self.settings.model.lower().endswith(".gguf"):
+            _ensure_served(self.settings.model, endpoint, self.where)
+        return endpoint
 
     def _warn_once(self, warning: str) -> None:
         mine = object()
         if self._warned.setdefault(warning, mine) is mine:
             self._warn(warning)
+
+
+def _ensure_served(name: str, endpoint: "Endpoint", where: str) -> None:
+    """A .gguf that is neither a file here nor a model of the server is a mistyped path."""
+    try:
+        listed = endpoint.models()
+    except EndpointError:
+        raise InputError(f"-model {name}: no such file, and no server answers at {where}") from None
+    if listed is not None and not is_listed(name, listed):
+        endpoint.close()
+        raise InputError(f"-model {name}: no such file, and {where} does not list it")
 
 
 def _usage(call: Call, from_cache: bool) -> Usage:

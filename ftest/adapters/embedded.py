@@ -58,8 +58,11 @@ class EmbeddedModel:
             import xllamacpp
 
             self._server = xllamacpp.Server(self._parameters(xllamacpp.CommonParams(), path, key))
-        except (ImportError, RuntimeError, ValueError, MemoryError) as error:
-            raise InputError(f"{path}: llama.cpp could not load this model: {error}") from None
+        except ImportError as error:
+            raise InputError(f"xllamacpp is installed but does not load: {error}") from None
+        except (RuntimeError, ValueError, MemoryError):
+            causes = "it is damaged, too large for memory, or newer than the xllamacpp installed"
+            raise InputError(f"{path}: llama.cpp could not load this model; {causes}") from None
         return parse_address(self._server.listening_address, key)
 
     def stop(self) -> None:

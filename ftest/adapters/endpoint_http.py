@@ -3,7 +3,7 @@
 import ssl
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import httpx2
@@ -12,22 +12,19 @@ import openai
 from ftest.adapters.endpoint_address import Address
 from ftest.adapters.endpoint_body import assemble_stream, parse_body
 from ftest.adapters.endpoint_faults import Fault, Response
+from ftest.core.errors import InputError
 from ftest.core.reply import MAX_REPLY_BYTES
 
 CONNECT_SECONDS = 5.0
+_LONGEST_SOCKET_WAIT = 1e6  # a larger timeout overflows the system's clock type
 _EVENT_OVERHEAD = 16  # a stream wraps every token in a JSON object of its own
 
 
-class _Client(openai.OpenAI):
-    """Sends only the headers that ftest gives it: none made from the OPENAI_* variables."""
+class _RefusedError(openai.OpenAIError):
+    """Carries a response of another status than 2xx out past the SDK, which would read it without limit."""
 
-    headers: dict[str, str]
-
-    def _build_headers(self, options: object, *, retries_taken: int = 0) -> httpx2.Headers:
-        return httpx2.Headers(self.headers)
-
-    def _make_status_error_from_response(self, response: httpx2.Response) -> openai.APIStatusError:
-        return openai.APIStatusError("", response=response, body=None)
+    def __init__(self, response: Response) -> None:
+        self.response = response
 
 
 class Connections:
@@ -35,9 +32,16 @@ class Connections:
 
     def __init__(self, address: Address) -> None:
         self._address = address
-        self._idle: list[_Client] = []
+        self._idle: list[openai.OpenAI] = []
         self._closed = False
-        self._tls: ssl.SSLContext | None = None
+        self._headers = {
+            "Accept": "application/json",
+            "Content-Type": "application/json",
+            "User-Agent": "ftest",
+        }
+        if address.authorization:
+            self._headers["Authorization"] = address.authorization
+        self._tls = _tls_context(address)
 
     def exchange(
         self, route: str, data: bytes | None, timeout: float, progress: Callable[[int], None] | None = None
@@ -47,34 +51,34 @@ class Connections:
         try:
             with self._client() as client, closing(self._send(client, route, data, timeout)) as response:
                 return Response(response.status_code, _body(response, deadline, progress), response.headers)
+        except _RefusedError as refused:
+            return refused.response
         except openai.APIConnectionError as error:
             raise _fault(error.__cause__ or error) from None
-        except (httpx2.HTTPError, OSError) as error:
+        except httpx2.HTTPError as error:
             raise _fault(error) from None
 
     def close(self) -> None:
         self._closed = True
-        while self._idle:
-            self._idle.pop().close()
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
 
-    def _send(self, client: _Client, route: str, data: bytes | None, timeout: float) -> httpx2.Response:
-        options: Any = {"timeout": httpx2.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS))}
-        path = self._address.path(route)
+    def _send(self, client: openai.OpenAI, route: str, data: bytes | None, timeout: float) -> httpx2.Response:
+        """The untyped calls: the typed ones spend more time on models of the JSON than on HTTP."""
+        seconds = min(timeout, _LONGEST_SOCKET_WAIT)
+        options: Any = {"timeout": httpx2.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))}
+        path, raw = self._address.path(route), httpx2.Response
         response: Any
-        try:
-            if data is None:
-                response = client.get(path, cast_to=httpx2.Response, options=options, stream=True)
-            else:
-                response = client.post(
-                    path, cast_to=httpx2.Response, content=data, options=options, stream=True
-                )
-        except openai.APIStatusError as error:
-            return error.response
+        if data is None:
+            response = client.get(path, cast_to=raw, options=options, stream=True)
+        else:
+            response = client.post(path, cast_to=raw, content=data, options=options, stream=True)
         assert isinstance(response, httpx2.Response)
         return response
 
     @contextmanager
-    def _client(self) -> Iterator[_Client]:
+    def _client(self) -> Iterator[openai.OpenAI]:
         try:
             client = self._idle.pop()
         except IndexError:
@@ -84,31 +88,53 @@ class Connections:
         except BaseException:
             client.close()  # hanging up tells the server to stop writing
             raise
+        self._idle.append(client)
         if self._closed:
-            client.close()
-        else:
-            self._idle.append(client)
+            self.close()
 
-    def _new_client(self) -> _Client:
-        address = self._address
-        if self._tls is None:  # loading certificates is slow, and plain HTTP needs none
-            secure = address.base.startswith("https:")
-            self._tls = httpx2.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    def _new_client(self) -> openai.OpenAI:
         try:
-            http = httpx2.Client(verify=self._tls, trust_env=not address.local, follow_redirects=False)
+            http = httpx2.Client(
+                verify=self._tls,
+                trust_env=not self._address.local,
+                follow_redirects=False,
+                event_hooks={"request": [self._replace_headers], "response": [_take_refusal]},
+            )
+            return openai.OpenAI(
+                api_key="unused", base_url=self._address.base, max_retries=0, http_client=http
+            )
         except (ImportError, ValueError, httpx2.InvalidURL):
             raise Fault(
-                "unreachable", "the proxy in HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is unusable"
+                "unreachable", "the URL, or the proxy that the environment names, is unusable"
             ) from None
-        client = _Client(api_key="unused", base_url=address.base, max_retries=0, http_client=http)
-        client.headers = {
-            "Accept": "application/json",
-            "Content-Type": "application/json",
-            "User-Agent": "ftest",
+
+    def _replace_headers(self, request: httpx2.Request) -> None:
+        """The SDK adds headers from the OPENAI_* variables, which are not meant for this server."""
+        framing = {
+            name: request.headers[name] for name in ("Host", "Content-Length") if name in request.headers
         }
-        if address.authorization:
-            client.headers["Authorization"] = address.authorization
-        return client
+        request.headers = httpx2.Headers({**framing, **self._headers})
+
+
+def _tls_context(address: Address) -> ssl.SSLContext:
+    """One for all clients. Loading certificates is slow, and plain HTTP needs none."""
+    if not address.base.startswith("https:"):
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        return httpx2.create_ssl_context()
+    except OSError as error:
+        raise InputError(
+            f"the certificates in SSL_CERT_FILE or SSL_CERT_DIR cannot be read: {error}"
+        ) from None
+
+
+def _take_refusal(response: httpx2.Response) -> None:
+    if not response.is_success:
+        start = bytearray()
+        with suppress(Fault):
+            for chunk in _chunks(response, time.monotonic() + CONNECT_SECONDS, MAX_REPLY_BYTES):
+                start += chunk
+        raise _RefusedError(Response(response.status_code, parse_body(bytes(start)), response.headers))
 
 
 def _body(response: httpx2.Response, deadline: float, progress: Callable[[int], None] | None) -> Any:

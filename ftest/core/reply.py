@@ -130,8 +130,9 @@ def _refuse_broken(text: str, found: list[Piece]) -> None:
     broken = [piece for piece in found if piece.fault]
     if broken:
         longest = max(broken, key=lambda piece: piece.end - piece.start)
-        what = "truncated" if longest.unfinished else "not valid"
-        raise UnusableError(f"the reply's JSON is {what}: {shown(longest.fault, 120)}")
+        if longest.unfinished:
+            raise UnusableError("the reply's JSON is truncated")
+        raise UnusableError(f"the reply is not valid JSON: {shown(longest.fault, 120)}")
     if not found:
         raise UnusableError(f"the reply is not JSON: `{shown(text.strip())}`")
 

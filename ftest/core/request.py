@@ -20,7 +20,10 @@ _UNNAMED = re.compile(r"(?:unknown|unrecogni[sz]ed|unexpected|extra|additional|u
 
 
 def chat_request(
-    settings: ModelSettings, messages: Sequence[Mapping[str, Any]], schema: Mapping[str, Any] | None
+    settings: ModelSettings,
+    messages: Sequence[Mapping[str, Any]],
+    schema: Mapping[str, Any] | None,
+    repeat: int = 1,
 ) -> dict[str, Any]:
     request: dict[str, Any] = {
         "model": settings.model,
@@ -33,7 +36,7 @@ def chat_request(
         "reasoning_effort": "medium" if settings.thinking else "none",  # Ollama
     }
     if settings.seed is not None:
-        request["seed"] = settings.seed
+        request["seed"] = settings.seed + repeat - 1  # or every repeat would be the same sample
     if schema is not None and settings.schema:
         request["response_format"] = {
             "type": "json_schema",

@@ -1,0 +1,34 @@
+"""`ftest doctor`: test the endpoint."""
+
+import json
+from contextlib import closing
+from dataclasses import asdict
+
+from typer import Exit
+
+from ftest.cli.flags import JsonFlag, ModelFlags
+from ftest.cli.output import say, warn
+
+
+def doctor(model: ModelFlags, as_json: JsonFlag = False) -> None:
+    """Test the endpoint: does it answer, list the model, enforce a schema, cache prompts, and how fast?
+
+    The exit status is 1 if it does not answer. No conversation of yours is sent.
+    """
+    from ftest.adapters.client import ModelClient
+    from ftest.runner.doctor import examine
+
+    findings = []
+    with closing(ModelClient(model.settings(), warn=warn)) as client:
+        if not as_json:
+            say([f"endpoint: {client.where}", f"model:    {client.settings.model}"])
+        for finding in examine(client):
+            findings.append(finding)
+            if not as_json:
+                say(f"{finding.question + ':':<21}{finding.verdict} ({finding.detail})")
+                say([f"  {finding.remedy}"] if finding.remedy else [])
+    if as_json:
+        report = {"endpoint": client.where, "model": client.settings.model}
+        say(json.dumps({**report, "findings": [asdict(finding) for finding in findings]}))
+    if findings[0].verdict != "yes":
+        raise Exit(1)
