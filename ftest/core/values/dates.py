@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from ftest.core.values.calendar_words import DAYS, MONTHS, WEEKDAYS, one_of, year
@@ -21,7 +22,7 @@ _COMPACT = re.compile(r"((?:1[89]|20)[0-9]{2})([0-9]{2})([0-9]{2})")
 _YEAR_LAST = re.compile(r"([0-9]{1,2}) ?([-/.]) ?([0-9]{1,2})(?: ?\2 ?([0-9]{4}))?")
 _WORDS_ONLY = re.compile(r"[a-z0-9](?:[a-z0-9 ,./'-]*[a-z0-9])?")
 _WORD = re.compile(r"[0-9]+(?:(?:st|nd|rd|th)(?![a-z]))?|[a-z']+")
-_NAMED_MONTH = re.compile(rf"(?:(.+?) )??(?:day of |of )?({_MONTH})(?: (?:the )?(.+))?")
+_NAMED_MONTH = re.compile(rf"(?:(.+?) )??(?:(?<=(?:st|nd|rd|th) )day of |of )?({_MONTH})(?: (?:the )?(.+))?")
 
 
 class Day(NamedTuple):
@@ -41,6 +42,7 @@ class Day(NamedTuple):
             return None
 
 
+@lru_cache(maxsize=256)
 def read_day(text: str, region: str) -> Day | None:
     text, weekday = without_weekday(_MIDNIGHT.sub("", trimmed(text)))
     day = _in_figures(text, region) or _in_words(words(text))

@@ -46,6 +46,8 @@ def same_line(one: Reading, other: Reading) -> bool:
 def _in_digits(text: str) -> str:
     if vanity := _VANITY.fullmatch(text):
         return vanity[1] + vanity[2].translate(_KEYPAD)
+    if text.partition(" ")[0] in DIGITS:
+        text = text.replace(",", "")  # pauses in speech
     text = _WORD.sub(lambda word: DIGITS.get(word[0], word[0]), text).replace("plus ", "+", 1)
     return _REPEATED.sub(lambda run: run[2] * (2 if run[1] == "double" else 3), text)
 

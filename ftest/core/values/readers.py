@@ -22,8 +22,8 @@ from ftest.core.values.times import read_time
 LONGEST = 300
 
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-# In plain text, 3.10 and 20030925 are as likely a version and an id.
-_JUST_A_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?\.?")
+# In plain text, 3.10, 20030925 and 14-3 are as likely a version, an id and a score.
+_OTHER_FIGURES = re.compile(r"[0-9]+(?:\.[0-9]+)?\.?|(?!(?:0[1-9]|1[0-2])-[0-9]{2})[0-9]+ ?- ?[0-9]+")
 _TIME_MARK = re.compile(r"[0-9]:[0-9]|[0-9 ][ap]\.? ?m\b|noon|mid|morning|evening|night|clock")
 
 
@@ -72,7 +72,7 @@ def _date(text: str, calendar: Calendar) -> Reading | None:
 
 
 def _date_or_time(text: str, region: str) -> Reading | None:
-    if day := None if _JUST_A_NUMBER.fullmatch(text) else read_day(text, region):
+    if day := None if _OTHER_FIGURES.fullmatch(text) else read_day(text, region):
         return _unresolved(day)
     time = read_time(text) if _TIME_MARK.search(text) else None
     return Reading(None, time.key) if time else None

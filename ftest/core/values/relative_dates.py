@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from ftest.core.values.calendar_words import DAYS, MONTHS, PLACES, WEEKDAYS, one_of, year
+from ftest.core.values.calendar_words import MONTHS, PLACES, WEEKDAYS, one_of, year
 from ftest.core.values.dates import Day, read_day, trimmed, without_weekday, words
 from ftest.core.values.holidays import holiday, weekday_of_month
 from ftest.core.values.number_words import ORDINALS, count
@@ -141,8 +141,8 @@ class Calendar:
     def _in_year(self, text: str, in_year: int | None) -> date | None:
         if not in_year:
             return None
-        if (day := read_day(text, self.region)) and not day.year:
-            return _on_weekday(day.in_year(in_year), day.weekday)
+        if (day := read_day(text, self.region)) and not day.year and day.weekday is None:
+            return day.in_year(in_year)
         if (placed := _IN_MONTH.fullmatch(text)) and placed["month"] in MONTHS:
             return _day_of_month(placed["day"], in_year, MONTHS[placed["month"]])
         return holiday(text, in_year, self.region)
@@ -175,7 +175,7 @@ def _day_of_month(text: str, in_year: int, month: int) -> date | None:
         return next(filter(None, (Day(month, day).in_year(in_year) for day in (31, 30, 29, 28))), None)
     if placed := _PLACED.fullmatch(text):
         return weekday_of_month(in_year, month, WEEKDAYS[placed["weekday"]], PLACES[placed["place"]])
-    day = DAYS.get(text.removesuffix(" day"))
+    day = ORDINALS.get(text.removesuffix(" day"))
     return Day(month, day).in_year(in_year) if day else None
 
 

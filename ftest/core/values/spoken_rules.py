@@ -45,7 +45,7 @@ _GROUPS = {"weekday": range(5), "weekend": range(5, 7)}
 _DAY_NAMES = WEEKDAYS | {code.lower(): number for number, code in enumerate(DAY_CODES)}
 
 _SAID = re.compile(rf"\b(?:{'|'.join(sorted(_SAID_AS, key=len, reverse=True))})\b")
-_UNTIL = re.compile(r"(.+?),? (?:until|till|through|thru|ending(?: on)?) (.+)")
+_UNTIL = re.compile(r"(.+[^,]),? (?:until|till|through|thru|ending(?: on)?) (.+)")
 _COUNT = re.compile(r"(.+?),? (?:for )?([a-z0-9]+) (?:times|occurrences)")
 _AT = re.compile(r"(.+?),? at (.+)")
 _EVERY = rf"every (?:(?P<interval>[a-z0-9 ]+?) )??(?P<unit>{'|'.join(_FREQUENCIES)})s?\b"

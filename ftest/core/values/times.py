@@ -24,7 +24,8 @@ _HOURS = re.compile(r"(.+?) ?(?:h|hrs|hours)")
 _BARE = re.compile(r"0?([0-9]{1,2}:[0-9]{2})(?::00)?")
 
 _NAMED = {"noon": 12, "midday": 12, "mid day": 12, "midnight": 0}
-_NAMED |= {f"{twelve} {name}": hour for name, hour in _NAMED.items() for twelve in ("12", "12:00", "twelve")}
+_TWELVES = ("12", "12:00", "twelve", "12 oclock", "twelve oclock")
+_NAMED |= {f"{twelve} {name}": hour for name, hour in _NAMED.items() for twelve in _TWELVES}
 _PARTS_OF_HOUR = {"half": 30, "quarter": 15, "a quarter": 15}
 # The hours that each word can mean: "3 in the evening" is no time.
 _HOURS_OF = {
