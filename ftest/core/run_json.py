@@ -7,7 +7,6 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ftest.core.facts import result_json
 from ftest.core.grade import QUESTIONS, Count, Grade
 from ftest.core.plain import ShapeError, expect, plain, rebuild
 from ftest.core.ranking import ranked_questions
@@ -74,7 +73,7 @@ def _fixture_json(fixture: FixtureRun) -> dict[str, Any]:
         "name": fixture.name,
         "graded": fixture.grade is not None,
         **{key: plain(getattr(grade, key)) for key in Grade.__dataclass_fields__},
-        "facts": result_json(fixture.memory.current()),
+        "facts": {"entities": [], "statements": [], "followups": []} | plain(fixture.memory.current()),
         "open_questions": [
             {**plain(ranked.question.followup), "who": ranked.who, "facts": ranked.facts}
             for ranked in ranked_questions(fixture.memory)

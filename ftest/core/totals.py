@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ftest.core.extraction import Usage
 from ftest.core.facts import QUALIFIERS, USER
-from ftest.core.grade import FAULTS, QUESTIONS, Count, Grade, Mark, QuestionName
+from ftest.core.grade import QUESTIONS, Count, Grade, Mark, QuestionName
 from ftest.core.memory import Memory
 from ftest.core.run import FixtureRun, Run
 from ftest.core.stats import Interval, rate_interval
@@ -145,10 +145,10 @@ def unstable(run: Run) -> list[Unstable]:
     """What came and went between the repeats of a conversation."""
     if run.repeats < 2:
         return []
-    return [item for repeats in by_conversation(run).values() for item in _unstable(repeats)]
+    return [item for repeats in by_conversation(run).values() for item in unstable_in(repeats)]
 
 
-def _unstable(repeats: Sequence[FixtureRun]) -> list[Unstable]:
+def unstable_in(repeats: Sequence[FixtureRun]) -> list[Unstable]:
     finished = [fixture for fixture in repeats if fixture.complete]
     earned: defaultdict[Hashable, list[Mark]] = defaultdict(list)
     for fixture in finished:
@@ -164,7 +164,7 @@ def _unstable(repeats: Sequence[FixtureRun]) -> list[Unstable]:
 
 def _is_claim(mark: Mark) -> bool:
     """A miss is only the other face of a find, and a forbidden statement is listed as extra."""
-    return mark.outcome == "found" or (mark.outcome in FAULTS and mark.outcome not in ("missed", "forbidden"))
+    return mark.outcome in ("found", "extra", "invented")
 
 
 def _sameness(mark: Mark) -> Hashable:

@@ -100,10 +100,9 @@ def _verdict_lines(comparison: Comparison, name: str) -> list[str]:
 
 
 def _test_cells(change: Change, name: str) -> tuple[str, str]:
-    if not change.conversations:
-        return words.NOT_APPLICABLE, "no gold"
-    verdict = change.verdict if change.verdict == "too close" else f"{name} is {change.verdict}"
-    return words.p_value(change.p), verdict
+    return words.p_value(change.p) if change.conversations else words.NOT_APPLICABLE, words.verdict(
+        change, name
+    )
 
 
 def _advice(comparison: Comparison) -> list[str]:
@@ -118,12 +117,8 @@ def _advice(comparison: Comparison) -> list[str]:
 def _moved_lines(title: str, moved: Sequence[Moved], repeated: bool) -> list[str]:
     lines = [f"--- {title} in B ---"] if moved else []
     for item in moved:
-        mark = item.mark
-        what = (
-            mark.label if mark.question in ("statements", "placeholders") else f"{mark.question} {mark.label}"
-        )
-        why = ", ".join(filter(None, (mark.why, mark.detail)))
-        parts = [f"  {item.fixture}: {what}", f"({mark.who})" if mark.who else ""]
+        mark, why = item.mark, words.cause(item.mark)
+        parts = [f"  {item.fixture}: {words.item(mark)}", f"({mark.who})" if mark.who else ""]
         parts.append(f"found {item.a:.0%} -> {item.b:.0%} of repeats" if repeated else "")
         parts.append(f"{'was' if item.b > item.a else 'now'}: {why}" if why else "")
         lines.append(printable("  ".join(filter(None, parts))))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ftest.core.compare import Change, Comparison
-from ftest.core.grade import Count
+from ftest.core.grade import Count, Mark
 from ftest.core.run import Run
 from ftest.core.stats import FEWEST_FOR_A_VERDICT, Interval
 from ftest.core.totals import Totals, unstable
@@ -123,6 +123,21 @@ def _duration(seconds: float) -> str:
     if seconds >= 120:
         return f"{seconds / 60:.1f} min"
     return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
+
+
+def item(mark: Mark) -> str:
+    """A gap's topic says little without its question."""
+    return f"{mark.question} {mark.label}" if mark.question in ("immediate", "banked") else mark.label
+
+
+def cause(mark: Mark) -> str:
+    return ", ".join(filter(None, (mark.why, mark.detail)))
+
+
+def verdict(change: Change, name: str) -> str:
+    if not change.conversations:
+        return NOT_APPLICABLE
+    return change.verdict if change.verdict == "too close" else f"{name} is {change.verdict}"
 
 
 def why_too_close(change: Change) -> str:

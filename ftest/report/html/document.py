@@ -1,0 +1,47 @@
+"""The page as a whole: the overview as HTML, and the conversations as data that a script shows on demand."""
+
+import json
+from base64 import b64encode
+from collections.abc import Sequence
+from hashlib import sha256
+from importlib.resources import files
+from string import Template
+
+from ftest.core.run import Run
+from ftest.report.html.conversations import conversations
+from ftest.report.html.markup import joined
+from ftest.report.html.overview import overview
+from ftest.report.scoreboard import letter
+
+
+def page(runs: Sequence[Run]) -> str:
+    style = _assets("page.css", "conversation.css")
+    script = _assets("dom.js", "graph.js", "conversation.js", "list.js")
+    data = {
+        "runs": [letter(index) for index in range(len(runs))],
+        "conversations": list(conversations(runs)),
+    }
+    return (
+        Template(_assets("page.html"))
+        .substitute(
+            policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+            "base-uri 'none'; form-action 'none'",
+            title=joined("ftest: " + " · ".join(dict.fromkeys(run.model for run in runs))),
+            style=style,
+            overview=overview(runs),
+            # With no `<` in it, nothing in the data can end the element that holds it.
+            data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+            script=script,
+        )
+        .encode("ascii", "xmlcharrefreplace")
+        .decode()
+    )
+
+
+def _assets(*names: str) -> str:
+    """The style and the script must be ASCII: a character reference means nothing inside them."""
+    return "\n".join(files("ftest.report.html").joinpath(name).read_text("ascii") for name in names)
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

@@ -1,0 +1,113 @@
+// The memory as a picture: a card for each entity, in columns by distance from the speaker, and an
+// arrow from each statement to its object. The browser lays the cards out; the arrows follow them.
+
+const COLUMN_WIDTH = 270;
+
+function graphPicture(nodes) {
+  const isLinkedTo = (index) => nodes.some((node) => node.lines.some((line) => line.to === index));
+  const drawn = nodes.map((node, index) => !node.speaker || node.lines.length > 0 || isLinkedTo(index));
+  if (!drawn.includes(true)) return el("p.note", "Nothing was stored.");
+
+  const links = [];
+  const cards = nodes.map((node, index) => entityCard(node, index, links));
+  const arrows = shape("svg", { class: "arrows", "aria-hidden": "true" });
+  const picture = el("div.graph");
+  const groups = connectedGroups(nodes, drawn);
+  let columns = 0;
+  new ResizeObserver(() => {
+    const fitting = Math.max(1, Math.floor(picture.clientWidth / COLUMN_WIDTH));
+    if (fitting === columns) return drawArrows(arrows, links, cards);
+    columns = fitting;
+    // Not within the observer's call, as this changes the size that it watches.
+    requestAnimationFrame(() => {
+      picture.replaceChildren(arrows, ...groupRows(groups, cards, columns));
+      picture.classList.toggle("narrow", columns === 1);
+      drawArrows(arrows, links, cards);
+    });
+  }).observe(picture);
+  return picture;
+}
+
+function entityCard(node, index, links) {
+  const lines = node.lines.map((line) => {
+    const remark = { extra: "extra", ended: "no longer held" }[line.outcome];
+    const item = el(
+      `li.${line.outcome}`,
+      el("code", line.predicate), " ", el("span.value", line.value),
+      remark && [" ", el("em", remark)],
+      line.when && el("small", line.when),
+    );
+    if (line.to !== null && line.to !== index) links.push({ item, from: index, ...line });
+    return item;
+  });
+  const kind = node.speaker ? ".speaker" : node.placeholder ? ".placeholder" : "";
+  const title = [el("b", node.label), node.placeholder && el("span.badge", "placeholder"), el("small", node.kind)];
+  return el(`div.entity${kind}`, el("div.title", title), lines.length > 0 && el("ul", lines));
+}
+
+/** Each connected group as layers, breadth first, so that an arrow never has to cross a column. */
+function connectedGroups(nodes, drawn) {
+  const neighbours = nodes.map(() => []);
+  nodes.forEach((node, index) => {
+    for (const { to } of node.lines.filter((line) => line.to !== null)) {
+      neighbours[index].push(to);
+      neighbours[to].push(index);
+    }
+  });
+  const placed = new Set();
+  const place = (index) => !placed.has(index) && placed.add(index);
+  const groups = [];
+  nodes.forEach((_, root) => {
+    if (!drawn[root] || !place(root)) return;
+    const layers = [];
+    for (let layer = [root]; layer.length; layer = layer.flatMap((index) => neighbours[index]).filter(place)) {
+      layers.push(layer);
+    }
+    groups.push(layers);
+  });
+  return groups;
+}
+
+/** Layers that do not fit share the last column. Entities with no link share one row. */
+function groupRows(groups, cards, columns) {
+  const column = (indexes) => el("div.column", indexes.map((index) => cards[index]));
+  const rows = groups.filter((layers) => layers.length > 1).map((layers) => {
+    const fitted = [...layers.slice(0, columns - 1), layers.slice(columns - 1).flat()];
+    return el("div.group", fitted.filter((layer) => layer.length).map(column));
+  });
+  const alone = groups.filter((layers) => layers.length === 1).map((layers) => cards[layers[0][0]]);
+  return alone.length ? [...rows, el("div.alone", alone)] : rows;
+}
+
+function drawArrows(arrows, links, cards) {
+  const origin = arrows.getBoundingClientRect();
+  const box = (node) => {
+    const { left, right, top, height } = node.getBoundingClientRect();
+    return { left: left - origin.left, right: right - origin.left, y: top + height / 2 - origin.top };
+  };
+  const drawn = links.map(({ item, from, to, outcome }) => {
+    const start = { ...box(cards[from]), y: box(item).y };
+    const end = { ...box(cards[to]), y: box(cards[to].firstChild).y };
+    return arrow(start, end, outcome);
+  });
+  arrows.replaceChildren(...drawn);
+}
+
+function arrow(start, end, outcome) {
+  const forward = end.left > start.right;
+  const back = end.right < start.left;
+  const x0 = back ? start.left : start.right;
+  const side = forward ? -1 : 1; // of the target, on which the arrow arrives
+  const tip = (forward ? end.left : end.right) + side;
+  const x1 = tip + side * 7;
+  // Within one column the arrow bows out to the right, the further the wider.
+  const bow = Math.max(x0, x1) + Math.min(40, 12 + Math.abs(end.y - start.y) / 10);
+  const bend = forward || back ? (x0 + x1) / 2 : bow;
+  const group = shape("g", { class: outcome });
+  group.append(
+    shape("path", { class: "line", d: `M${x0} ${start.y}C${bend} ${start.y} ${bend} ${end.y} ${x1} ${end.y}` }),
+    shape("path", { d: `M${tip} ${end.y}L${x1} ${end.y - 4}v8z` }),
+    shape("circle", { cx: x0, cy: start.y, r: 3 }),
+  );
+  return group;
+}
