@@ -1,0 +1,162 @@
+import json
+import random
+from dataclasses import fields, is_dataclass, replace
+from datetime import date
+from types import NoneType, UnionType
+from typing import Literal, Union, get_args, get_origin, get_type_hints
+
+import pytest
+
+from ftest.adapters.saved_runs import is_saved_run, load_all, load_runs
+from ftest.core.compare import compare
+from ftest.core.errors import InputError
+from ftest.core.facts import Entity, Followup, Statement
+from ftest.core.grade import Count
+from ftest.core.memory import Fact, Memory, Question
+from ftest.core.run import Run
+from ftest.core.run_json import runs_json
+from ftest.report.comparison import comparison_lines, side_by_side_lines
+from ftest.report.html import page
+from tests.made_runs import cut_off, graded, run_of, slipping, without_gold
+from tests.support import conversation, write
+
+TEXTS = ["", "e1", "user", "Zoë 😀", "\x00\x1b[2J\x7f\n", "lone \ud83d", "\u2028\u202e", '"\\', "</script>"]
+
+
+def anything(kind, rng):
+    """A value of any type in a Run, so that a field added later is tested too."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        return anything(rng.choice(arguments), rng)
+    if origin is Literal:
+        return rng.choice(arguments)
+    if origin:
+        items = [anything(arguments[0], rng) for _ in range(rng.randint(0, 3))]
+        return tuple(items) if origin is tuple else {key: anything(arguments[1], rng) for key in items}
+    if kind is Count:
+        return Count(*sorted(rng.choices(range(4), k=3), reverse=True))
+    if is_dataclass(kind):
+        hints = get_type_hints(kind)
+        pointers = ("fact_index", "superseded_by")
+        return kind(**{f.name: anything(hints[f.name], rng) for f in fields(kind) if f.name not in pointers})
+    values = {str: TEXTS, int: [0, 1, 2], float: [0.0, 0.7], bool: [True, False], date: [date(2026, 2, 3)]}
+    return None if kind is NoneType else rng.choice(values[kind])
+
+
+def saved(folder, *runs):
+    return write(folder / "run.json", runs_json(runs))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_runs_come_back_equal(tmp_path, seed):
+    rng = random.Random(seed)
+    runs = [anything(Run, rng) for _ in range(rng.randint(1, 3))]
+    path = saved(tmp_path, *runs)
+    assert is_saved_run(path)
+    assert load_runs(path) == runs
+    assert path.read_text().replace("\n", "").isprintable()
+
+
+def test_scripts_find_the_promised_keys():
+    tea, jam = Statement("e1", "likes", "Tea"), Statement("e1", "likes", "jam")
+    memory = Memory(
+        "b",
+        entities=(Entity("e1", "Person", "my aunt"),),
+        facts=(Fact(jam, jam, 1, "b", ended_turn=2), Fact(tea, replace(tea, value="tea"), 2, "b")),
+        questions=tuple(Question(Followup(f"e1.{p}", p), 1, "b") for p in ("banked", "immediate")),
+    )
+    data = json.loads(
+        runs_json([run_of(graded("a", "110", ["x"]), replace(without_gold("b"), memory=memory))])
+    )
+    a, b = data["fixtures"]
+    assert (data["format"], data["model"], data["drift"]) == (1, "m", None)
+    assert data["totals"]["statements"] == a["statements"] == {"gold": 3, "found": 2, "extra": 1}
+    assert (data["totals"]["accuracy"], data["usage"]["prompt_tokens"]) == (2 / 3, 200)
+    assert (b["graded"], b["invented_names"], b["failures"], b["warnings"]) == (False, 0, [], [])
+    assert b["banked"] == {"gold": 0, "found": 0, "extra": 0}
+    assert b["facts"]["statements"] == [{"subject": "e1", "predicate": "likes", "value": "Tea"}]
+    assert b["open_questions"][0] == {
+        "gap": "e1.immediate",
+        "priority": "immediate",
+        "who": "my aunt",
+        "facts": 1,
+    }
+
+
+def test_a_confidence_that_json_cannot_hold_does_not_spoil_the_file(tmp_path):
+    odd = Statement("user", "likes", "tea", confidence=float("nan"))
+    path = saved(
+        tmp_path, run_of(replace(without_gold("a"), memory=Memory("a", facts=(Fact(odd, odd, 1, "a"),))))
+    )
+    assert "NaN" not in path.read_text()
+    assert load_runs(path)[0].fixtures[0].memory.facts[0].statement == replace(odd, confidence=None)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_run_survives_a_shell_redirect_a_formatter_and_new_keys(tmp_path, encoding):
+    run, path = slipping(2, 1), tmp_path / "run.json"
+    data = json.loads(runs_json([run])) | {"later": 1}
+    path.write_text(json.dumps(data, indent=2, sort_keys=True), encoding)
+    assert is_saved_run(path)
+    assert load_runs(path) == [run]
+
+
+def test_fixtures_and_folders_are_not_saved_runs(tmp_path):
+    fixture = write(tmp_path / "a.json", conversation('{"format": 1', ["hello"]))
+    assert not any(map(is_saved_run, [fixture, tmp_path, tmp_path / "absent", write(tmp_path / "b", "")]))
+
+
+GOOD = runs_json([run_of(graded("a", "10"))])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", r"run.json:1: not a saved run"),
+        (GOOD[:-40], r"run.json:\d+: .* cut short"),
+        ("[" * 100_000, "cannot be read as JSON"),
+        ('{"turns": []}', "not a saved run; make one with"),
+        ('{"format": 2}', r"newer ftest \(format 2; this one reads 1\)"),
+        ('{"format": "1"}', "not a version number"),
+        ('{"format": 1}', "it has no model"),
+        ('{"format": 1, "runs": []}', "runs is not a list of runs"),
+        ('{"format": 1, "runs": [3]}', r"runs\[0\] is not an object"),
+        (GOOD.replace('"missed"', '"lost"'), r"fixtures\[0\].marks\[1\].outcome is not one of"),
+        (GOOD.replace('"gold": 2', '"gold": "2"'), r"fixtures\[0\].statements.gold is not a whole number"),
+        (GOOD.replace('"gold": 2', '"gold": 0'), "impossible counts"),
+        (GOOD.replace('"gold_index"', '"fact_index"'), "refers to a fact that it lacks"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_broken_file_is_refused_with_the_cause(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        load_runs(write(tmp_path / "run.json", text))
+
+
+def test_the_faults_of_all_files_are_told_at_once(tmp_path):
+    with pytest.raises(InputError) as caught:
+        load_all([tmp_path / "absent.json", tmp_path])
+    assert len(caught.value.faults) == 2
+
+
+def places(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+def test_any_damage_is_refused_or_harmless(tmp_path):
+    rng, refused = random.Random(0), 0
+    whole = run_of(graded("a", "10", ["x"]), graded("b", "1"), without_gold("c", ["tea"]), cut_off("d"))
+    for _ in range(400):
+        data = json.loads(runs_json([whole]))
+        holder, key = rng.choice(list(places(data)))
+        holder[key] = rng.choice([None, -1, 7, 10**30, 0.5, "x", [], {}, [[]], True])
+        try:
+            (run,) = load_runs(write(tmp_path / "run.json", data))
+            comparison = compare(run, run)
+        except InputError:
+            refused += 1
+        else:
+            assert all((comparison_lines(comparison), side_by_side_lines([whole, run]), page([whole, run])))
+    assert 100 < refused < 400
