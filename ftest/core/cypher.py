@@ -36,25 +36,21 @@ def comments(memory: Memory) -> list[str]:
 def _drop_stale(graph: Graph) -> str:
     """Nodes that remain keep their ids, and any edges that the user has added to them."""
     kept = literal([f"{node.label} {node.key}" for node in graph.nodes])
-    stale = [f'NOT (label(n) + " " + n.k) IN {kept}'] if graph.nodes else []
+    stale = f'NOT (label(n) + " " + n.k) IN {kept}' if graph.nodes else "n.k IS NOT NULL"
     if graph.shared is None:
-        match = f"MATCH (n {{conversation: {literal(graph.conversations[0])}}})"
-    else:
-        match = "MATCH (n)"
-        stale.insert(
-            0, f"(n.shared = {literal(graph.shared)} OR n.conversation IN {literal(graph.conversations)})"
-        )
-    return f"{match}{' WHERE ' if stale else ''}{' AND '.join(stale)} DETACH DELETE n"
+        return f"MATCH (n {{conversation: {literal(graph.conversations[0])}}}) WHERE {stale} DETACH DELETE n"
+    ours = f"n.shared = {literal(graph.shared)} OR n.conversation IN {literal(graph.conversations)}"
+    return f"MATCH (n) WHERE ({ours}) AND {stale} DETACH DELETE n"
 
 
 def _drop_deserted(graph: Graph) -> str:
     """Entities of another shared memory, once the statements about them have left it."""
     if graph.shared is None:
-        match = f"MATCH (n {{conversations: {literal(graph.conversations)}}}) WHERE"
+        match = f"MATCH (n {{conversations: {literal(graph.conversations)}}}) WHERE n.shared IS NOT NULL"
     else:
         heard = " OR ".join(f"{literal(name)} IN n.conversations" for name in graph.conversations)
-        match = f"MATCH (n) WHERE n.shared <> {literal(graph.shared)} AND ({heard}) AND"
-    return f"{match} NOT exists((n)-[]-()) DELETE n"
+        match = f"MATCH (n) WHERE n.shared <> {literal(graph.shared)} AND ({heard})"
+    return f"{match} AND NOT exists((n)-[]-()) DELETE n"
 
 
 def _merge_node(node: Node) -> str:

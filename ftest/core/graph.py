@@ -49,8 +49,17 @@ class Graph:
 
 
 def build_graphs(memories: Sequence[Memory]) -> list[Graph]:
-    names = iter(conversation_names([(name, m.path) for m in memories for name in conversations_of(m)]))
+    names = iter(distinct_names(memories))
     return [build_graph(memory, [next(names) for _ in conversations_of(memory)]) for memory in memories]
+
+
+def distinct_names(memories: Sequence[Memory]) -> list[str]:
+    """For every conversation of every memory, in order."""
+    return conversation_names([(name, each.path) for each in memories for name in conversations_of(each)])
+
+
+def labels_of(graphs: Sequence[Graph]) -> list[str]:
+    return sorted({node.label for graph in graphs for node in graph.nodes})
 
 
 def conversations_of(memory: Memory) -> tuple[str, ...]:

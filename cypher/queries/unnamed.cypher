@@ -1,0 +1,7 @@
+// Who is still unnamed, and how many current facts are waiting for the name?
+MATCH (p:Person)
+WHERE p.name IS NULL AND p.speaker IS NULL
+OPTIONAL MATCH (p)-[]-(s:Statement {current: true})
+WITH p.k AS k, p.mention AS who, count(DISTINCT s.k) AS facts
+RETURN {who: who, facts: facts, k: k}
+ORDER BY facts DESC, k

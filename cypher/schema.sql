@@ -1,0 +1,62 @@
+-- Creates whatever ftest's graph still lacks: the extension, the graph, its labels and their indexes.
+-- `ftest load` and `ftest cypher -sql` run this file. By hand:
+--
+--     psql "$DSN" -c "SET ftest.graph = 'family'" -f cypher/schema.sql
+--
+-- ftest.graph defaults to facts. ftest.labels may add entity labels, separated by commas.
+
+SET search_path = ag_catalog, "$user", public;
+
+DO $schema$
+DECLARE
+    graph_name text := coalesce(nullif(current_setting('ftest.graph', true), ''), 'facts');
+    node_labels text[] := ARRAY['Statement', 'Person', 'Organization', 'Place', 'Group', 'Event', 'Activity']
+        || string_to_array(current_setting('ftest.labels', true), ',');
+    edge_types text[] := ARRAY['SUBJECT_OF', 'ABOUT', 'SUPERSEDES'];
+    label_name text;
+    indexed text;
+BEGIN
+    PERFORM pg_advisory_xact_lock(hashtext('ftest'), hashtext(graph_name));
+    IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'age') THEN
+        CREATE EXTENSION age;
+    END IF;
+    BEGIN
+        LOAD 'age';
+    EXCEPTION WHEN insufficient_privilege THEN
+        -- Only a superuser may LOAD, but anyone's first use of an AGE function loads the library too.
+        EXECUTE 'SELECT ''null''::ag_catalog.agtype';
+    END;
+
+    IF to_regclass(format('%I._ag_label_vertex', graph_name)) IS NULL THEN
+        EXECUTE format('SELECT ag_catalog.create_graph(%L)', graph_name);
+    END IF;
+
+    FOREACH label_name IN ARRAY node_labels || edge_types LOOP
+        IF to_regclass(format('%I.%I', graph_name, label_name)) IS NULL THEN
+            EXECUTE format('SELECT ag_catalog.%s(%L, %L)',
+                CASE WHEN label_name = ANY (edge_types) THEN 'create_elabel' ELSE 'create_vlabel' END,
+                graph_name, label_name);
+        END IF;
+
+        -- Newer versions of AGE index the ids themselves. GIN serves patterns such as {k: "..."}.
+        FOREACH indexed IN ARRAY
+            CASE WHEN label_name = ANY (edge_types) THEN '{start_id,end_id}' ELSE '{id,properties}' END::text[]
+        LOOP
+            CONTINUE WHEN EXISTS (
+                SELECT FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
+                WHERE indrelid = to_regclass(format('%I.%I', graph_name, label_name)) AND attname = indexed);
+            EXECUTE format('CREATE INDEX %I ON %I.%I %s', label_name || ' ' || indexed, graph_name, label_name,
+                CASE indexed WHEN 'properties' THEN 'USING gin (properties) WITH (gin_pending_list_limit = 128)'
+                ELSE format('(%I)', indexed) END);
+        END LOOP;
+    END LOOP;
+
+    -- Where `ftest load` found each conversation. No label can have a space in its name.
+    IF to_regclass(format('%I."ftest sources"', graph_name)) IS NULL THEN
+        EXECUTE format('CREATE TABLE %I."ftest sources" (conversation text NOT NULL, file text NOT NULL, '
+            'fixture text NOT NULL, digest text NOT NULL)', graph_name);
+        EXECUTE format('CREATE INDEX "ftest sources by name" ON %I."ftest sources" USING hash (conversation)',
+            graph_name);
+    END IF;
+END
+$schema$;

@@ -1,0 +1,56 @@
+"""`ftest cypher`: the graph as queries, as a script for psql, or for other tools."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from ftest.cli.flags import ModelFlags, OntologyFlag, Paths, SourceFlags
+from ftest.cli.graph_input import DEFAULT_GRAPH, GoldFlag, GraphFlag, remembered
+from ftest.cli.output import say
+from ftest.core.errors import InputError
+
+if TYPE_CHECKING:
+    from ftest.core.memory import Memory
+
+FORMATS = ("cypher", "sql", "graphml", "mermaid")
+
+
+def cypher(
+    paths: Paths,
+    model: ModelFlags,
+    source: SourceFlags,
+    ontology: OntologyFlag = None,
+    gold: GoldFlag = False,
+    graph: GraphFlag = DEFAULT_GRAPH,
+    sql: Annotated[bool, Option("-sql", help="A script that psql runs as it is: -format sql.")] = False,
+    form: Annotated[
+        str | None, Option("-format", metavar="FORMAT", help="cypher (default), sql, graphml or mermaid.")
+    ] = None,
+) -> None:
+    """Print the facts of fixtures or saved runs as openCypher for Apache AGE."""
+    from ftest.core.graph_names import checked_graph_name
+
+    form = (form or ("sql" if sql else "cypher")).lower()
+    if form not in FORMATS:
+        raise InputError(f"-format is one of {', '.join(FORMATS)}, not {form!r}")
+    if sql and form != "sql":
+        raise InputError(f"give either -sql or -format {form}")
+    checked_graph_name(graph)
+    found = remembered(paths, model, source, ontology, gold)
+    say(_lines([memory for memory, _ in found.memories], form, graph))
+    found.finish()
+
+
+def _lines(memories: "list[Memory]", form: str, graph_name: str) -> Iterable[str]:
+    from ftest.adapters.bundled import bundled
+    from ftest.core.cypher import compile_cypher
+    from ftest.core.cypher_script import sql_script
+    from ftest.core.graph import build_graphs
+    from ftest.report.graph_export import graphml_lines, mermaid_lines
+
+    if form == "cypher":
+        return (line for lines in compile_cypher(memories) for line in lines)
+    if form == "sql":
+        return sql_script(memories, graph_name, bundled("cypher/schema.sql").read_text("utf-8"))
+    return (graphml_lines if form == "graphml" else mermaid_lines)(build_graphs(memories))

@@ -1,0 +1,54 @@
+"""What `cypher` and `load` share: their flags, and the memories that are whole enough for a graph."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from ftest.cli.flags import ModelFlags, SourceFlags
+from ftest.cli.output import warn
+
+if TYPE_CHECKING:
+    from ftest.core.memory import Memory
+    from ftest.core.run import FixtureRun, Run
+
+GraphFlag = Annotated[str, Option("-graph", metavar="NAME", help="The graph in AGE.")]
+GoldFlag = Annotated[bool, Option("-gold", help="Use each fixture's gold in place of a model.")]
+DEFAULT_GRAPH = "facts"
+
+
+@dataclass(frozen=True)
+class Remembered:
+    memories: "list[tuple[Memory, list[FixtureRun]]]"  # each with the fixtures that it came from
+    status: int
+
+    def finish(self) -> None:
+        if self.status:
+            raise Exit(self.status)
+
+
+def remembered(
+    paths: list[str], model: ModelFlags, source: SourceFlags, ontology: str | None, gold: bool
+) -> Remembered:
+    from ftest.adapters.ontology_files import load_ontology
+    from ftest.cli.running import make_runs
+
+    model.settings()  # refuses several models: a graph holds one answer for a conversation
+    runs = make_runs(paths, model, source, load_ontology(ontology), gold=gold)
+    failed = any(fixture.failures for run in runs for fixture in run.fixtures if fixture.repeat == 1)
+    interrupted = any(run.interrupted for run in runs)
+    return Remembered([each for run in runs for each in _whole(run)], 130 if interrupted else int(failed))
+
+
+def _whole(run: "Run") -> "list[tuple[Memory, list[FixtureRun]]]":
+    """Half a conversation would replace the whole one that a graph may hold."""
+    fixtures = [fixture for fixture in run.fixtures if fixture.repeat == 1]
+    cut_short = [fixture for fixture in fixtures if not fixture.complete]
+    if run.shared_memory is None:
+        for fixture in cut_short:
+            warn(f"{fixture.name} ({fixture.path}) is left out: it was not extracted to its end")
+        return [(fixture.memory, [fixture]) for fixture in fixtures if fixture.complete]
+    if cut_short or run.interrupted:
+        warn("the conversations taken together are left out: not all were extracted to their end")
+        return []
+    return [(run.shared_memory, fixtures)]

@@ -1,0 +1,47 @@
+"""`ftest load`: write the graph to Apache AGE."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from ftest.cli.flags import ModelFlags, OntologyFlag, Paths, SourceFlags
+from ftest.cli.graph_input import DEFAULT_GRAPH, GoldFlag, GraphFlag, remembered
+from ftest.cli.output import say, warn
+from ftest.core.errors import InputError
+
+if TYPE_CHECKING:
+    from ftest.adapters.age_tables import Written
+
+
+def load(
+    paths: Paths,
+    dsn: Annotated[
+        str, Option("-dsn", metavar="DSN", help="postgresql://USER@HOST/DATABASE; $PGPASSWORD is read.")
+    ],
+    model: ModelFlags,
+    source: SourceFlags,
+    ontology: OntologyFlag = None,
+    gold: GoldFlag = False,
+    graph: GraphFlag = DEFAULT_GRAPH,
+) -> None:
+    """Write the facts of fixtures or saved runs to Apache AGE, replacing those conversations."""
+    try:
+        from ftest.adapters.age import check_database, load_memories, source_of
+    except ImportError as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"load needs psycopg ({cause}): pip install 'ftest-probe[age]'") from None
+
+    check_database(dsn, graph)
+    found = remembered(paths, model, source, ontology, gold)
+    memories = [(memory, list(map(source_of, fixtures))) for memory, fixtures in found.memories]
+    for loaded, written in load_memories(dsn, graph, memories) if memories else ():
+        say(f"{' + '.join(loaded.conversations)}: {_outcome(written, graph)}")
+        if written.dropped:
+            warn(f"no longer taken together with {loaded.shared}, and removed: {', '.join(written.dropped)}")
+    found.finish()
+
+
+def _outcome(written: "Written", graph_name: str) -> str:
+    counts = ((written.nodes, "node"), (written.edges, "edge"))
+    size = " and ".join(f"{count} {noun}{'' if count == 1 else 's'}" for count, noun in counts)
+    return f"{size} in graph {graph_name}{'' if written.changed else ', unchanged'}"

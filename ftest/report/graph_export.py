@@ -1,0 +1,81 @@
+"""Memories for other tools: GraphML for Gephi, yEd and networkx, and Mermaid for a picture."""
+
+import io
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ftest.core.graph import Graph, Node
+from ftest.core.graph_names import STATEMENT
+from ftest.core.printable import printable
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_MERMAID_SYNTAX = re.compile(r"[^\w ,.'/()=\-\x80-\U0010ffff]|(?<![^\W_])_|_(?![^\W_])")
+_CAPTION_LENGTH = 80
+_STYLES = {"placeholder": "stroke-dasharray: 5 4", "ended": "fill:#eee,stroke:#aaa,color:#666"}
+
+
+def graphml_lines(graphs: Sequence[Graph]) -> list[str]:
+    import networkx
+
+    whole: networkx.DiGraph[str] = networkx.DiGraph()
+    for graph in graphs:
+        for node in graph.nodes:
+            values = {name: _xml_value(value) for name, value in node.properties.items()}
+            whole.add_node(values["k"], label=node.label, **values)
+        for edge in graph.edges:
+            whole.add_edge(_xml_value(edge.start.key), _xml_value(edge.end.key), label=edge.type)
+    document = io.BytesIO()
+    networkx.write_graphml_xml(whole, document, named_key_ids=True)
+    return [_with_references(line) for line in document.getvalue().decode().rstrip("\n").split("\n")]
+
+
+def _xml_value(value: object) -> Any:
+    """GraphML has no lists or maps, and XML cannot hold most control characters at all."""
+    if isinstance(value, dict | list):
+        value = json.dumps(value, ensure_ascii=False)
+    return _NOT_XML.sub(lambda found: printable(found[0]), value) if isinstance(value, str) else value
+
+
+def _with_references(line: str) -> str:
+    """Tabs, returns and the like as references, which a terminal shows and a parser reads back."""
+    if printable(line) == line:
+        return line
+    return "".join(letter if printable(letter) == letter else f"&#{ord(letter)};" for letter in line)
+
+
+def mermaid_lines(graphs: Sequence[Graph]) -> Iterator[str]:
+    """Placeholders are dashed, and facts that have ended are grey."""
+    yield "flowchart LR"
+    ids = {node.key: f"n{n}" for n, node in enumerate(node for graph in graphs for node in graph.nodes)}
+    for number, graph in enumerate(graphs):
+        lines = [f"{ids[node.key]}{_shape(node)}" for node in graph.nodes]
+        lines += [f"{ids[edge.start.key]} -->|{edge.type}| {ids[edge.end.key]}" for edge in graph.edges]
+        if len(graphs) > 1 and lines:
+            title = f'subgraph c{number} ["{_caption(", ".join(graph.conversations))}"]'
+            lines = [title, "  direction LR", *(f"  {line}" for line in lines), "end"]
+        yield from (f"  {line}" for line in lines)
+    yield from (f"  classDef {name} {style}" for name, style in _STYLES.items())
+
+
+def _shape(node: Node) -> str:
+    known = node.properties
+    if node.label == STATEMENT:
+        return f'["{_caption(*_statement_rows(known))}"]{"" if known["current"] else ":::ended"}'
+    who = known.get("name") or known["mention"] or known["handle"]
+    unnamed = "name" not in known and "speaker" not in known
+    return f'(["{_caption(who, known["type"])}"]){":::placeholder" if unnamed else ""}'
+
+
+def _statement_rows(known: Mapping[str, Any]) -> Iterator[str]:
+    yield f"{known['predicate']} = {known['value']}" if "value" in known else known["predicate"]
+    words = {"recurrence": "", "valid_from": "from ", "valid_until": "until ", "ended_turn": "ended in turn "}
+    yield from (f"{word}{known[name]}" for name, word in words.items() if name in known)
+
+
+def _caption(*rows: str) -> str:
+    short = (row if len(row) <= _CAPTION_LENGTH else f"{row[: _CAPTION_LENGTH - 1]}…" for row in rows)
+    return (
+        "<br>".join(_MERMAID_SYNTAX.sub(lambda c: f"#{ord(c[0])};", printable(row)) for row in short) or " "
+    )
