@@ -13,13 +13,14 @@ from ftest.adapters.endpoint_address import parse_address
 from ftest.core.drift import is_listed, same_model
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.extraction import Usage
-from ftest.core.request import chat_request, rejection_warning
+from ftest.core.request import chat_request, rejection_warning, seems_cut
 from ftest.core.run import Drift
 from ftest.core.settings import ModelSettings
 
 if TYPE_CHECKING:
     from ftest.adapters.endpoint import Endpoint
 
+_PROMPT_CUT = "the server seems to cut long prompts; give it a larger context (Ollama: OLLAMA_CONTEXT_LENGTH)"
 _THINKING_WITH_SCHEMA = "on some servers a schema leaves a model no room to think; add -no-schema"
 
 
@@ -75,16 +76,10 @@ class ModelClient:
         request = chat_request(settings, messages, schema, repeat)
         if self.settings.thinking and "response_format" in request:
             self._warn_once(f"-thinking: {_THINKING_WITH_SCHEMA}")
-        if not self._cache:
-            return self._reply(self._call(request), from_cache=False)
-        source = self._embedded.identity if self._embedded else self._address.path(self._address.base)
-        key = cache_key(self._address.redacted(source), request, repeat)
-        with self._cache.reserved(key):
-            if kept := self._cache.get(key):
-                return self._reply(kept, from_cache=True)
-            call = self._call(request)
-            self._cache.put(key, call)
-        return self._reply(call, from_cache=False)
+        reply = self._reply(*self._kept_or_new(request, repeat))
+        if seems_cut(messages, reply.usage.prompt_tokens):
+            self._warn_once(_PROMPT_CUT)
+        return reply
 
     def prepare(self) -> None:
         """Does now what the first call would: checks the cache folder, and loads an embedded model."""
@@ -109,6 +104,20 @@ class ModelClient:
             endpoint.close()
         if self._embedded:
             self._embedded.stop()
+
+    def _kept_or_new(self, request: Mapping[str, Any], repeat: int) -> tuple[Call, bool]:
+        """The call, and whether it came from the cache."""
+        if not self._cache:
+            return self._call(request), False
+        key = cache_key(
+            self._embedded.identity if self._embedded else self._address.identity, request, repeat
+        )
+        with self._cache.reserved(key):
+            if kept := self._cache.get(key):
+                return kept, True
+            call = self._call(request)
+            self._cache.put(key, call)
+        return call, False
 
     def _call(self, request: Mapping[str, Any]) -> Call:
         endpoint = self._connect()

@@ -13,6 +13,7 @@ from ftest.core.errors import EndpointError, InputError
 from ftest.core.settings import ModelSettings
 
 PROMPT_TOKENS = 6144
+MAX_SLOT_TOKENS = 32768
 MAX_SLOTS = 4
 MEMORY_PER_SLOT = 6 * 2**30  # a slot's own context can take 2 GB
 PROMPT_CACHE_MIB = 1024
@@ -73,7 +74,7 @@ class EmbeddedModel:
         parameters.hostnames, parameters.port, parameters.api_keys = ["127.0.0.1"], 0, [key]
         parameters.ui = parameters.endpoint_slots = False
         parameters.n_parallel = self.slots
-        parameters.n_ctx = self.slots * (PROMPT_TOKENS + self._settings.max_tokens)
+        parameters.n_ctx = self.slots * min(PROMPT_TOKENS + self._settings.max_tokens, MAX_SLOT_TOKENS)
         parameters.cache_ram_mib = PROMPT_CACHE_MIB
         parameters.verbosity = -1
         return parameters
@@ -98,7 +99,8 @@ def download(name: str) -> Path:
         kept = try_to_load_from_cache(found["repository"], found["file"])
         return Path(kept if isinstance(kept, str) else hf_hub_download(found["repository"], found["file"]))
     except Exception as error:  # the hub's errors share no base class
-        status = getattr(getattr(error, "response", None), "status_code", None)
+        response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
+        status = getattr(response, "status_code", None)
         if status in (401, 403, 404):
             hint = "check the spelling; a gated or private model needs HF_TOKEN"
             raise InputError(f"-model {name}: the model hub answered HTTP {status}; {hint}") from None

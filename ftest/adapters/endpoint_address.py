@@ -20,6 +20,11 @@ class Address:
     authorization: str | None = field(default=None, repr=False)
     secrets: tuple[str, ...] = field(default=(), repr=False)
 
+    @property
+    def identity(self) -> str:
+        """For the cache: the same however the URL was spelt, and whatever the key."""
+        return f"{self.base}?{self.redacted(self.query)}"
+
     def path(self, route: str) -> str:
         return f"{route}?{self.query}" if self.query else route
 

@@ -18,6 +18,7 @@ MAX_WARNINGS = 50
 
 _FENCE = re.compile(r"`{3,}+[A-Za-z5]*+")
 _ANSWER_KEY = re.compile(r"""["']?(?:entities|statements)["']?\s*+:""", re.I)
+_MORE_KEYS = re.compile(r"""[\s\]}]*+,\s*+(?:"\w++"\s*+:|\{\s*+")""")
 _TOKEN_LIMITS = ("length", "max_tokens")
 
 
@@ -115,6 +116,10 @@ def _search_chat(text: str, warnings: list[str]) -> tuple[Mapping[Any, Any], str
     if any(piece.start >= last.end and _is_second_try(text, piece, last) for piece in found):
         raise UnusableError("the reply has an answer and then a different, broken one")
     before, after = text[: first.start], text[last.end :]
+    if _MORE_KEYS.match(after):
+        raise UnusableError("the reply is not valid JSON: it goes on after its closing brace")
+    if not answer.get("statements") and any(_holds_statement(text, piece) for piece in found):
+        raise UnusableError("the reply has statements outside its empty `statements` list")
     chat = [without_control_tokens(_FENCE.sub("", side)) for side in (before, after)]
     warnings += first.repairs
     if len(answers) > 1:
@@ -135,6 +140,13 @@ def _refuse_broken(text: str, found: list[Piece]) -> None:
         raise UnusableError(f"the reply is not valid JSON: {shown(longest.fault, 120)}")
     if not found:
         raise UnusableError(f"the reply is not JSON: `{shown(text.strip())}`")
+
+
+def _holds_statement(text: str, piece: Piece) -> bool:
+    if piece.fault:
+        return '"predicate"' in text[piece.start : piece.end]
+    items = piece.value if isinstance(piece.value, list) else [piece.value]
+    return any(isinstance(item, Mapping) and "predicate" in item for item in items)
 
 
 def _is_second_try(text: str, piece: Piece, answer: Piece) -> bool:

@@ -10,6 +10,7 @@ MAX_DEPTH = 64
 MAX_PIECES = 2000
 
 _START = re.compile(r"""\{\s*+(?:["'}]|\w{1,40}+\s*+:|/[/*])|\[\s*+\{\s*+["'}]""")
+_EARNEST = re.compile(r"""(?:\[\s*+)?\{\s*+["']\w++["']\s*+:""")
 _TOKEN = re.compile(
     r"""\s*+(?:
       (?P<plain>"(?:[^"\\]|\\.)*+"|:|-?\d[\d.eE+-]*+|(?:true|false|null|NaN|-?Infinity)\b)
@@ -71,6 +72,8 @@ def pieces(text: str) -> Iterator[Piece]:
         if not start:
             return
         piece, position = _scan(text, start.start())
+        if piece.fault and not _EARNEST.match(text, piece.start):
+            position = piece.start + 1  # a brace in chat, which the answer may follow
         yield piece
         budget -= piece.end - piece.start
         if budget < 0:

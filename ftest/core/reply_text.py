@@ -16,7 +16,9 @@ _CLOSE = (
     r"|<\|channel\|>final(?: ?<\|constrain\|>\w{1,20})?(?:<\|message\|>)?|assistantfinal"
 )
 # A tag inside a JSON string is the user's text, quoted.
-_MARKER = re.compile(rf'":\s*+"(?:[^"\\\n]|\\.)*+"|(?P<open>{_OPEN})|(?P<close>{_CLOSE})', re.I)
+_MARKER = re.compile(
+    rf'":\s*+"(?:[^"\\\n]|\\.)*+"(?=\s*+[,}}\]])|(?P<open>{_OPEN})|(?P<close>{_CLOSE})', re.I
+)
 _CONTROL_TOKEN = re.compile(r"<\|\w{1,24}\|>(?:assistant)?|<turn\|>|<end_of_turn>|</s>")
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
 _LOOP_WINDOW = 4000

@@ -6,8 +6,9 @@ from typing import Any
 
 from ftest.core.settings import ModelSettings
 
-THINKING_SWITCHES = ("enable_thinking", "chat_template_kwargs", "reasoning_effort")
-
+_THINKING_SWITCHES = ("enable_thinking", "chat_template_kwargs", "reasoning_effort")
+_SMALLEST_CUT = 1000  # tokens; no server has a smaller context
+_MOST_CHARACTERS_A_TOKEN = 6  # prose has about 4
 _ESSENTIAL = ("model", "messages")
 # Other words by which servers refer to a field.
 _ALIASES = {
@@ -74,18 +75,25 @@ def is_overflow(complaint: str) -> bool:
     return bool(_OVERFLOW.search(complaint))
 
 
+def seems_cut(messages: Sequence[Mapping[str, Any]], prompt_tokens: int) -> bool:
+    """Whether the server read too few tokens for this prompt. Ollama cuts what overflows, silently."""
+    characters = sum(len(str(message.get("content"))) for message in messages)
+    return _SMALLEST_CUT <= prompt_tokens < characters / _MOST_CHARACTERS_A_TOKEN
+
+
 def rejected_fields(request: Mapping[str, Any], complaint: str) -> list[str]:
     """The fields of the request that a server's complaint is about, of those it can do without."""
     if is_overflow(complaint):
         return []
+    said = complaint.partition("'input':")[0]  # there pydantic starts to quote the request
     optional = [key for key in request if key not in _ESSENTIAL]
-    named = [key for key in optional if re.search(rf"\b{re.escape(key)}\b", complaint)]
-    if not named:
-        named = [key for key in optional if key in _ALIASES and re.search(_ALIASES[key], complaint, re.I)]
-    if not named and _UNNAMED.search(complaint):
-        named = [key for key in THINKING_SWITCHES if key in request]
-    # A complaint may name more than it objects to, so first give up what matters least.
-    return [key for key in named if key in THINKING_SWITCHES] or named[:1]
+    # A complaint may go on to name other fields, such as those it accepts, so only the first counts.
+    if optional and (named := re.search(rf"\b(?:{'|'.join(map(re.escape, optional))})\b", said)):
+        return [named[0]]
+    meant = [key for key in optional if key in _ALIASES and re.search(_ALIASES[key], said, re.I)]
+    if not meant and _UNNAMED.search(said):
+        return [key for key in _THINKING_SWITCHES if key in request]
+    return meant[:1]
 
 
 def rejection_warning(field: str) -> str:

@@ -64,7 +64,8 @@ def examine(client: ModelClient) -> Iterator[Finding]:
         first = _ask(client, "Say hello.", tokens=16)
     except EndpointError as error:
         yield Finding("answers", "no", str(error))
-        yield from _listing_if_reachable(client)
+        if not client.embedded:
+            yield from _listing_if_reachable(client)
         return
     yield Finding("answers", "yes", f"in {first.usage.seconds:.1f} s")
     for question, check in (
