@@ -29,15 +29,15 @@ class FileObject(BaseModel):
         tidy = {}
         for key, value in data.items():
             plain = key.strip().lower()
-            if plain != key and (plain in data or plain in tidy):
-                tidy[key] = value  # refused as a repeat
+            if plain != key and (plain in data or plain in tidy or not cls._has(plain)):
+                tidy[key] = value  # to be refused as it was typed
             elif (value is not None and value != "") or not cls._has(plain):
                 tidy[plain] = as_text(value) if isinstance(value, bool) else value
         return tidy
 
     @classmethod
     def _has(cls, key: str) -> bool:
-        return key in cls.model_fields or key == "$schema"
+        return key in cls.model_fields or (key == "$schema" and "json_schema" in cls.model_fields)
 
 
 def as_text(value: Any) -> Any:
@@ -46,13 +46,6 @@ def as_text(value: Any) -> Any:
 
 def any_as_text(value: Any) -> str:
     return str(value) if isinstance(value, str) else jsonc.dumps(value)
-
-
-def member(data: object, key: str) -> Any:
-    """A member of an object that has not been validated, in any letter case."""
-    if not isinstance(data, dict):
-        return None
-    return data[key] if key in data else next((data[k] for k in data if k.strip().lower() == key), None)
 
 
 def keys_of(data: object) -> set[str]:
@@ -98,7 +91,7 @@ Text = Annotated[str, WithJsonSchema(_SCALAR)]
 Texts = Annotated[
     list[str],
     BeforeValidator(_texts),
-    WithJsonSchema({"anyOf": [{"type": "array", "items": _SCALAR}, _SCALAR]}),
+    WithJsonSchema({"type": ["array", "string"], "items": _SCALAR}),
 ]
 """A list of texts, or one alone."""
 TurnText = Annotated[Text, AfterValidator(within_turn_limit)]

@@ -4,8 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from ftest.adapters.file_faults import Fault, advice, nearest, quoted, unknown, validated
-from ftest.adapters.file_fields import member
+from ftest.adapters.file_faults import Fault, advice, member, nearest, quoted, unknown, validated
 from ftest.adapters.file_results import (
     MAX_GOLD_ENTITIES,
     EntityFile,

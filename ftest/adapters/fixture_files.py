@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ftest.adapters import jsonc
-from ftest.adapters.file_faults import MAX_FAULTS, Fault, located, repeated_keys, validated
-from ftest.adapters.file_fields import member
+from ftest.adapters.file_faults import MAX_FAULTS, Fault, located, member, repeated_keys, validated
 from ftest.adapters.file_gold import Vocabulary, check_sound_items, read_expected, read_gold
 from ftest.adapters.file_models import Described, FixtureFile, RowFile, kind_of_file
 from ftest.adapters.file_text import filled_lines, is_json_lines, line_at, read_text
@@ -44,14 +43,13 @@ def load_fixtures(paths: Sequence[str | Path], ontology: Ontology) -> list[Fixtu
 
 def read_fixtures(text: str, path: str, ontology: Ontology) -> list[Fixture]:
     """The fixtures in the text of one file."""
-    parser = jsonc.Parser()
     if not is_json_lines(path):
-        return [read_fixture(text, path, None, ontology, parser)]
+        return [read_fixture(text, path, None, ontology)]
     fixtures: list[Fixture] = []
     faults: list[str] = []
     for number, _, row in json_lines(text):
         try:
-            fixtures.append(read_fixture(row, path, number, ontology, parser))
+            fixtures.append(read_fixture(row, path, number, ontology))
         except InputError as error:
             if row.strip() in ("{", "[") and not fixtures:
                 raise InputError(f"{path}:{number}: a .jsonl file holds one whole fixture a line") from None
@@ -72,10 +70,11 @@ def json_lines(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def read_fixture(
-    text: str, path: str, line: int | None, ontology: Ontology, parser: jsonc.Parser | None = None
+    text: str, path: str, line: int | None, ontology: Ontology, *, unfinished: bool = False
 ) -> Fixture:
+    """One fixture. An `unfinished` one is still being recorded, and may have no user turn yet."""
     try:
-        data, repeated = (parser or jsonc.Parser()).parse(text)
+        data, repeated = jsonc.parse(text)
     except jsonc.JsonError as error:
         raise InputError(printable(f"{path}:{line or line_at(text, error.offset)}: {error}")) from None
     kind = kind_of_file(data)
@@ -86,7 +85,7 @@ def read_fixture(
             f"{path}:{line or 1}: a fixture is one object; put several in a .jsonl file, one a line"
         )
     words = Vocabulary(ontology, repeated_keys(repeated))
-    parts = _row(data, words) if kind == "row" else _conversation(data, words)
+    parts = _row(data, words) if kind == "row" else _conversation(data, words, unfinished)
     if words.faults or parts is None:
         raise InputError(*located(words.faults, text, path, line))
     about, turns, gold = parts
@@ -100,7 +99,7 @@ def read_fixture(
 _Parts = tuple[Described, tuple[Turn, ...], Gold | None]
 
 
-def _conversation(data: object, words: Vocabulary) -> _Parts | None:
+def _conversation(data: object, words: Vocabulary, unfinished: bool) -> _Parts | None:
     file = validated(FixtureFile, data, words.faults)
     if file is None:
         check_sound_items(member(data, "gold"), words)
@@ -113,13 +112,13 @@ def _conversation(data: object, words: Vocabulary) -> _Parts | None:
         )
         for turn in file.turns
     )
-    words.faults += _turn_faults(turns)
-    return file, turns, file.gold and read_gold(file.gold, words)
+    words.faults += _turn_faults(turns, unfinished)
+    return file, turns, read_gold(file.gold, words) if file.gold else None
 
 
-def _turn_faults(turns: Sequence[Turn]) -> Iterator[Fault]:
+def _turn_faults(turns: Sequence[Turn], unfinished: bool) -> Iterator[Fault]:
     spoken = [(index, turn) for index, turn in enumerate(turns) if turn.speaker == "user"]
-    if not spoken:
+    if not spoken and not unfinished:
         yield ("turns",), "there is no user turn, so nothing to extract"
     yield from ((("turns", n), 'a user turn has no "text"') for n, turn in spoken if not turn.text.strip())
 
@@ -133,11 +132,8 @@ def _row(data: object, words: Vocabulary) -> _Parts | None:
         words.faults.append((("state",), 'give "text" or "state", not both'))
     elif not text.strip():
         words.faults.append(((), 'the row has no "text"'))
-    return (
-        row,
-        (Turn("user", text, row.recorded and row.recorded.result()),),
-        read_expected(row.expect, words),
-    )
+    turn = Turn("user", text, row.recorded.result() if row.recorded else None)
+    return row, (turn,), read_expected(row.expect, words)
 
 
 class _Loader:

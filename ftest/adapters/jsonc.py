@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NoReturn
@@ -46,56 +47,54 @@ class _Constant(Exception):
     pass
 
 
-class Parser:
-    """Reads one value at a time. Not to be shared between threads."""
+_number = lru_cache(maxsize=4096)(Number)
 
-    def __init__(self) -> None:
-        self._saw_repeat = False
-        number = lru_cache(maxsize=1024)(Number)
-        self._decoder = json.JSONDecoder(
-            object_pairs_hook=self._object, parse_int=number, parse_float=number, parse_constant=_refuse
-        )
-        # Only for blanked text, whose strings are known to end on their line: it lets a typed tab through.
-        self._lenient = json.JSONDecoder(
-            object_pairs_hook=self._object, parse_int=number, parse_float=number, parse_constant=_refuse,
-            strict=False,
-        )  # fmt: skip
 
-    def parse(self, text: str) -> tuple[Any, list[Path]]:
-        """The value, and the path of every repeated key."""
-        self._saw_repeat = False
-        if _SURROGATE_ESCAPE.search(text):
-            text = _ESCAPES.sub(lambda found: "\\ufffd" if found["half"] else found[0], text)
-        try:
-            value = self._decoder.decode(text)
-            _ensure_shallow(text)
-        except (json.JSONDecodeError, RecursionError, _Constant):
-            value = self._parse_blanked(blank(text))
-        return value, list(_repeated(value, ())) if self._saw_repeat else []
+def parse(text: str) -> tuple[Any, list[Path]]:
+    """The value, and the path of every repeated key."""
+    if _SURROGATE_ESCAPE.search(text):  # half an emoji, cut off by some export, could never be written again
+        text = _ESCAPES.sub(lambda found: "\\ufffd" if found["half"] else found[0], text)
+    try:
+        parsed = _decode(text, strict=True)
+    except (json.JSONDecodeError, RecursionError, _Constant):
+        return _parse_blanked(blank(text))
+    _ensure_shallow(text)
+    return parsed
 
-    def _parse_blanked(self, text: str) -> Any:
-        _ensure_shallow(text)
-        unclosed = next((found.start() for found in _STRINGS.finditer(text) if not found["closed"]), None)
-        try:
-            return self._lenient.decode(text if unclosed is None else text[: unclosed + 1])
-        except json.JSONDecodeError as error:
-            raise _explained(error, text) from None
-        except _Constant:
-            found = next(found for found in _CONSTANTS.finditer(text) if found[0][0] != '"')
-            raise JsonError(found.start(), f"{found[0]} is not JSON; write null for no value") from None
 
-    def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        members = dict(pairs)
-        if len(members) == len(pairs):
-            return members
-        self._saw_repeat = True
-        marked, unseen = _Repeats(members), set(members)
-        marked.repeated = []
-        for key, _ in pairs:
-            if key not in unseen:
-                marked.repeated.append(key)
-            unseen.discard(key)
+def _parse_blanked(text: str) -> tuple[Any, list[Path]]:
+    _ensure_shallow(text)
+    unclosed = next((found.start() for found in _STRINGS.finditer(text) if not found["closed"]), None)
+    try:
+        # Every string left ends on its line, so leniency lets a typed tab through but hides no lost quote.
+        return _decode(text if unclosed is None else text[: unclosed + 1], strict=False)
+    except json.JSONDecodeError as error:
+        raise _explained(error, text) from None
+    except _Constant:
+        found = next(found for found in _CONSTANTS.finditer(text) if found[0][0] != '"')
+        raise JsonError(found.start(), f"{found[0]} is not JSON; write null for no value") from None
+
+
+def _decode(text: str, *, strict: bool) -> tuple[Any, list[Path]]:
+    saw_repeat = False
+
+    def members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        nonlocal saw_repeat
+        unique = dict(pairs)
+        if len(unique) == len(pairs):
+            return unique
+        saw_repeat, marked = True, _Repeats(unique)
+        marked.repeated = [key for key, times in Counter(key for key, _ in pairs).items() if times > 1]
         return marked
+
+    value = json.JSONDecoder(
+        object_pairs_hook=members,
+        parse_int=_number,
+        parse_float=_number,
+        parse_constant=_refuse,
+        strict=strict,
+    ).decode(text)
+    return value, list(_repeated(value, ())) if saw_repeat else []
 
 
 def blank_comments(text: str) -> str:
@@ -105,6 +104,10 @@ def blank_comments(text: str) -> str:
 def blank(text: str) -> str:
     """Plain JSON of the same length."""
     return _TRAILING_COMMA.sub(_blanked, blank_comments(text))
+
+
+def comments_in(text: str) -> list[str]:
+    return [found[0] for found in _COMMENT.finditer(text) if found["blank"] and found[0][0] in "/#"]
 
 
 def dumps(value: Any) -> str:
@@ -141,7 +144,7 @@ def _ensure_shallow(text: str) -> None:
 
 def _repeated(value: Any, path: Path) -> Iterator[Path]:
     if isinstance(value, _Repeats):
-        yield from ((*path, key) for key in dict.fromkeys(value.repeated))
+        yield from ((*path, key) for key in value.repeated)
     if isinstance(value, dict | list):
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _repeated(item, (*path, step))

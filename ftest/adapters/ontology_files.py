@@ -34,14 +34,14 @@ def _built_in() -> Ontology:
 def _read(path: str, source: str, built_in: Ontology | None) -> Ontology:
     text = read_text(path).text
     try:
-        data, repeated = jsonc.Parser().parse(text)
+        data, repeated = jsonc.parse(text)
     except jsonc.JsonError as error:
         raise InputError(printable(f"{path}:{line_at(text, error.offset)}: {error}")) from None
     if kind_of_file(data) == "row" or (isinstance(data, dict) and "turns" in data):
         raise InputError(f"{path}:1: this is a fixture, not an ontology")
     faults = repeated_keys(repeated)
     file = validated(OntologyFile, data, faults)
-    ontology = file and _ontology(file, source, built_in, faults)
+    ontology = _ontology(file, source, built_in, faults) if file else None
     if faults or ontology is None:
         raise InputError(*located(faults[:MAX_FAULTS], text, path))
     return ontology

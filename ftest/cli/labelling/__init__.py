@@ -1,0 +1,1 @@
+"""Drafting gold, and reviewing it in plain words."""

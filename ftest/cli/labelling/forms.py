@@ -1,0 +1,175 @@
+"""The questions that add or fix one person, fact or question. Ctrl-C abandons them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+
+from ftest.cli.labelling.console import ENTER, Console
+from ftest.cli.labelling.fields import Fields
+from ftest.cli.labelling.review import Item, Part, Review, handles_in
+from ftest.cli.labelling.wording import Wording, spaced
+from ftest.core.facts import USER, Entity, Followup, Priority
+from ftest.core.fixture import ANYONE, GoldStatement
+from ftest.core.gaps import split_gap
+from ftest.core.ontology import Ontology, Predicate
+from ftest.core.values import DAY, RULE, Values
+
+_NEW = "someone new"
+_SUGGESTED = {"boolean": ("true", "false"), "pronoun": ("he", "she", "they")}
+_RELATIONS = ("spouse", "child", "parent", "sibling", "friend", "colleague", "boss", "neighbour")
+
+
+class Forms:
+    """`review` grows by any person who is added on the way."""
+
+    def __init__(
+        self, review: Review, ontology: Ontology, today: date | None, console: Console, row: bool
+    ) -> None:
+        self.review = review
+        self._ontology, self._console, self._row = ontology, console, row
+        self._ask = Fields(console, Values(ontology.region, today))
+
+    def new(self) -> Part | None:
+        kinds = {"p": "person", "f": "fact", "q": "question", ENTER: "nothing"}
+        kind = "f" if self._row else self._console.key("Add what?", kinds)
+        forms: dict[str, Callable[[], Part]] = {"p": self._person, "f": self._fact, "q": self._question}
+        return forms[kind]() if kind else None
+
+    def fixed(self, item: Item) -> Part | str | None:
+        """The part as it should be; or, for a person who is somebody else, that one's handle."""
+        part, about = item.offer, f"Fix what? {self._words.of(item.offer)}"
+        if isinstance(part, Entity):
+            return self._fixed_person(part, about)
+        return (
+            self._fixed_question(part, about) if isinstance(part, Followup) else self._fixed_fact(part, about)
+        )
+
+    @property
+    def _words(self) -> Wording:
+        return self.review.wording(self._ontology)
+
+    def _person(self) -> Entity:
+        mention = self._ask.text("The speaker's words for them (my sister)")
+        name = self._console.line("Their name (Enter if it is not said)") or None
+        return _named(Entity(self.review.free_handle(), self._type(None), mention), name)
+
+    def _fixed_person(self, entity: Entity, about: str) -> Entity | str | None:
+        keys = {"n": "name", "w": "wording", "r": "relation", "t": "type", "s": "same as", ENTER: "nothing"}
+        match self._console.key(about, keys):
+            case "n":
+                return _named(entity, self._ask.optional("Name", entity.name))
+            case "w":
+                return replace(entity, mention=self._ask.text("The speaker's words for them", entity.mention))
+            case "r":
+                return self._related(entity)
+            case "t":
+                return replace(entity, type=self._type(entity.type))
+            case "s":
+                return self._who("The same as", without=entity.handle)
+        return None
+
+    def _related(self, entity: Entity) -> Entity:
+        attrs = {key: text for key, text in entity.attrs.items() if key != "rel"}
+        old = spaced(entity.attrs.get("rel", "").partition(":")[0].removesuffix("_of")) or None
+        if word := self._ask.optional("Relation (sister, boss)", old, _RELATIONS):
+            relation = re.sub(r"[\s:]+", "_", word.lower()).removesuffix("_of")
+            attrs["rel"] = f"{relation}_of:{self._who(f'Whose {word}', USER, without=entity.handle)}"
+        return replace(entity, attrs=attrs)
+
+    def _fact(self) -> GoldStatement:
+        subject = ANYONE if self._row else self._who("About whom")
+        return self._with_value(GoldStatement(subject, self._predicate(None)))
+
+    def _fixed_fact(self, fact: GoldStatement, about: str) -> GoldStatement | None:
+        keys = {"v": "value", "p": "predicate"}
+        if not self._row:
+            keys |= {"w": "who", "r": "repeats", "f": "from", "u": "until", "o": "optional"}
+        match self._console.key(about, keys | {ENTER: "nothing"}):
+            case "v":
+                return self._with_value(fact)
+            case "p":
+                return self._with_value(replace(fact, predicate=self._predicate(fact.predicate)))
+            case "w":
+                return replace(fact, subject=self._who("About whom", fact.subject))
+            case "r":
+                return replace(
+                    fact, recurrence=self._ask.qualifier("Repeats (every Monday)", fact.recurrence, RULE)
+                )
+            case "f":
+                return replace(fact, valid_from=self._ask.qualifier("From which date", fact.valid_from, DAY))
+            case "u":
+                return replace(
+                    fact, valid_until=self._ask.qualifier("Until which date", fact.valid_until, DAY)
+                )
+            case "o":
+                return replace(fact, optional=not fact.optional)
+        return None
+
+    def _with_value(self, fact: GoldStatement) -> GoldStatement:
+        predicate = self._ontology.predicate(fact.predicate) or Predicate(fact.predicate)
+        label = spaced(predicate.name).capitalize()
+        if predicate.value == "entity" and not self._row:
+            return replace(fact, value=None, also=(), object=self._who(f"{label} whom", fact.object))
+        if predicate.value == "choice":
+            value = self._ask.choose(label, {choice: choice for choice in predicate.choices}, fact.value)
+        else:
+            old = fact.value or (fact.object and self._words.who(fact.object))
+            value = self._ask.understood(
+                predicate, self._ask.text(label, old, _SUGGESTED.get(predicate.value, ()))
+            )
+        return replace(fact, value=value, object=None, also=fact.also if value == fact.value else ())
+
+    def _question(self) -> Followup:
+        gap = f"{self._who('About whom')}.{self._topic('name')}"
+        return Followup(gap, self._priority())
+
+    def _fixed_question(self, followup: Followup, about: str) -> Followup | None:
+        handle, topic = split_gap(followup.gap)
+        match self._console.key(
+            about, {"n": "now", "l": "later", "w": "who", "t": "topic", ENTER: "nothing"}
+        ):
+            case "n":
+                return replace(followup, priority="immediate")
+            case "l":
+                return replace(followup, priority="banked")
+            case "w":
+                return Followup(f"{self._who('About whom', handle)}.{topic}", followup.priority)
+            case "t":
+                return Followup(f"{handle}.{self._topic(topic)}", followup.priority)
+        return None
+
+    def _priority(self) -> Priority:
+        return "banked" if self._console.key("Ask when?", {ENTER: "now", "l": "later"}) else "immediate"
+
+    def _who(self, label: str, old: str | None = None, without: str = "") -> str:
+        words = self._words
+        spoken_of = (handle for item in self.review.items for handle in handles_in(item.offer))
+        handles = [entity.handle for entity in self.review.entities] or spoken_of
+        people = {words.who(handle): handle for handle in (USER, *handles) if handle != without}
+        if handle := self._ask.choose(label, people | {_NEW: ""}, old, {"me": USER, "i": USER, "user": USER}):
+            return handle
+        entity = self._person()
+        self.review = self.review.add(entity)
+        return entity.handle
+
+    def _predicate(self, old: str | None) -> str:
+        return self._ask.choose("Predicate", self._predicates(), old)
+
+    def _topic(self, old: str) -> str:
+        return self._ask.choose(
+            "Ask for their", {"name": "name", "relation": "relation"} | self._predicates(), old
+        )
+
+    def _predicates(self) -> dict[str, str]:
+        names = (name for each in self._ontology.predicates for name in (each.name, each.inverse) if name)
+        return {spaced(name): name for name in names}
+
+    def _type(self, old: str | None) -> str:
+        types = self._ontology.entity_types
+        usual = old if old in types else self._ontology.entity_type("person") or types[0]
+        return self._ask.choose("Type", {name: name for name in types}, usual) if len(types) > 1 else types[0]
+
+
+def _named(entity: Entity, name: str | None) -> Entity:
+    return replace(entity, name=name, resolution="resolved" if name else "nil_placeholder")

@@ -1,0 +1,108 @@
+"""People, facts and questions in plain words, with no handle or JSON in sight."""
+
+import calendar
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from ftest.core.facts import USER, Entity, Followup, Statement
+from ftest.core.fixture import ANYONE, GoldStatement
+from ftest.core.gaps import split_gap
+from ftest.core.ontology import Ontology
+
+SPEAKER = "the speaker"
+
+_MONTH_DAY = re.compile(r"(0[1-9]|1[0-2])-(\d\d)")
+_WEEKLY = re.compile(r"FREQ=WEEKLY;BYDAY=([A-Z,]+)")
+_DAYS = {day[:2].upper(): day for day in calendar.day_name}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+class Wording:
+    def __init__(self, entities: Iterable[Entity], ontology: Ontology) -> None:
+        self._ontology = ontology
+        self._labels = {USER: SPEAKER, ANYONE: "anyone"}
+        self._taken = Counter(self._labels.values())
+        for entity in entities:
+            if entity.handle not in self._labels:
+                self._label(entity.handle, entity.name or entity.mention or "someone")
+
+    def who(self, handle: str) -> str:
+        """A different label for each handle, even those of gold that declares nobody."""
+        return self._labels.get(handle) or self._label(handle, "someone")
+
+    def of(self, part: Entity | Statement | Followup) -> str:
+        if isinstance(part, Entity):
+            return self._entity(part)
+        if isinstance(part, Statement):
+            return self._statement(part)
+        when = "Ask now" if part.priority == "immediate" else "Ask later"
+        return f"{when}: {self._gap(part)}" + (f' ("{part.question}")' if part.question else "")
+
+    def question(self, followup: Followup) -> str:
+        """The model's own question, or a plain one if it gave none."""
+        return (
+            " ".join((followup.question or "").split()) or f"What is {_to_the_speaker(self._gap(followup))}?"
+        )
+
+    def relation(self, rel: str) -> str:
+        word, _, anchor = rel.partition(":")
+        return f"{spaced(word)} {self.who(anchor.strip())}" if anchor else spaced(word)
+
+    def _label(self, handle: str, label: str) -> str:
+        self._taken[label.casefold()] += 1
+        times = self._taken[label.casefold()]
+        self._labels[handle] = label if times == 1 else f"{label} ({times})"
+        return self._labels[handle]
+
+    def _entity(self, entity: Entity) -> str:
+        notes = [
+            self.relation(text) if key == "rel" else f"{key}: {text}" for key, text in entity.attrs.items()
+        ]
+        if not entity.name:
+            notes.insert(0, "no name given")
+        elif entity.handle == USER:
+            notes.insert(0, f"named {entity.name}")
+        elif entity.mention not in ("", entity.name):
+            notes.insert(0, f'called "{entity.mention}"')
+        return f"{entity.type or 'Entity'}: " + ", ".join([self.who(entity.handle), *notes])
+
+    def _statement(self, statement: Statement) -> str:
+        values = [self._value(statement)] if statement.value else []
+        values += [self.who(statement.object)] if statement.object else []
+        parts = [" / ".join(values) or "(nothing)"]
+        if isinstance(statement, GoldStatement):
+            parts += [f"or {other}" for other in statement.also] + ["optional"] * statement.optional
+        parts += [_repeating(statement.recurrence)] if statement.recurrence else []
+        parts += [f"from {statement.valid_from}"] if statement.valid_from else []
+        parts += [f"until {statement.valid_until}"] if statement.valid_until else []
+        about = "" if statement.subject == ANYONE else f"{self.who(statement.subject)} — "
+        return f"Fact: {about}{spaced(statement.predicate)}: {', '.join(parts)}"
+
+    def _value(self, statement: Statement) -> str:
+        """A month is spelt out, since a reviewer would not notice 11-01 standing for 01-11."""
+        predicate, text = self._ontology.predicate(statement.predicate), statement.value or ""
+        found = _MONTH_DAY.fullmatch(text) if predicate and predicate.value == "month_day" else None
+        return f"{calendar.month_name[int(found[1])]} {int(found[2])}" if found else text
+
+    def _gap(self, followup: Followup) -> str:
+        handle, topic = split_gap(followup.gap)
+        return f"the {spaced(topic)} of {self.who(handle)}"
+
+
+def _repeating(rule: str) -> str:
+    days = found[1].split(",") if (found := _WEEKLY.fullmatch(rule)) else []
+    if days and all(day in _DAYS for day in days):
+        return "every " + " and ".join(_DAYS[day] for day in days)
+    return f"repeating {rule}"
+
+
+def _to_the_speaker(text: str) -> str:
+    return re.sub(r"\b(my|our)\b", "your", text.replace(SPEAKER, "you"), flags=re.IGNORECASE)

@@ -1,0 +1,86 @@
+"""ftest record"""
+
+import os
+import sys
+from contextlib import closing
+from datetime import date
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from ftest.cli.flags import ModelFlags, OntologyFlag
+from ftest.cli.output import warn
+from ftest.core.errors import InputError
+from ftest.core.ontology import Ontology
+
+if TYPE_CHECKING:
+    from ftest.adapters.fixture_open import OpenFixture
+
+
+def record(
+    model: ModelFlags,
+    name: Annotated[str, Option("-name", metavar="NAME", help="The fixture's name.")] = "conversation",
+    output: Annotated[str | None, Option("-o", metavar="FILE", help="Default: NAME.json.")] = None,
+    append: Annotated[
+        bool, Option("-append", help="Go on with the conversation in an existing file.")
+    ] = False,
+    force: Annotated[bool, Option("-force", help="Replace an existing file, at the first turn.")] = False,
+    ontology: OntologyFlag = None,
+) -> None:
+    """Type a conversation, see what the model extracts from each turn, and save it as a fixture.
+
+    Every turn is on disk before the model is called. Begin a line with `a:` for the assistant's turn;
+    /help lists the commands. Piped input works too, and stdout then holds only each turn's JSON.
+    """
+    from ftest.adapters.client import ModelClient
+    from ftest.adapters.ontology_files import load_ontology
+    from ftest.cli.repl.loop import converse
+    from ftest.cli.repl.progress import Progress
+    from ftest.cli.repl.recording import Recording
+
+    if append and force:
+        raise InputError("-append keeps the file and -force replaces it; give one of them")
+    settings, vocabulary = model.settings(), load_ontology(ontology)
+    name = name.strip() or "conversation"
+    about = {"name": name, "today": date.today().isoformat(), "model": settings.model}
+    file = _open(output or f"{name}.json", about, vocabulary, append=append, force=force)
+    progress = Progress(settings.model)
+    watched = progress.wrote if sys.stderr.isatty() else None
+    with closing(ModelClient(settings, warn=progress.warn, progress=watched)) as client:
+        if client.embedded:  # a mistyped model file is better found before anything is typed
+            client.prepare()
+        recording = Recording(file, vocabulary, client, progress)
+        converse(recording)
+    if recording.failed:
+        raise Exit(1)
+
+
+def _open(
+    path: str, about: dict[str, str], ontology: Ontology, *, append: bool, force: bool
+) -> "OpenFixture":
+    from ftest.adapters.atomic import ensure_writable
+    from ftest.adapters.file_text import is_json_lines, read_text
+    from ftest.adapters.fixture_files import json_lines, read_fixture
+    from ftest.adapters.fixture_open import OpenFixture
+
+    ensure_writable(path)
+    exists = os.path.exists(path)
+    if exists and not os.path.isfile(path):
+        raise InputError(f"{path}: a recording needs an ordinary file")
+    if exists and not (append or force):
+        raise InputError(
+            f"{path} exists; use -append to go on with it, -force to replace it, or another -name"
+        )
+    if not (exists and append and os.path.getsize(path)):
+        return OpenFixture.new(path, about, ontology, warn, add=False)
+    line = None
+    if is_json_lines(path):
+        rows = json_lines(read_text(path).text)
+        fixtures = [read_fixture(row, path, number, ontology, unfinished=True) for number, _, row in rows]
+        line = next((fixture.line for fixture in reversed(fixtures) if fixture.name == about["name"]), None)
+        if line is None:
+            return OpenFixture.new(path, about, ontology, warn, add=True)
+    file = OpenFixture(path, line, ontology, warn)
+    if file.is_row:
+        raise InputError(f"{file.fixture.place}: a flat row holds one turn, and cannot take more")
+    return file

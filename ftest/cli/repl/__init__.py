@@ -1,0 +1,1 @@
+"""The REPL of `ftest record`."""

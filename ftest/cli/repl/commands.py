@@ -1,0 +1,127 @@
+"""The slash commands. They write to stderr, so that stdout holds only each turn's JSON."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ftest.adapters.file_faults import nearest
+from ftest.cli.labelling.wording import Wording, counted
+from ftest.cli.output import tell
+from ftest.cli.repl.recording import Recording
+from ftest.core.cypher import compile_cypher
+from ftest.core.errors import InputError
+from ftest.core.fixture import Turn
+from ftest.core.ranking import ranked_questions
+
+
+class Leave(Exception):
+    """The recording is over."""
+
+
+@dataclass(frozen=True)
+class Command:
+    run: Callable[[Recording], None]
+    help: str
+
+
+def run_command(line: str, recording: Recording) -> None:
+    word, *rest = line.split()
+    command = COMMANDS.get(word.lower())
+    if command is None:
+        meant = nearest(word, COMMANDS)
+        hint = f"did you mean {meant}?" if meant else "/help lists them, and `u: /...` says it as a turn"
+        raise InputError(f"no command {word}; {hint}")
+    if rest:
+        raise InputError(f"{word} takes nothing after it")
+    command.run(recording)
+
+
+def _leave(_: Recording) -> None:
+    raise Leave
+
+
+def _undo(recording: Recording) -> None:
+    if len(recording.turns) <= recording.earlier:
+        raise InputError(
+            "nothing to undo" + "; the turns that were in the file stay" * bool(recording.earlier)
+        )
+    turn = recording.turns[-1]
+    recording.file.remove_last_turn()
+    tell(f"took back: {'a: ' * (turn.speaker == 'assistant')}{turn.text}")
+
+
+def _retry(recording: Recording) -> None:
+    spoken = [index for index, turn in enumerate(recording.turns) if turn.speaker == "user"]
+    if not spoken:
+        raise InputError("there is no turn to extract yet")
+    # The turns after a failed one were extracted without its people, so their handles may clash with its own.
+    recording.extract_from((recording.unextracted or spoken[-1:])[0], again=True)
+
+
+def _facts(recording: Recording) -> None:
+    memory = recording.memory()
+    words = Wording(memory.entities, recording.ontology)
+    for entity in memory.entities:
+        tell(words.of(entity))
+    facts = [fact.canonical for fact in memory.facts if fact.current]
+    for line in [words.of(fact) for fact in facts] or ["no facts yet"]:
+        tell(line)
+
+
+def _gaps(recording: Recording) -> None:
+    memory = recording.memory()
+    words, ranked = Wording(memory.entities, recording.ontology), ranked_questions(memory)
+    for number, each in enumerate(ranked, 1):
+        tell(f"{number}. {words.of(each.question.followup)}  [{counted(each.facts, 'fact')}]")
+    if not ranked:
+        tell("no open questions")
+
+
+def _ask(recording: Recording) -> None:
+    memory = recording.memory()
+    words = Wording(memory.entities, recording.ontology)
+    questions = [words.question(each.question.followup) for each in ranked_questions(memory)]
+    if not questions:
+        raise InputError("there is no open question")
+    asked = {turn.text for turn in recording.turns if turn.speaker == "assistant"}
+    question = next((text for text in questions if text not in asked), questions[0])
+    recording.file.add_turn(Turn("assistant", question))
+    tell(f"a: {question}")
+
+
+def _cypher(recording: Recording) -> None:
+    for line in compile_cypher([recording.memory()])[0] or ["nothing to store yet"]:
+        tell(line)
+
+
+def _gold(recording: Recording) -> None:
+    from ftest.cli.labelling.console import TerminalConsole, on_a_terminal
+    from ftest.cli.labelling.walk import walk
+
+    if not on_a_terminal():  # it would take the turns that follow for its answers
+        raise InputError("/gold needs a terminal; use `ftest label` afterwards")
+    if not any(turn.speaker == "user" for turn in recording.turns):
+        raise InputError("there is no turn to label yet")
+    walk(recording.file, recording.ontology, TerminalConsole())
+
+
+def _help(_: Recording) -> None:
+    tell("TEXT      the user's turn: saved, then extracted")
+    tell("a: TEXT   the assistant's turn: context only")
+    tell("u: TEXT   the user's turn, even if it begins with / or a:")
+    for name, command in COMMANDS.items():
+        tell(f"{name:<9} {command.help}")
+    tell("Ctrl-C cancels the line or the call. Ctrl-D leaves. Everything is saved as you go.")
+
+
+COMMANDS = {
+    "/ask": Command(_ask, "add the best open question as the assistant's turn"),
+    "/facts": Command(_facts, "show what is remembered so far"),
+    "/gaps": Command(_gaps, "show the open questions, best first"),
+    "/cypher": Command(_cypher, "show the queries that would store it"),
+    "/undo": Command(_undo, "take back the last turn"),
+    "/retry": Command(_retry, "extract again: from the first failed turn, or else the last turn"),
+    "/gold": Command(_gold, "review the extraction and save it as gold"),
+    "/help": Command(_help, "show this"),
+    "/done": Command(_leave, "leave"),
+    "/quit": Command(_leave, "the same as /done"),
+}

@@ -1,0 +1,96 @@
+import pytest
+
+from ftest.adapters.ontology_files import load_ontology
+from ftest.core.errors import InputError
+from ftest.core.facts import Result, Statement
+from ftest.core.fixture import Turn
+from tests.support import write
+
+LEAST = {"predicates": ["likes"], "entity_types": ["Person"], "system_prompt": "Extract."}
+
+
+def example(**statement):
+    return {
+        "text": "I like figs.",
+        "result": {"statements": [{"subject": "user", "value": "figs", **statement}]},
+    }
+
+
+def test_a_plain_name_takes_the_built_in_declaration(tmp_path):
+    predicates = ["Birthday", "due", "due", {"name": "phone"}]
+    birthday, due, phone = load_ontology(
+        write(tmp_path / "o.json", {**LEAST, "predicates": predicates})
+    ).predicates
+    assert (birthday.name, birthday.value, birthday.single, birthday.plain) == (
+        "Birthday",
+        "month_day",
+        True,
+        False,
+    )
+    assert (due.value, due.plain) == ("text", True)
+    assert (phone.value, phone.plain) == ("text", False)
+
+
+def test_an_ontology_as_people_type_it(tmp_path):
+    text = """{ // mine
+      "Predicates": ["likes", {"Name": "Size", "Choices": [1, "XL"], "synonyms": {"XL": "huge"}},
+                     {"name": "mentor_of", "inverse": "pupil_of"}, {"name": "at", "value": "Month-Day"},],
+      "entity_types": "Person", "system_prompt": ["One.", "", "Two."], "region": "uk",
+      "examples": [{"speaker": "User", "text": "Figs.",
+                    "before": [{"speaker": "assistant", "text": "And?"}],
+                    "recorded": {"statements": [{"subject": "user", "predicate": "LIKES",
+                                                 "value": "figs"}]}}]}"""
+    (tmp_path / "o.json").write_text(text, "utf-16")
+    ontology = load_ontology(tmp_path / "o.json")
+    assert [predicate.value for predicate in ontology.predicates] == ["text", "choice", "entity", "month_day"]
+    assert (ontology.predicates[1].choices, ontology.predicates[1].synonyms) == (
+        ("1", "XL"),
+        {"XL": ("huge",)},
+    )
+    assert (ontology.system_prompt, ontology.region, ontology.entity_types) == (
+        "One.\n\nTwo.",
+        "GB",
+        ("Person",),
+    )
+    assert ontology.examples[0].result == Result(statements=(Statement("user", "likes", "figs"),))
+    assert ontology.examples[0].before == (Turn("assistant", "And?"),)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"predicates": []}, '"predicates" is empty'),
+        ({"entity_types": []}, '"entity_types" is empty'),
+        ({"system_prompt": ""}, 'has no "system_prompt"'),
+        ({"system_prompt": [" "]}, '"system_prompt" is empty'),
+        ({"regoin": "US"}, 'did you mean "region"?'),
+        ({"region": "Narnia"}, "unknown region"),
+        ({"predicates": [" "]}, "has no name"),
+        ({"predicates": [{"name": "a", "singel": True}]}, 'did you mean "single"?'),
+        ({"predicates": [{"name": "a", "value": "nubmer"}]}, 'did you mean "number"?'),
+        ({"predicates": [{"name": "a", "value": "choice"}]}, 'has no "choices"'),
+        ({"predicates": [{"name": "a", "value": "date", "choices": ["x"]}]}, "must be choice"),
+        ({"predicates": [{"name": "a", "value": "date", "symmetric": True}]}, "must be entity"),
+        ({"predicates": [{"name": "a", "choices": ["Meals"], "synonyms": {"Meal": ["x"]}}]}, '"Meals"?'),
+        ({"predicates": [{"name": "a", "synonyms": {"x": ["z"], "y": ["Z"]}}]}, "cannot mean both"),
+        ({"predicates": ["a", {"name": "A"}]}, "repeated predicate"),
+        ({"examples": [example(predicate="lieks")]}, 'did you mean "likes"?'),
+        ({"examples": [{"text": "Hi."}]}, 'needs one "result"'),
+        (
+            {"examples": [{"text": "Hi.", "result": {}, "known": [{"handle": "e1", "type": "Pet"}]}]},
+            "entity type",
+        ),
+    ],
+)
+def test_a_fault_is_refused_with_its_line(tmp_path, change, cause):
+    with pytest.raises(InputError, match=r"o\.json:\d+: ") as caught:
+        load_ontology(write(tmp_path / "o.json", {**LEAST, **change}))
+    [fault] = caught.value.faults
+    assert cause in fault
+
+
+def test_all_faults_come_at_once(tmp_path):
+    predicates = [{"name": "a", "singel": True}, {"name": "b", "value": "choice"}]
+    with pytest.raises(InputError) as caught:
+        load_ontology(write(tmp_path / "o.json", {**LEAST, "predicates": predicates}))
+    assert len(caught.value.faults) == 2
