@@ -58,7 +58,7 @@ class EmbeddedModel:
         try:
             import xllamacpp
 
-            self._server = xllamacpp.Server(self._parameters(xllamacpp.CommonParams(), path, key))
+            self._server = xllamacpp.Server(self._parameters(xllamacpp, path, key))
         except ImportError as error:
             raise InputError(f"xllamacpp is installed but does not load: {error}") from None
         except (RuntimeError, ValueError, MemoryError):
@@ -67,9 +67,11 @@ class EmbeddedModel:
         return parse_address(self._server.listening_address, key)
 
     def stop(self) -> None:
+        """Hang up first: llama.cpp finishes the requests that still have a listener."""
         self._server = None
 
-    def _parameters(self, parameters: Any, path: Path, key: str) -> Any:
+    def _parameters(self, xllamacpp: Any, path: Path, key: str) -> Any:
+        parameters = xllamacpp.CommonParams()
         parameters.model.path = str(path)
         parameters.hostnames, parameters.port, parameters.api_keys = ["127.0.0.1"], 0, [key]
         parameters.ui = parameters.endpoint_slots = False
@@ -77,6 +79,9 @@ class EmbeddedModel:
         parameters.n_ctx = self.slots * min(PROMPT_TOKENS + self._settings.max_tokens, MAX_SLOT_TOKENS)
         parameters.cache_ram_mib = PROMPT_CACHE_MIB
         parameters.verbosity = -1
+        # A batch cannot be interrupted, so its size is how long Ctrl-C takes.
+        on_gpu = any("GPU" in repr(device["type"]) for device in xllamacpp.get_device_info())
+        parameters.n_batch = parameters.n_ubatch = 512 if on_gpu else 64
         return parameters
 
 

@@ -1,10 +1,13 @@
 """One HTTP exchange through the openai package, which no other module imports."""
 
+import socket
 import ssl
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
+from weakref import WeakSet
 
 import httpx2
 import openai
@@ -34,6 +37,8 @@ class Connections:
         self._address = address
         self._idle: list[openai.OpenAI] = []
         self._closed = False
+        self._sockets: WeakSet[socket.socket] = WeakSet()
+        self._lock = threading.Lock()
         self._headers = {
             "Accept": "application/json",
             "Content-Type": "application/json",
@@ -47,6 +52,8 @@ class Connections:
         self, route: str, data: bytes | None, timeout: float, progress: Callable[[int], None] | None = None
     ) -> Response:
         """POSTs the data, or GETs without any. Raises Fault if no whole response comes in time."""
+        if self._closed:
+            raise Fault("reset", "ftest hung up")
         deadline = time.monotonic() + timeout
         try:
             with self._client() as client, closing(self._send(client, route, data, timeout)) as response:
@@ -59,7 +66,12 @@ class Connections:
             raise _fault(error) from None
 
     def close(self) -> None:
-        self._closed = True
+        """Also hangs up on the requests in flight, which frees both their threads and the server."""
+        with self._lock:
+            self._closed = True
+            for connected in self._sockets:
+                with suppress(OSError):
+                    connected.shutdown(socket.SHUT_RDWR)
         with suppress(IndexError):
             while True:
                 self._idle.pop().close()
@@ -98,7 +110,7 @@ class Connections:
                 verify=self._tls,
                 trust_env=not self._address.local,
                 follow_redirects=False,
-                event_hooks={"request": [self._replace_headers], "response": [_take_refusal]},
+                event_hooks={"request": [self._replace_headers, self._watch], "response": [_take_refusal]},
             )
             return openai.OpenAI(
                 api_key="unused", base_url=self._address.base, max_retries=0, http_client=http
@@ -107,6 +119,16 @@ class Connections:
             raise Fault(
                 "unreachable", "the URL, or the proxy that the environment names, is unusable"
             ) from None
+
+    def _watch(self, request: httpx2.Request) -> None:
+        request.extensions["trace"] = self._note_socket
+
+    def _note_socket(self, event: str, details: dict[str, Any]) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            with self._lock:
+                self._sockets.add(details["return_value"].get_extra_info("socket"))
+            if self._closed:
+                self.close()
 
     def _replace_headers(self, request: httpx2.Request) -> None:
         """The SDK adds headers from the OPENAI_* variables, which are not meant for this server."""

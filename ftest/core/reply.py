@@ -19,6 +19,8 @@ MAX_WARNINGS = 50
 _FENCE = re.compile(r"`{3,}+[A-Za-z5]*+")
 _ANSWER_KEY = re.compile(r"""["']?(?:entities|statements)["']?\s*+:""", re.I)
 _MORE_KEYS = re.compile(r"""[\s\]}]*+,\s*+(?:"\w++"\s*+:|\{\s*+")""")
+_WIDEST_WRAPPER = 100
+_LONGEST_PREAMBLE = 80  # of a reply that was cut off; a longer one is the model thinking aloud
 _TOKEN_LIMITS = ("length", "max_tokens")
 
 
@@ -69,7 +71,7 @@ def _answer(reply: ReplyText, warnings: list[str]) -> Mapping[Any, Any]:
     cut = reply.finish in _TOKEN_LIMITS or reply.cut_for_looping
     if without_control_tokens(reply.answer):
         answer, before, _ = _search(reply.answer, warnings)
-        if cut and len(before) > 80:
+        if cut and len(before) > _LONGEST_PREAMBLE:
             raise UnusableError("its only answer is amid other text, and may be a draft")
         if cut:
             warnings.append("the reply ran on after its answer, until it was cut off")
@@ -107,7 +109,7 @@ def _search_chat(text: str, warnings: list[str]) -> tuple[Mapping[Any, Any], str
     try:
         found = list(pieces(text))
     except TooTangledError:
-        raise UnusableError("the reply has too many pieces of JSON to tell which is the answer") from None
+        raise UnusableError("the reply has too much stray JSON to tell which is the answer") from None
     answers = [(piece, answer) for piece in found for answer in _answers_in(piece.value, warnings)]
     if not answers:
         _refuse_broken(text, found)
@@ -162,7 +164,7 @@ def _answers_in(value: object, warnings: list[str], depth: int = 0) -> list[Mapp
     """The value if it is an answer; else the answers that it wraps."""
     if isinstance(value, Mapping) and _is_answer(value):
         return [value]
-    if depth == 3:
+    if depth == 3 or (isinstance(value, Mapping | list) and len(value) > _WIDEST_WRAPPER):
         return []
     inner: list[tuple[str, object]] = []
     if isinstance(value, Mapping):

@@ -11,6 +11,8 @@ from ftest.core.reply_json import Repeated
 
 Item = TypeVar("Item", Entity, Statement, Followup)
 
+MAX_ITEMS = 10_000
+
 _LISTS = frozenset(field.name for field in fields(Result))
 _KEYS = {kind: frozenset(field.name for field in fields(kind)) for kind in (Entity, Statement, Followup)}
 _NOUNS = {Entity: "entity", Statement: "statement", Followup: "follow-up"}
@@ -48,6 +50,8 @@ def _items(name: str, given: object, notes: list[str]) -> list[Any]:
     if value is not given:
         notes.append(f"its `{name}` list was encoded as a string")
     if isinstance(value, list | tuple):
+        if len(value) > MAX_ITEMS:
+            raise UnusableError(f"the reply has more than {MAX_ITEMS:,} {name}")
         return list(value)
     if isinstance(value, Repeated):
         raise UnusableError(f"the reply has two different `{name}` lists")

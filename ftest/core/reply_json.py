@@ -8,6 +8,7 @@ from typing import Any
 
 MAX_DEPTH = 64
 MAX_PIECES = 2000
+MAX_TOKENS = 500_000
 
 _START = re.compile(r"""\{\s*+(?:["'}]|\w{1,40}+\s*+:|/[/*])|\[\s*+\{\s*+["'}]""")
 _EARNEST = re.compile(r"""(?:\[\s*+)?\{\s*+["']\w++["']\s*+:""")
@@ -41,7 +42,7 @@ class Repeated:
 
 
 class TooTangledError(Exception):
-    """The text has too many false starts to search."""
+    """The text has too many false starts, or too much JSON, to search."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,12 +67,12 @@ def parse(text: str) -> Any:
 
 def pieces(text: str) -> Iterator[Piece]:
     """The outermost objects and lists of objects, sound or broken, in order."""
-    position, budget = 0, 4 * len(text)
+    position, budget, allowance = 0, 4 * len(text), iter(range(MAX_TOKENS))
     for _ in range(MAX_PIECES):
         start = _START.search(text, position)
         if not start:
             return
-        piece, position = _scan(text, start.start())
+        piece, position = _scan(text, start.start(), allowance)
         if piece.fault and not _EARNEST.match(text, piece.start):
             position = piece.start + 1  # a brace in chat, which the answer may follow
         yield piece
@@ -81,12 +82,14 @@ def pieces(text: str) -> Iterator[Piece]:
     raise TooTangledError
 
 
-def _scan(text: str, start: int) -> tuple[Piece, int]:
+def _scan(text: str, start: int, allowance: Iterator[int]) -> tuple[Piece, int]:
     """The piece that begins at `start`, and where to look for the next."""
     tokens: list[str] = []
     repairs: dict[str, None] = {}
     depth, position, last = 0, start, start
     while token := _TOKEN.match(text, position):
+        if next(allowance, None) is None:
+            raise TooTangledError
         kind = token.lastgroup or ""
         last, position = token.start(kind), token.end()
         if kind == "open":

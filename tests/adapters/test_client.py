@@ -226,6 +226,18 @@ def test_slow_turns_on_a_healthy_server_do_not_end_the_run(client_of):
         release.set()
 
 
+def test_closing_frees_the_calls_in_flight(client_of):
+    arrived, release = threading.Event(), threading.Event()
+    with stalling(release, lambda _: arrived.set() or True) as model, ThreadPoolExecutor(1) as pool:
+        client = client_of(model.url, timeout=60)
+        call = pool.submit(failure, client)
+        arrived.wait()
+        client.close()
+        assert "timed out" not in str(call.result())
+        release.set()
+    assert len(model.requests) == 1
+
+
 def test_a_server_that_comes_back_is_tried_again(client_of, monkeypatch):
     monkeypatch.setattr(endpoint, "DOWN_SECONDS", 0)
     with in_turn((404, {}), FINE) as model:

@@ -144,6 +144,7 @@ REFUSED = {
     "missing comma": (body(GOOD.replace('",', '"', 1)), "not valid JSON"),
     "deep": (body('{"statements": ' + "[" * 100_000), "deep"),
     "huge": (body(GOOD + " " * MAX_REPLY_BYTES), "8 MB"),
+    "endless list": (body(json.dumps({"statements": [0] * 10_001})), "more than 10,000"),
     "every item": (body('{"entities": [{}], "statements": [7]}'), "every item"),
     "every statement": (body(json.dumps({**ANSWER, "statements": ["a job", "a name"]})), "every statement"),
 }
