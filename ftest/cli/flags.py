@@ -3,14 +3,14 @@
 import json
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from ftest.core.errors import InputError
-from ftest.core.settings import DEFAULT_MODEL, DEFAULT_URL, ModelSettings
+from ftest.core.settings import DEFAULT_MODEL, DEFAULT_URL, ModelSettings, from_environment
 
 Paths = Annotated[list[str], Argument(metavar="PATH...", help="A .json or .jsonl file, or a folder of them.")]
 OntologyFlag = Annotated[
@@ -52,10 +52,8 @@ class ModelFlags:
         if not 0 < self.timeout < math.inf or not math.isfinite(self.temperature):
             raise InputError("-timeout must be a number above 0, and -temperature a number")
         return [
-            ModelSettings(
-                model=model or os.environ.get("AATOOLKIT_FTEST_MODEL") or DEFAULT_MODEL,
-                url=self.url or os.environ.get("AATOOLKIT_FTEST_URL") or DEFAULT_URL,
-                api_key=os.environ.get("AATOOLKIT_FTEST_API_KEY") or None,
+            replace(
+                from_environment(os.environ, model, self.url),
                 temperature=self.temperature,
                 max_tokens=self.max_tokens,
                 timeout=self.timeout,
@@ -91,7 +89,8 @@ class SourceFlags:
 
     replay: Annotated[bool, Option("-replay", help="Use each turn's `recorded` in place of a model.")] = False
     extractor: Annotated[
-        str | None, Option("-extractor", metavar="MODULE:FUNCTION", help="Use your function in place of a model.")
+        str | None,
+        Option("-extractor", metavar="MODULE:FUNCTION", help="Use your function in place of a model."),
     ] = None
     together: Annotated[
         bool, Option("-together", help="Take the fixtures as successive conversations of one speaker.")

@@ -19,7 +19,9 @@ class GoStyleCommand(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         options = [param for param in self.get_params(ctx) if isinstance(param, TyperOption)]
-        names = {name.lstrip("-"): option for option in options for name in option.opts + option.secondary_opts}
+        names = {
+            name.lstrip("-"): option for option in options for name in option.opts + option.secondary_opts
+        }
         return super().parse_args(ctx, respell(args, names))
 
 

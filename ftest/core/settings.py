@@ -21,3 +21,14 @@ class ModelSettings:
     schema: bool = True
     extra_body: Mapping[str, Any] = field(default_factory=dict)
     jobs: int = 1  # requests that may be in flight at once
+
+
+def from_environment(
+    environment: Mapping[str, str], model: str | None = None, url: str | None = None
+) -> ModelSettings:
+    """What is given wins over the environment, and that over the defaults."""
+    return ModelSettings(
+        model=model or environment.get("AATOOLKIT_FTEST_MODEL") or DEFAULT_MODEL,
+        url=url or environment.get("AATOOLKIT_FTEST_URL") or DEFAULT_URL,
+        api_key=environment.get("AATOOLKIT_FTEST_API_KEY") or None,
+    )

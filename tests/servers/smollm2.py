@@ -86,12 +86,16 @@ def describe_tokenizer(writer, source, config):
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens])
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens]
+    )
     writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(json.loads((source / "tokenizer_config.json").read_text("utf-8"))["chat_template"])
+    writer.add_chat_template(
+        json.loads((source / "tokenizer_config.json").read_text("utf-8"))["chat_template"]
+    )
 
 
 def tensors(path):
@@ -116,7 +120,7 @@ def serve(size, port, slots):
     params = xllamacpp.CommonParams()
     params.model.path = str(gguf_path(size))
     params.model_alias = {f"SmolLM2-{size}-Instruct"}
-    params.hostname, params.port = "127.0.0.1", port
+    params.hostnames, params.port = ["127.0.0.1"], port
     params.n_parallel, params.n_ctx = slots, slots * SLOT_TOKENS
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = os.cpu_count()
     params.verbosity = 1

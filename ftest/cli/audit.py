@@ -1,0 +1,62 @@
+"""ftest audit"""
+
+import json
+
+from typer import Exit
+
+from ftest.cli.flags import JsonFlag, OntologyFlag, Paths, TagFlag
+from ftest.cli.grading_flags import GateFlags, ScoringFlag, scoring_method
+from ftest.cli.output import say, tell
+from ftest.core.errors import InputError
+
+
+def audit(
+    paths: Paths,
+    *,
+    ontology: OntologyFlag = None,
+    tags: TagFlag = None,
+    gate: GateFlags,
+    scoring: ScoringFlag = "identity",
+    as_json: JsonFlag = False,
+) -> None:
+    """Show which kinds of wrong answer a gate would let through.
+
+    With no model, it damages the gold in known ways and scores each. It exits 1 if one gets through.
+    """
+    from ftest.adapters.ontology_files import load_ontology
+    from ftest.cli.running import selected
+    from ftest.core.gate import Gate, ensure_gradable
+    from ftest.core.totals import totals
+    from ftest.report.scoreboard import percent
+    from ftest.report.table import table
+    from ftest.runner.audit import audit_gold
+    from ftest.runner.grading import Grading
+
+    vocabulary, grading, gates = load_ontology(ontology), Grading(scoring_method(scoring)), gate.gates()
+    fixtures = selected(paths, vocabulary, tags)
+    if not gates:
+        tell("no gate given: trying -min-accuracy 1")
+        gates = [Gate("accuracy", 1)]
+    ensure_gradable(gates, grading.blanks(fixtures, vocabulary))
+    sound, trials = audit_gold(fixtures, vocabulary, grading, gates)
+    if failing := [one.measure for one in gates if not one.holds(totals(sound))]:
+        raise InputError(f"the gold itself fails the gate on {failing[0]}; `ftest check` says where")
+    if as_json:
+        rows = [
+            {
+                "damage": one.damage,
+                "verdict": one.verdict,
+                "fixtures": one.noticed,
+                "accuracy": one.totals.accuracy,
+            }
+            for one in trials
+        ]
+        say(json.dumps({"trials": rows}, indent=2).splitlines())
+    else:
+        cells = [
+            [one.damage, f"{one.noticed}/{one.totals.graded}", percent(one.totals.accuracy), one.outcome]
+            for one in trials
+        ]
+        say(table([["damage", "fixtures hit", "accuracy", "outcome"], *cells], last_is_text=True))
+    if any(trial.verdict == "gets through" for trial in trials):
+        raise Exit(1)

@@ -1,0 +1,28 @@
+"""ftest check"""
+
+from ftest.cli.flags import OntologyFlag, Paths, TagFlag
+from ftest.cli.output import say, warn
+
+
+def check(paths: Paths, ontology: OntologyFlag = None, tags: TagFlag = None) -> None:
+    """Validate fixtures and the ontology, with no model.
+
+    It also warns of gold that is legal but probably not what its writer means.
+    """
+    from ftest.adapters.ontology_files import load_ontology
+    from ftest.cli.running import selected
+    from ftest.core.gold_doubts import doubts
+    from ftest.core.grade import QUESTIONS
+    from ftest.report.scoreboard import counted
+    from ftest.runner.grading import Grading
+
+    vocabulary = load_ontology(ontology)
+    fixtures = selected(paths, vocabulary, tags)
+    for fixture in fixtures:
+        for doubt in doubts(fixture, vocabulary):
+            warn(f"{fixture.place}: {doubt}")
+    blanks = Grading().blanks(fixtures, vocabulary)
+    counts = (
+        f"{question} {sum(grade.count(question).gold for _, grade in blanks):,}" for question in QUESTIONS
+    )
+    say(f"ok: {counted(len(fixtures), 'fixture')}, {len(blanks):,} with gold ({', '.join(counts)})")

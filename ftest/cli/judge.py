@@ -1,0 +1,46 @@
+"""ftest judge"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ftest.cli.flags import ModelFlags, OntologyFlag
+from ftest.cli.grading_flags import JudgeFlags
+from ftest.cli.output import say
+
+
+def judge(
+    pairs: Annotated[
+        str | None,
+        Argument(metavar="[PAIRS.jsonl]", help="Labelled pairs. Default: the set that ships with ftest."),
+    ] = None,
+    *,
+    ontology: OntologyFlag = None,
+    judging: JudgeFlags,
+    model: ModelFlags,
+    cache: Annotated[Path | None, Option("-cache", metavar="DIR", help="Keep verdicts here.")] = None,
+) -> None:
+    """Score a judge of free text on labelled pairs, and list what it gets wrong."""
+    from ftest.adapters.judge_pairs import load_pairs
+    from ftest.adapters.ontology_files import load_ontology
+    from ftest.runner.judge_check import check_judge
+
+    vocabulary = judging.applied_to(load_ontology(ontology))
+    labelled = load_pairs(pairs)
+    with judging.opened(model.settings(), cache) as (model_judge, name):
+        verdicts = check_judge([pair for pair, _ in labelled], vocabulary, model_judge)
+    kinds = {
+        (False, True): "MISSED",
+        (True, False): "FALSELY EQUAL",
+        (None, True): "UNREADABLE",
+        (None, False): "UNREADABLE",
+    }
+    outcomes = [kinds.get((verdict, same)) for verdict, (_, same) in zip(verdicts, labelled, strict=True)]
+    say(
+        f"  {outcome}: {pair.predicate}: {pair.extracted!r} for {pair.gold!r}"
+        for outcome, (pair, _) in zip(outcomes, labelled, strict=True)
+        if outcome
+    )
+    wrong = ", ".join(f"{outcomes.count(kind)} {kind.lower()}" for kind in dict.fromkeys(kinds.values()))
+    say(f"judge {name}: {outcomes.count(None)}/{len(outcomes)} right; {wrong}")

@@ -1,0 +1,65 @@
+"""Progress on stderr: a bar on a terminal, otherwise a line for each fixture."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ftest.cli.output import complain, tell
+from ftest.core.printable import printable
+from ftest.core.run import FixtureRun
+from ftest.runner.runs import Plan, Watcher
+
+
+@contextmanager
+def watching(plan: Plan, *, quiet: bool) -> Iterator[Watcher]:
+    """Failures are told as they happen; an outage only once, however many fixtures it costs."""
+    outages: set[str] = set()
+
+    def tell_failures(fixture: FixtureRun) -> None:
+        for failure in fixture.failures:
+            if failure.kind == "reply":
+                complain(f"{fixture.name}, turn {failure.turn}: {failure.message}")
+            elif failure.message not in outages:
+                outages.add(failure.message)
+                complain(failure.message)
+
+    if quiet:
+        yield Watcher(fixture_done=tell_failures)
+    elif not sys.stderr.isatty():
+        yield Watcher(fixture_done=_lines(plan, tell_failures))
+    else:
+        with _bar(plan) as advance:
+            yield Watcher(advance, tell_failures)
+
+
+def _lines(plan: Plan, tell_failures: Callable[[FixtureRun], None]) -> Callable[[FixtureRun], None]:
+    numbers = iter(range(1, sys.maxsize))
+
+    def fixture_done(fixture: FixtureRun) -> None:
+        tell_failures(fixture)
+        number = next(numbers)
+        if fixture.complete:
+            missed = fixture.failures or (fixture.grade and not fixture.grade.perfect)
+            tell(
+                f"[{number}/{len(plan.fixtures) * plan.repeats}] {'miss' if missed else 'ok  '} {fixture.name}"
+            )
+
+    return fixture_done
+
+
+@contextmanager
+def _bar(plan: Plan) -> Iterator[Callable[[], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    turns = sum(turn.speaker == "user" for fixture in plan.fixtures for turn in fixture.turns) * plan.repeats
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        "turns",
+        TimeElapsedColumn(),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(printable(plan.answerer.name), total=turns)
+        yield lambda: bar.advance(task)

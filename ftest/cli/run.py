@@ -1,0 +1,99 @@
+"""ftest run"""
+
+from typing import Annotated
+
+from typer import Exit, Option
+
+from ftest.cli.flags import ModelFlags, Paths, SourceFlags
+from ftest.cli.grading_flags import GateFlags, JudgeFlags, ScoringFlag, scoring_method
+from ftest.cli.output import say, tell
+from ftest.cli.run_outputs import OutputFlags
+from ftest.core.errors import InputError
+
+
+def run(
+    paths: Paths,
+    *,
+    ontology: Annotated[
+        list[str] | None,
+        Option(
+            "-ontology",
+            metavar="FILE",
+            help="Predicates, types and prompt. Default, or `built-in`: ftest's own.",
+        ),
+    ] = None,
+    model: ModelFlags,
+    source: SourceFlags,
+    repeat: Annotated[int, Option("-repeat", metavar="N", min=1, help="Run each fixture this often.")] = 1,
+    update: Annotated[bool, Option("-update", help="Rewrite each turn's `recorded` from this run.")] = False,
+    output: OutputFlags,
+    scoring: ScoringFlag = "identity",
+    judge: JudgeFlags,
+    review_below: Annotated[
+        float, Option("-review-below", metavar="C", min=0, max=1, help="Count a lower confidence as unsure.")
+    ] = 0.7,
+    gate: GateFlags,
+    baseline: Annotated[
+        str | None, Option("-baseline", metavar="RUN.json", help="Fail on a significant drop from this run.")
+    ] = None,
+) -> None:
+    """Extract every user turn, consolidate, and grade against gold.
+
+    -model and -ontology may be repeated, for a table of all side by side.
+    """
+    from ftest.adapters.atomic import ensure_writable
+    from ftest.adapters.ontology_files import load_ontology
+    from ftest.cli.run_checks import ensure_gates_can_work, passes, read_baseline, rewrite_recorded
+    from ftest.cli.running import answerers, carry_out, selected
+    from ftest.core.run import Run
+    from ftest.runner.grading import Grading
+    from ftest.runner.runs import Plan
+
+    method, gates = scoring_method(scoring), gate.gates()
+    if method == "classic" and judge.judge not in (None, "table", "exact"):
+        raise InputError("-scoring classic compares text exactly, and takes no -judge")
+    if update and (
+        source.replay or source.together or max(repeat, len(ontology or ()), len(model.models or ())) > 1
+    ):
+        raise InputError(
+            "-update takes one live run: no -replay, -together or -repeat, one model and one ontology"
+        )
+    output.ensure_writable()
+    ontologies = [
+        judge.applied_to(load_ontology(None if path == "built-in" else path))
+        for path in ontology or ["built-in"]
+    ]
+    sets = [(one, selected(paths, one, source.tags)) for one in ontologies]
+    fixtures = sets[0][1]
+    for path in dict.fromkeys(fixture.path for fixture in fixtures if update):
+        ensure_writable(path)
+    before = read_baseline(baseline) if baseline else None
+    runs: list[Run] = []
+    with (
+        judge.opened(model.all_settings(source.jobs)[0], source.cache) as (model_judge, judge_name),
+        answerers(fixtures, model, source) as everyone,
+    ):
+        grading = Grading(method, model_judge, judge_name, review_below)
+        for one, its_fixtures in sets:
+            ensure_gates_can_work(gates, before, its_fixtures, one, grading)
+        # One model is finished, and let go, before the next: a server loads them on demand.
+        for answerer, held in everyone:
+            with held:
+                for one, its_fixtures in sets:
+                    if not any(done.interrupted for done in runs):
+                        plan = Plan(
+                            its_fixtures, one, answerer, grading, source.jobs, repeat, source.together
+                        )
+                        runs.append(carry_out(plan, quiet=output.quiet))
+    try:
+        output.write_files(runs)
+        if update:
+            rewrite_recorded(fixtures, runs[0])
+    finally:
+        output.print(runs)
+    if any(done.interrupted for done in runs):
+        tell("interrupted")
+        raise Exit(130)
+    verdicts = [passes(done, gates, before, tell if output.json else say) for done in runs]
+    if not all(verdicts) or any(fixture.failures for done in runs for fixture in done.fixtures):
+        raise Exit(1)

@@ -1,0 +1,91 @@
+"""Known ways to be wrong, applied to a right answer. They are what `ftest audit` tries on a gate."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date, timedelta
+
+from ftest.core.facts import USER, Entity, Result, Statement
+from ftest.core.history import predicate_of
+from ftest.core.identity.mention import is_speaker
+from ftest.core.identity.names import is_person
+from ftest.core.ontology import Ontology
+from ftest.core.values import DAY, Values
+
+Damage = Callable[[Result, Ontology, Values], Result]
+
+_STRANGER = Entity("stranger", "Person", "my lamplighter")
+
+
+def wrong_person(right: Result, _ontology: Ontology, _values: Values) -> Result:
+    """Each subject's facts go to the next subject; a lone subject's go to a stranger."""
+    subjects = list(dict.fromkeys(statement.subject for statement in right.statements))
+    takers = [*subjects[1:], subjects[0]] if len(subjects) > 1 else [_STRANGER.handle]
+    taker = dict(zip(subjects, takers, strict=False))
+    moved = tuple(replace(statement, subject=taker[statement.subject]) for statement in right.statements)
+    return replace(right, entities=(*right.entities, _STRANGER), statements=moved)
+
+
+def dropped_fact(right: Result, _ontology: Ontology, _values: Values) -> Result:
+    """The last statement that no entity's `name` or `rel` would stand in for."""
+    spare = [
+        one for one in right.statements if one.predicate != "name" and not one.object
+    ] or right.statements
+    return replace(right, statements=tuple(one for one in right.statements if one is not spare[-1]))
+
+
+def shifted_date(right: Result, ontology: Ontology, values: Values) -> Result:
+    def shifted(statement: Statement) -> Statement:
+        predicate = predicate_of(statement, ontology)
+        dated = predicate.value in ("date", "month_day") or predicate.plain
+        return replace(
+            statement,
+            value=(dated and _next_day(values.read(predicate, statement.value or ""))) or statement.value,
+            valid_from=_next_day(values.read(DAY, statement.valid_from or "")) or statement.valid_from,
+            valid_until=_next_day(values.read(DAY, statement.valid_until or "")) or statement.valid_until,
+        )
+
+    return replace(right, statements=tuple(map(shifted, right.statements)))
+
+
+def invented_name(right: Result, _ontology: Ontology, _values: Values) -> Result:
+    def named(position: int, entity: Entity) -> Entity:
+        unnamed = (
+            is_person(entity.type)
+            and not entity.name
+            and not (entity.handle == USER or is_speaker(entity.mention))
+        )
+        return replace(entity, name=f"Quillon{position}") if unnamed else entity
+
+    return replace(right, entities=tuple(named(*numbered) for numbered in enumerate(right.entities)))
+
+
+def everything_immediate(right: Result, _ontology: Ontology, _values: Values) -> Result:
+    return replace(
+        right, followups=tuple(replace(followup, priority="immediate") for followup in right.followups)
+    )
+
+
+def nothing_asked(right: Result, _ontology: Ontology, _values: Values) -> Result:
+    return replace(right, followups=())
+
+
+def _next_day(canonical: str | None) -> str | None:
+    if not canonical:
+        return None
+    try:
+        # A leap year, so that 02-29 has a next day.
+        day = date.fromisoformat(canonical if len(canonical) > 5 else f"2000-{canonical}") + timedelta(days=1)
+    except (ValueError, OverflowError):
+        return None
+    return day.isoformat()[-len(canonical) :]
+
+
+DAMAGES: dict[str, tuple[Damage, str]] = {
+    "facts on the wrong person": (wrong_person, "declared entities with statements"),
+    "a dropped fact": (dropped_fact, "statements"),
+    "a shifted date": (shifted_date, "statements with a date"),
+    "an invented name": (invented_name, "unnamed people"),
+    "everything immediate": (everything_immediate, "banked follow-ups"),
+    "nothing asked": (nothing_asked, "immediate follow-ups"),
+}
+"""By name, with what gold needs in order to test it."""

@@ -1,0 +1,72 @@
+"""Thresholds that turn a run into a pass or a failure."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from ftest.core.errors import InputError
+from ftest.core.fixture import Fixture
+from ftest.core.grade import QUESTIONS, Grade
+from ftest.core.totals import Totals
+
+MEASURES = (*QUESTIONS, "accuracy", "precision", "immediate_precision", "perfect")
+
+
+class Gate(NamedTuple):
+    measure: str
+    minimum: float
+
+    def rate(self, totals: Totals) -> float | None:
+        if self.measure == "perfect":
+            return totals.perfect.recall
+        for question in QUESTIONS:
+            if self.measure == question:
+                return totals.count(question).recall
+        rate: float | None = getattr(totals, self.measure)
+        return rate
+
+    def holds(self, totals: Totals) -> bool:
+        """0/0 never does."""
+        rate = self.rate(totals)
+        return rate is not None and rate >= self.minimum - 1e-12
+
+
+def read_gates(min_accuracy: str | None, minimums: Sequence[str]) -> list[Gate]:
+    gates = [] if min_accuracy is None else [Gate("accuracy", read_rate(min_accuracy, "-min-accuracy"))]
+    for spelt in (part for listed in minimums for part in listed.split(",")):
+        name, equals, rate = spelt.partition("=")
+        measure = name.strip().lower().replace("-", "_")
+        if not equals or measure not in MEASURES:
+            close = get_close_matches(measure, MEASURES, n=1) if equals else []
+            hint = f"did you mean {close[0]}?" if close else f"NAME is one of {', '.join(MEASURES)}"
+            raise InputError(f"-min takes NAME=RATE, not {spelt!r}; {hint}")
+        gates.append(Gate(measure, read_rate(rate, f"-min {measure}")))
+    return gates
+
+
+def read_rate(text: str, flag: str) -> float:
+    try:
+        rate = float(text.strip().removesuffix("%")) / (100 if text.strip().endswith("%") else 1)
+    except ValueError:
+        rate = -1
+    if not 0 <= rate <= 1:
+        raise InputError(f"{flag} takes a rate from 0 to 1, such as 0.9 or 90%, not {text!r}")
+    return rate
+
+
+def ensure_gradable(gates: Sequence[Gate], blanks: Sequence[tuple[Fixture, Grade]]) -> None:
+    """Refuse a gate that has nothing to measure. `blanks`: each fixture with gold, graded on no answer."""
+    has = {question: any(grade.count(question).gold for _, grade in blanks) for question in QUESTIONS}
+    whole = any(fixture.gold and not fixture.gold.partial for fixture, _ in blanks)
+    forbids = any(fixture.gold and fixture.gold.forbidden for fixture, _ in blanks)
+    measurable = {
+        **{str(question): found for question, found in has.items()},
+        "accuracy": any(has.values()),
+        "precision": has["statements"],
+        "immediate_precision": has["immediate"],
+        "perfect": whole or forbids or any(has.values()),
+    }
+    if empty := [gate.measure for gate in gates if not measurable[gate.measure]]:
+        raise InputError(
+            *(f"the gate on {name} has nothing to grade: the gold holds no such items" for name in empty)
+        )

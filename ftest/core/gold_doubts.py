@@ -1,0 +1,32 @@
+"""Gold that is legal, but would mark a right answer down."""
+
+from collections.abc import Iterator
+
+from ftest.core.consolidate import remember
+from ftest.core.fixture import Fixture
+from ftest.core.gold_turns import as_result
+from ftest.core.grade import FAULTS
+from ftest.core.history import predicate_of
+from ftest.core.ontology import Ontology
+from ftest.core.score import score
+from ftest.core.values import DAY, RULE, Values
+
+
+def doubts(fixture: Fixture, ontology: Ontology) -> Iterator[str]:
+    if not fixture.gold:
+        return
+    values = Values(ontology.region, fixture.today)
+    for one in fixture.gold.statements:
+        typed = (
+            (predicate_of(one, ontology), one.value),
+            (DAY, one.valid_from),
+            (DAY, one.valid_until),
+            (RULE, one.recurrence),
+        )
+        for predicate, text in typed:
+            if text and predicate.value not in ("text", "entity") and values.read(predicate, text) is None:
+                yield f"{one.predicate}: {text!r} does not read as a {predicate.value}, so only those words will match"
+    memory = remember([as_result(fixture.gold, ontology.entity_types[0])], ontology, today=fixture.today)
+    for mark in score(fixture, memory, ontology).marks:
+        if mark.outcome in FAULTS:
+            yield f"gold fails against itself: {mark.outcome} {mark.label} of {mark.who} ({mark.why})"

@@ -1,0 +1,147 @@
+"""Statements, turn by turn, settled into facts: repeats joined, corrections and withdrawals marked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ftest.core.facts import QUALIFIERS, Statement
+from ftest.core.memory import Fact
+from ftest.core.ontology import Ontology, Predicate
+from ftest.core.values import DAY, RULE, Values
+
+_QUALIFIER_KINDS = tuple(zip(QUALIFIERS, (DAY, DAY, RULE), strict=True))
+
+
+class Spoken(NamedTuple):
+    """One turn's statements, with the means to read their values on that day."""
+
+    conversation: str
+    turn: int
+    statements: Sequence[Statement]
+    values: Values
+
+
+class _Claim(NamedTuple):
+    subject: str
+    predicate: str
+    value: str | None
+    object: str | None
+
+
+def predicate_of(statement: Statement, ontology: Ontology) -> Predicate:
+    return ontology.predicate(statement.predicate) or Predicate(statement.predicate.strip().casefold())
+
+
+def turned(subject: str, predicate: Predicate, other: str) -> tuple[str, str, str] | None:
+    """The same relation told from the other end, if the ontology has a way to."""
+    name = predicate.name if predicate.symmetric else predicate.inverse
+    return (other, name.casefold(), subject) if name else None
+
+
+class History:
+    def __init__(self, ontology: Ontology, warn: Callable[[int, str], None]) -> None:
+        self.facts: list[Fact] = []
+        self._ontology = ontology
+        self._warn = warn
+        self._current: dict[_Claim, list[int]] = {}
+        self._about: dict[tuple[str, str], list[int]] = {}  # by subject and predicate; ended ones too
+
+    def add(self, spoken: Spoken) -> None:
+        # Withdrawals go first, so that `not Tuesday, Wednesday` cannot take Wednesday with it.
+        withdrawals = [statement for statement in spoken.statements if statement.retracted]
+        withdrawn = [(statement, self._withdraw(statement, spoken)) for statement in withdrawals]
+        stated = [
+            self._state(statement, spoken) for statement in spoken.statements if not statement.retracted
+        ]
+        for statement, ended in withdrawn:
+            if not ended and not self._withdraw(statement, spoken):
+                self._warn(spoken.turn, f"nothing to withdraw for a retracted {statement.predicate}")
+            for index in ended:
+                self._link(index, stated)
+        for index in stated:
+            statement = self.facts[index].statement
+            if predicate_of(statement, self._ontology).single:
+                for rival in self._about[statement.subject, statement.predicate]:
+                    if rival not in stated and self.facts[rival].current and self.facts[index].current:
+                        self._end(rival, spoken, index)
+
+    def _state(self, statement: Statement, spoken: Spoken) -> int:
+        canonical = self._canonical(statement, spoken.values)
+        same = self._current.setdefault(self._claim(statement, spoken.values), [])
+        for index in same:
+            fact = self.facts[index]
+            if fact.current and _agree(fact.canonical, canonical, spoken.values):
+                if any(getattr(statement, key) and not getattr(fact.statement, key) for key in QUALIFIERS):
+                    self.facts[index] = replace(
+                        fact,
+                        statement=_qualified(fact.statement, statement),
+                        canonical=_qualified(fact.canonical, canonical),
+                    )
+                return index
+        same.append(len(self.facts))
+        self._about.setdefault((statement.subject, statement.predicate), []).append(len(self.facts))
+        self.facts.append(Fact(statement, canonical, spoken.turn, spoken.conversation))
+        return same[-1]
+
+    def _withdraw(self, statement: Statement, spoken: Spoken) -> list[int]:
+        if statement.value is None and statement.object is None:
+            candidates = self._about.get((statement.subject, statement.predicate), [])
+        else:
+            candidates = self._current.get(self._claim(statement, spoken.values), [])
+        canonical = self._canonical(statement, spoken.values)
+        ended = [
+            index
+            for index in candidates
+            if self.facts[index].current and _agree(self.facts[index].canonical, canonical, spoken.values)
+        ]
+        for index in ended:
+            self._end(index, spoken, None)
+        return ended
+
+    def _end(self, index: int, spoken: Spoken, successor: int | None) -> None:
+        self.facts[index] = replace(
+            self.facts[index],
+            ended_turn=spoken.turn,
+            ended_conversation=spoken.conversation,
+            superseded_by=successor,
+        )
+
+    def _link(self, ended: int, stated: Sequence[int]) -> None:
+        """What replaces a withdrawn fact: a new value for its subject, or else its value on a new subject."""
+        old = self.facts[ended].canonical
+        later = [(index, self.facts[index].canonical) for index in stated if index > ended]
+        rivals = [(index, new) for index, new in later if new.predicate == old.predicate]
+        successors = [index for index, new in rivals if new.subject == old.subject] or [
+            index for index, new in rivals if (new.value, new.object) == (old.value, old.object)
+        ]
+        if successors:
+            self.facts[ended] = replace(self.facts[ended], superseded_by=successors[0])
+
+    def _claim(self, statement: Statement, values: Values) -> _Claim:
+        predicate = predicate_of(statement, self._ontology)
+        value = values.key(predicate, statement.value) if statement.value is not None else None
+        subject, name, other = statement.subject, predicate.name.casefold(), statement.object
+        if other is not None:
+            subject, name, other = min(
+                (subject, name, other), turned(subject, predicate, other) or (subject, name, other)
+            )
+        return _Claim(subject, name, value, other)
+
+    def _canonical(self, statement: Statement, values: Values) -> Statement:
+        changes = {}
+        for key, kind in (("value", predicate_of(statement, self._ontology)), *_QUALIFIER_KINDS):
+            written = getattr(statement, key)
+            if written is not None and (canonical := values.canonical(kind, written)) != written:
+                changes[key] = canonical
+        return replace(statement, **changes) if changes else statement  # type: ignore[arg-type]
+
+
+def _agree(old: Statement, new: Statement, values: Values) -> bool:
+    pairs = ((kind, getattr(old, key), getattr(new, key)) for key, kind in _QUALIFIER_KINDS)
+    return all(
+        not one or not other or values.key(kind, one) == values.key(kind, other) for kind, one, other in pairs
+    )
+
+
+def _qualified(old: Statement, new: Statement) -> Statement:
+    return replace(old, **{key: getattr(old, key) or getattr(new, key) for key in QUALIFIERS})

@@ -1,0 +1,114 @@
+"""Whether a "name" is one, and whether anybody said it."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+
+from ftest.core.identity import lexicon
+from ftest.core.identity.mention import is_speaker, read_mention
+from ftest.core.identity.phrase import explained, term_for
+from ftest.core.identity.relation import UNSTATED, fit
+from ftest.core.identity.words import POSSESSIVE, tokens, words
+
+_STAND_IN = re.compile(r"[<\[{(].*[>\]})]|e\d+[a-z]?", re.IGNORECASE | re.DOTALL)
+
+
+def is_person(entity_type: str) -> bool:
+    return entity_type.casefold() in ("person", "people", "human", "individual", "contact", "child", "adult")
+
+
+@lru_cache(maxsize=8192)
+def name_words(name: str) -> tuple[str, ...]:
+    """A person's name without its titles: `Dr Okafor` and `Aunt Rosa` are Okafor and Rosa."""
+    spoken = words(name)
+    while len(spoken) > 1 and (spoken[0] in lexicon.TITLES or _is_title(spoken[0])):
+        spoken = spoken[1:]
+    return spoken
+
+
+def _is_title(word: str) -> bool:
+    return word in lexicon.TERMS and word not in lexicon.ALSO_NAMES
+
+
+@lru_cache(maxsize=8192)
+def real_name(name: str | None, mention: str, entity_type: str) -> str | None:
+    """The name, unless it is only a description, a pronoun or a stand-in such as `unknown`."""
+    name = (name or "").strip()
+    spoken = words(name)
+    if not spoken or _STAND_IN.fullmatch(name) or is_speaker(name):
+        return None
+    if spoken == ("n", "a") or all(word in lexicon.NO_NAME for word in spoken):
+        return None
+    if is_person(entity_type):
+        return None if _describes_a_person(name, mention) else name
+    determined = spoken[0] in lexicon.MINE | lexicon.THEIRS | lexicon.ARTICLES
+    return None if determined and len(spoken) > 1 and name[1:].islower() else name
+
+
+def _describes_a_person(name: str, mention: str) -> bool:
+    spoken = words(name)
+    around = read_mention(mention, spoken)
+    if len(spoken) == 1 and spoken[0] in lexicon.ALSO_NAMES:
+        # Tia is a name, unless she is the aunt.
+        as_term = read_mention(name).relations
+        agrees = any(fit(one, other) for one in as_term for other in around.relations)
+        return agrees or (not around.relations and words(mention) != spoken)
+    if len(spoken) == 1 and spoken[0] in ("an", "my") and name.istitle():
+        return False
+    if all(explained(word) or word.isdigit() or word in lexicon.NO_NAME for word in spoken):
+        return True
+    if set(spoken) <= around.possessors and words(mention).count(spoken[0]) == 1:
+        return True  # `Erin's mother` is not called Erin
+    itself = read_mention(name)
+    if itself.name:
+        return False
+    if itself.relations and (itself.relations[0].anchor != UNSTATED or spoken[0] in ("the", "a")):
+        return True
+    if itself.familiar and (POSSESSIVE in tokens(name) or (term_for(spoken[-1]) and not name.istitle())):
+        return True
+    # `luthier`, taken from `my luthier`
+    whole = read_mention(mention)
+    return (
+        not whole.name
+        and not around.relations
+        and set(spoken) < set(words(mention))
+        and bool(whole.relations)
+    )
+
+
+class Said:
+    """All the words of a conversation."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = tuple(texts)
+
+    @cached_property
+    def _running(self) -> str:
+        return " | ".join(f" {' '.join(words(text))} " for text in self._texts)
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(self._running.split())
+
+    def has(self, word: str) -> bool:
+        # Speech-to-text writes `erins mom`; and some scripts put no space round a name.
+        return (
+            word in self._words or word + "s" in self._words or (not word.isascii() and word in self._running)
+        )
+
+    def invents(self, name: str, entity_type: str) -> bool:
+        """A person's name must be said whole. A thing's may gain a word: `Soccer Practice` for `soccer`."""
+        if is_person(entity_type):
+            spoken = name_words(name)
+            return not all(map(self.has, spoken)) and not self.has("".join(spoken))
+        spoken = tuple(word for word in words(name) if word not in lexicon.FILLER)
+        return sum(map(self.has, spoken)) * 2 < len(spoken)
+
+    def side_by_side(self, name: tuple[str, ...], mention: str) -> bool:
+        """`my landlord Dov`, `Dov is my landlord`: the talk itself says that they are one."""
+        pair = (" ".join(name), " ".join(words(mention)))
+        return any(
+            f" {first}{link}{second} " in self._running
+            for first, second in (pair, pair[::-1])
+            for link in (" ", " is ")
+        )

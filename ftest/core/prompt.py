@@ -1,0 +1,57 @@
+"""The messages for one turn. All that precedes the turn is the same from call to call, or only grows, so
+that a server's prompt cache can keep it."""
+
+import json
+from collections.abc import Sequence
+from datetime import date
+from functools import lru_cache
+
+from ftest.core.extraction import Context
+from ftest.core.facts import Entity, result_json
+from ftest.core.fixture import Turn
+from ftest.core.ontology import Example, Ontology, Predicate
+
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+def messages(context: Context) -> list[dict[str, str]]:
+    turn = _turn_message(context.text, context.history, context.known, context.today)
+    return [*_opening(context.ontology), {"role": "user", "content": turn}]
+
+
+@lru_cache(maxsize=16)
+def _opening(ontology: Ontology) -> tuple[dict[str, str], ...]:
+    system = (
+        f"{ontology.system_prompt}\n\n"
+        f"Allowed predicates: {', '.join(map(_described, ontology.predicates))}\n"
+        f"Allowed entity types: {', '.join(ontology.entity_types)}"
+    )
+    opening = [{"role": "system", "content": system}]
+    for example in ontology.examples:
+        shown = _turn_message(example.text, example.before, example.known, example.today)
+        opening += [{"role": "user", "content": shown}, {"role": "assistant", "content": _answer(example)}]
+    return tuple(opening)
+
+
+def _described(predicate: Predicate) -> str:
+    choices = " | ".join(predicate.choices) or ("true | false" if predicate.value == "boolean" else "")
+    notes = "; ".join(filter(None, (predicate.description, choices)))
+    return f"{predicate.name} ({notes})" if notes else predicate.name
+
+
+def _answer(example: Example) -> str:
+    """Compact, and without `resolution`, which follows from `name`: the model copies this style, and
+    writing is most of a turn's time."""
+    answer = result_json(example.result)
+    for entity in answer["entities"]:
+        del entity["resolution"]
+    return json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
+
+
+def _turn_message(text: str, history: Sequence[Turn], known: Sequence[Entity], today: date | None) -> str:
+    dated = [f"Today is {_WEEKDAYS[today.weekday()]}, {today.isoformat()}."] if today else []
+    talk = [f"{turn.speaker}: {turn.text}" for turn in history] or ["(none)"]
+    cast = [f"{entity.handle} = {entity.label} ({entity.resolution})" for entity in known] or ["(none)"]
+    return "\n".join(
+        [*dated, "Conversation so far:", *talk, "Known entities:", *cast, "Current user turn:", text]
+    )

@@ -1,0 +1,106 @@
+"""A conversation's Memory, graded against its gold."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ftest.core.fixture import Fixture, Gold
+from ftest.core.gold_turns import turn_of
+from ftest.core.grade import FAULTS, QUESTIONS, Count, Grade, Mark
+from ftest.core.identity.names import Said
+from ftest.core.identity.words import quotes
+from ftest.core.judge import Judge
+from ftest.core.memory import Memory
+from ftest.core.ontology import Ontology
+from ftest.core.scoring.align import align
+from ftest.core.scoring.matches import Comparer
+from ftest.core.scoring.people import followup_marks, placeholder_marks
+from ftest.core.scoring.sides import Side, extracted_side, gold_side
+from ftest.core.scoring.statements import JUDGED, StatementMarks
+from ftest.core.values import Values
+
+REVIEW_BELOW = 0.7
+
+
+def score(
+    fixture: Fixture,
+    memory: Memory,
+    ontology: Ontology,
+    *,
+    judge: Judge | None = None,
+    review_below: float = REVIEW_BELOW,
+    earlier_talk: Sequence[str] = (),
+) -> Grade:
+    """`earlier_talk` is of conversations taken together with this one: a name said there is not invented."""
+    gold = fixture.gold or Gold()
+    values = Values(ontology.region, fixture.today)
+    wanted = gold_side(gold, ontology, values)
+    # Gold may mend a name that speech-to-text misspelt.
+    said = Said(
+        [*(turn.text for turn in fixture.turns), *(one.name for one in wanted.entities.values() if one.name)]
+    )
+    extracted = extracted_side(memory, said, Said(earlier_talk), ontology, values)
+    comparer = Comparer(wanted, extracted, values)
+    pairing, exact = align(comparer, said)
+    texts = [turn.text for turn in fixture.turns if turn.speaker == "user"]
+    marks = (
+        *StatementMarks(comparer, pairing, judge, gold.partial),
+        *placeholder_marks(wanted, extracted, pairing),
+        *followup_marks(wanted, extracted, pairing, gold.partial),
+        *_cautions(memory, extracted, texts, review_below),
+    )
+    seen = Counter((mark.question, mark.outcome) for mark in marks)
+    statements, placeholders, immediate, banked = (
+        Count(seen[name, "found"] + seen[name, "missed"], seen[name, "found"], seen[name, "extra"])
+        for name in QUESTIONS
+    )
+    return Grade(
+        statements,
+        placeholders,
+        immediate,
+        banked,
+        packed=_packed(gold, marks, texts) if statements.gold > 1 else Count(),
+        invented_names=len(extracted.invented),
+        forbidden=seen["statements", "forbidden"],
+        ungrounded_spans=seen["statements", "ungrounded"],
+        unsure=seen["statements", "unsure"],
+        judged=sum(mark.why == JUDGED for mark in marks),
+        unscored=seen["statements", "unscored"],
+        perfect=not any(outcome in (*FAULTS, "unscored") for _, outcome in seen),
+        exact=exact,
+        marks=marks,
+    )
+
+
+def _cautions(memory: Memory, side: Side, texts: Sequence[str], review_below: float) -> Iterator[Mark]:
+    for position, fact in enumerate(memory.facts):
+        one = fact.statement
+        ungrounded = (
+            one.source_span and fact.turn <= len(texts) and not quotes(texts[fact.turn - 1], one.source_span)
+        )
+        unsure = one.confidence is not None and one.confidence < review_below
+        if fact.current and (ungrounded or unsure):
+            about = (f"{one.predicate}={one.value or side.who(one.object or '')}", side.who(one.subject))
+            if ungrounded:
+                why = ("its span is not in the turn", f'"{one.source_span}"')
+                yield Mark("statements", "ungrounded", *about, *why, one.predicate, fact_index=position)
+            if unsure:
+                yield Mark(
+                    "statements",
+                    "unsure",
+                    *about,
+                    f"confidence {one.confidence}",
+                    "",
+                    one.predicate,
+                    fact_index=position,
+                )
+
+
+def _packed(gold: Gold, marks: Sequence[Mark], texts: Sequence[str]) -> Count:
+    placed = [
+        (turn_of(gold.statements[mark.gold_index], texts), mark.outcome == "found")
+        for mark in marks
+        if mark.question == "statements" and mark.gold_index is not None and mark.outcome != "unscored"
+    ]
+    sizes = Counter(turn for turn, _ in placed if turn is not None)
+    found = [hit for turn, hit in placed if turn is not None and sizes[turn] > 1]
+    return Count(len(found), sum(found))

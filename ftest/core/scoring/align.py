@@ -1,0 +1,150 @@
+"""Who is who. Identity decides; only among pairings that it leaves equally good do the facts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from ftest.core.facts import USER
+from ftest.core.identity.affinity import POSSIBLE, affinity, conflict
+from ftest.core.identity.names import Said
+from ftest.core.identity.profile import Profile, relations_by_name, with_possessors
+from ftest.core.identity.relation import FITS
+from ftest.core.scoring.assignment import assign
+from ftest.core.scoring.matches import Comparer, Match, Needs, serve_once
+from ftest.core.scoring.search import Pair, best_pairing
+from ftest.core.scoring.sides import ExtractedSide, GoldSide, Side
+
+# What breaks a tie, in order: any amount of a later one is worth less than one of an earlier.
+_IDENTITY, _STATEMENT, _FOLLOWUP, _IMMEDIATE, _PLACEHOLDER, _ACCOUNTED_FOR, _FORBIDDEN = (
+    1 << (24 * rank) for rank in reversed(range(7))
+)
+
+
+def align(comparer: Comparer, said: Said) -> tuple[dict[str, str], bool]:
+    """The extracted handle for each gold handle that has one, and whether that is proved best."""
+    gold, extracted = comparer.gold, comparer.extracted
+    rows, columns = (
+        _in_order(gold, [*gold.profiles, *gold.free_handles]),
+        _in_order(extracted, list(extracted.profiles)),
+    )
+    speaker_is_free = gold.free_handles and not _speaks_of_the_speaker(gold)
+    columns += [USER] if speaker_is_free else []
+    weights = _identity(gold, extracted, rows, columns, said)
+    by_identity = assign(weights)
+    ties = {
+        row: {
+            column: weight
+            for column, weight in options.items()
+            if by_identity.may_be_best(row, column, weight)
+        }
+        for row, options in weights.items()
+    }
+    pairs, exact = by_identity.pairs, True
+    if sum(map(len, ties.values())) > len(pairs):
+        pairs, exact = _by_facts(comparer, rows, columns, ties)
+    speaker = {} if speaker_is_free else {USER: USER}
+    return speaker | {rows[row]: columns[column] for row, column in pairs.items()}, exact
+
+
+def _speaks_of_the_speaker(gold: GoldSide) -> bool:
+    ends = (end for one in (*gold.claims, *gold.forbidden) for end in (one.subject, one.object))
+    return USER in ends or any(handle == USER for handle, _ in gold.gaps)
+
+
+def _in_order(side: Side, handles: list[str]) -> list[str]:
+    """Sorted by what is said of them, so that not even an exact tie falls by their numbers."""
+    if len(handles) < 2:
+        return handles
+    said_of = defaultdict(list)
+    for one in side.claims:
+        said_of[one.subject].append(
+            (one.name, one.values, side.who(one.object) if one.object in side.entities else "")
+        )
+    for (handle, topic), priority in side.gaps.items():
+        said_of[handle].append((topic, (priority,), ""))
+    return sorted(
+        handles,
+        key=lambda handle: (side.who(handle) if handle in side.entities else "", sorted(said_of[handle])),
+    )
+
+
+def _identity(
+    gold: GoldSide, extracted: ExtractedSide, rows: Sequence[str], columns: Sequence[str], said: Said
+) -> dict[int, dict[int, int]]:
+    known = relations_by_name(extracted.profiles.values()) | relations_by_name(gold.profiles.values())
+    own = {handle: with_possessors(one, known) for handle, one in extracted.profiles.items()}
+    weights = {}
+    for row, handle in enumerate(rows):
+        if handle in gold.profiles:
+            wanted = with_possessors(gold.profiles[handle], known)
+            fits = [_affinity(wanted, own[other], said) if other in own else 0 for other in columns]
+        else:
+            fits = [POSSIBLE] * len(columns)
+        weights[row] = {column: fit for column, fit in enumerate(fits) if fit}
+    return weights
+
+
+def _affinity(a: Profile, b: Profile, said: Said) -> int:
+    """A bare name and a bare description have nothing in common, unless the talk puts them together."""
+    if fit := affinity(a, b):
+        return fit
+    named, described = (a, b) if a.name else (b, a)
+    if named.name and not described.name and a.type == b.type and not (a.person and named.relations):
+        return FITS * (not conflict(a, b) and said.side_by_side(named.name, described.mention))
+    return 0
+
+
+def _by_facts(
+    comparer: Comparer, rows: Sequence[str], columns: Sequence[str], ties: dict[int, dict[int, int]]
+) -> tuple[dict[int, int], bool]:
+    places = {
+        (rows[row], columns[column]): (row, column) for row, options in ties.items() for column in options
+    }
+    weights = {
+        row: {column: fit * _IDENTITY for column, fit in options.items()} for row, options in ties.items()
+    }
+    links: Counter[tuple[Pair, Pair]] = Counter()
+    for needs, reward in _rewards(comparer, set(places)):
+        match [places[pair] for pair in sorted(needs)]:
+            case [(row, column)]:
+                weights[row][column] += reward
+            case [first, second] if reward > 0:
+                links[first, second] += reward
+    return best_pairing(weights, links)
+
+
+def _rewards(comparer: Comparer, allowed: set[tuple[str, str]]) -> Iterator[tuple[Needs, int]]:
+    gold, extracted = comparer.gold, comparer.extracted
+
+    def may_pair(wanted: str, own: str) -> bool:
+        return (wanted, own) in allowed or wanted == own == USER
+
+    def by_needs(matches: list[Match]) -> defaultdict[Needs, list[Match]]:
+        groups = defaultdict(list)
+        for match in matches:
+            groups[match.needs - {(USER, USER)}].append(match)
+        return groups
+
+    def worth(matches: list[Match]) -> int:
+        honest = [match for match in matches if match.extracted[0].position not in extracted.guesses]
+        found = serve_once(match for match in honest if gold.requires(match.gold))
+        accounted = {one for match in honest for one in match.extracted if one.position is not None}
+        return len(found) * _STATEMENT + len(accounted) * _ACCOUNTED_FOR
+
+    groups = by_needs(comparer.matches([*gold.claims, *gold.implied], may_pair))
+    for needs, matches in groups.items():
+        # A value and an entity may both satisfy one gold statement: count only what this pair adds.
+        golds, owns = {match.gold for match in matches}, {match.uses for match in matches}
+        fewer = {needs - {pair} for pair in needs} | {frozenset()}
+        rivals = [m for part in fewer for m in groups.get(part, ()) if m.gold in golds or m.uses in owns]
+        yield needs, worth(matches + rivals) - worth(rivals)
+    for needs, matches in by_needs(comparer.matches(gold.forbidden, may_pair)).items():
+        yield needs, -len(matches) * _FORBIDDEN
+    topics = defaultdict(list)
+    for (handle, topic), priority in gold.gaps.items():
+        topics[handle].append((topic, priority))
+    for wanted, own in allowed:
+        reward = _PLACEHOLDER * (wanted in gold.placeholders and extracted.left_unnamed(own))
+        for topic, priority in topics[wanted]:
+            if extracted.handles(own, topic, priority):
+                reward += _FOLLOWUP + _IMMEDIATE * (priority == "immediate")
+        yield frozenset({(wanted, own)}), reward

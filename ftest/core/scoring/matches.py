@@ -1,0 +1,165 @@
+"""Which extracted claims would satisfy which of gold's, if their entities were paired."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ftest.core.facts import Entity
+from ftest.core.fixture import ANYONE
+from ftest.core.identity import lexicon
+from ftest.core.identity.affinity import POSSIBLE, affinity
+from ftest.core.identity.profile import profile
+from ftest.core.identity.words import words
+from ftest.core.scoring.claims import Claim
+from ftest.core.scoring.sides import ExtractedSide, GoldSide
+from ftest.core.values import DAY, RULE, Values, weekly_days
+
+Needs = frozenset[tuple[str, str]]
+"""The pairs of a gold and an extracted handle that must be one person."""
+
+MayPair = Callable[[str, str], bool]
+
+
+class Match(NamedTuple):
+    gold: Claim
+    extracted: tuple[Claim, ...]  # several only for weekly statements that add up
+    needs: Needs
+    uses: Hashable  # what it spends, since each extracted statement serves once
+
+
+class Comparer:
+    def __init__(self, gold: GoldSide, extracted: ExtractedSide, values: Values) -> None:
+        self.gold, self.extracted, self.values = gold, extracted, values
+        self._by_name: defaultdict[str, list[Claim]] = defaultdict(list)
+        for one in (*extracted.claims, *extracted.implied):
+            for name in {name for _, name, _ in one.forms()}:
+                self._by_name[name].append(one)
+
+    def matches(self, wanted: Sequence[Claim], may_pair: MayPair) -> list[Match]:
+        found = []
+        weekly: defaultdict[Hashable, list[tuple[Claim, Claim]]] = defaultdict(list)
+        for gold in wanted:
+            days = gold.recurrence and weekly_days(gold.recurrence)
+            for one in self.rivals(gold):
+                for needs in self.content(gold, one, may_pair):
+                    wrong = self.wrong_qualifiers(gold, one)
+                    if not wrong:
+                        found.append(Match(gold, (one,), needs, one))
+                    own_days = days and one.recurrence and weekly_days(one.recurrence)
+                    if days and own_days and own_days[0] == days[0] and wrong in ([], ["recurrence"]):
+                        weekly[gold._replace(recurrence=days[0], position=None), needs].append((gold, one))
+        for (_, needs), pairs in weekly.items():  # type: ignore[misc]
+            found += _by_union(pairs, needs)
+        return found
+
+    def rivals(self, gold: Claim) -> Iterable[Claim]:
+        """The extracted claims with this predicate or its inverse."""
+        names = dict.fromkeys(name for _, name, _ in gold.forms())
+        return dict.fromkeys(one for name in names for one in self._by_name.get(name, ()))
+
+    def content(self, gold: Claim, one: Claim, may_pair: MayPair) -> Iterator[Needs]:
+        """Each way in which subject, predicate, value and object agree."""
+        if gold.object:
+            ways = [(form, (one.subject, one.name, one.object)) for form in gold.forms()]
+        else:
+            ways = [((gold.subject, gold.name, None), form) for form in one.forms()]
+        for (subject, name, other), (own_subject, own_name, own_other) in ways:
+            if name != own_name or not (subject == ANYONE or may_pair(subject, own_subject)):
+                continue
+            needs = set() if subject == ANYONE else {(subject, own_subject)}
+            if other and own_other:
+                agrees = may_pair(other, own_other) and (subject == other) == (own_subject == own_other)
+                agrees = agrees and (not gold.values or self._value_agrees(gold, one, own_other))
+                needs.add((other, own_other))
+            elif other:
+                agrees = bool(one.values) and self._stands_for(gold, one, other)
+            else:
+                agrees = not gold.values or self._value_agrees(gold, one, own_other)
+            if agrees:
+                yield frozenset(needs)
+
+    def wrong_qualifiers(self, gold: Claim, one: Claim) -> list[str]:
+        """Of those that gold states."""
+        return [
+            key
+            for key, kind, wanted, given in (
+                ("valid_from", DAY, gold.valid_from, one.valid_from),
+                ("valid_until", DAY, gold.valid_until, one.valid_until),
+                ("recurrence", RULE, gold.recurrence, one.recurrence),
+            )
+            if wanted and not (given and self.values.satisfies(kind, given, wanted))
+        ]
+
+    def texts(self, one: Claim, other: str | None) -> Sequence[str]:
+        """An extracted claim's value, or else what its object is called."""
+        entity = self.extracted.entities.get(other or "")
+        return one.values or (called(entity) if entity else ())
+
+    def _value_agrees(self, gold: Claim, one: Claim, other: str | None) -> bool:
+        return self._any_satisfies(gold, self.texts(one, other), gold.values)
+
+    def _stands_for(self, gold: Claim, one: Claim, handle: str) -> bool:
+        """Whether an extracted value names gold's object, as well as an entity so mentioned would."""
+        entity = self.gold.entities.get(handle)
+        if entity is None or (gold.values and not self._any_satisfies(gold, one.values, gold.values)):
+            return False
+        if self._any_satisfies(gold, one.values, called(entity)):
+            return True
+        if handle not in self.gold.profiles:
+            return False
+        as_entity = profile(Entity("", entity.type, one.values[0]))
+        fits = {
+            other: affinity(own, as_entity)
+            for other, own in self.gold.profiles.items()
+            if own.type == as_entity.type
+        }
+        return POSSIBLE < fits[handle] == max(fits.values())
+
+    def _any_satisfies(self, gold: Claim, given: Iterable[str], wanted: Sequence[str]) -> bool:
+        return any(self.values.satisfies(gold.predicate, text, right) for text in given for right in wanted)
+
+
+def called(entity: Entity) -> tuple[str, ...]:
+    """Its name; or for want of one its mention, with and without the `the` or `my`."""
+    if entity.name:
+        return (entity.name,)
+    first, _, rest = entity.mention.partition(" ")
+    bare = rest and set(words(first)) <= lexicon.ARTICLES | lexicon.MINE | lexicon.THEIRS
+    return (rest, entity.mention) if bare else (entity.mention,)
+
+
+def _by_union(pairs: Sequence[tuple[Claim, Claim]], needs: Needs) -> list[Match]:
+    """Weekly statements that differ only in their days match if the days add up to the same."""
+    golds, owns = (tuple(dict.fromkeys(side)) for side in zip(*pairs, strict=True))
+    if len(pairs) == 1 or _days(golds) != _days(owns):
+        return []
+    return [Match(gold, owns, needs, (gold, owns)) for gold in golds]
+
+
+def _days(claims: Iterable[Claim]) -> set[str]:
+    return {day for one in claims if (days := weekly_days(one.recurrence or "")) for day in days[1]}
+
+
+def serve_once(matches: Iterable[Match]) -> Mapping[Claim, Match]:
+    """The most gold claims that can be found, when no two may use the same extracted one."""
+    options: defaultdict[Claim, list[Match]] = defaultdict(list)
+    for match in matches:
+        options[match.gold].append(match)
+    chosen: dict[Claim, Match] = {}
+    users: dict[Hashable, Claim] = {}
+    for start in options:
+        came_by: dict[Hashable, Match] = {}
+        waiting = [start]
+        for gold in waiting:
+            fresh = [match for match in options[gold] if match.uses not in came_by]
+            came_by.update((match.uses, match) for match in fresh)
+            free = next((match for match in fresh if match.uses not in users), None)
+            if free is None:
+                waiting += [users[match.uses] for match in fresh]
+                continue
+            while free is not None:
+                released = chosen.get(free.gold)
+                chosen[free.gold], users[free.uses] = free, free.gold
+                free = released and came_by[released.uses]
+            break
+    return chosen

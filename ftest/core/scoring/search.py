@@ -1,0 +1,114 @@
+"""The best pairing when some rewards need two pairs at once: branch and bound over assignments."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from ftest.core.scoring.assignment import Weights, assign
+
+Pair = tuple[int, int]
+Links = Mapping[tuple[Pair, Pair], int]
+Options = Mapping[int, frozenset[int]]
+
+BUDGET = 3_000_000
+"""Pairs and links looked at. It counts work, not time, so that a score never depends on the machine."""
+
+
+def best_pairing(weights: Weights, links: Links, budget: int = BUDGET) -> tuple[dict[int, int], bool]:
+    """The pairing with the greatest sum of its pairs' weights and of the links between its pairs, and
+    whether that was proved. Weights and links are positive."""
+    if not links:
+        return assign(weights).pairs, True
+    import networkx
+
+    ties: networkx.Graph[int] = networkx.Graph()
+    ties.add_edges_from((row, ~column) for row, options in weights.items() for column in options)
+    ties.add_edges_from((first[0], second[0]) for first, second in links)
+    partners: defaultdict[Pair, dict[Pair, int]] = defaultdict(dict)
+    for (first, second), reward in links.items():
+        partners[first][second] = partners[second][first] = partners[first].get(second, 0) + reward
+    pairs, exact = {}, True
+    for component in networkx.connected_components(ties):
+        search = _Search({row: weights[row] for row in sorted(component) if row >= 0}, partners, budget)
+        exact &= search.run()
+        pairs.update(search.best)
+    return pairs, exact
+
+
+class _Search:
+    """Sums are doubled, so that a link can be shared between its two ends in whole numbers."""
+
+    def __init__(self, weights: Weights, partners: Mapping[Pair, Mapping[Pair, int]], budget: int) -> None:
+        self.best: dict[int, int] = {}
+        self._best_sum = 0
+        self._weights, self._partners, self._budget = weights, partners, budget
+
+    def run(self) -> bool:
+        pending: list[Options] = [{row: frozenset(options) for row, options in self._weights.items()}]
+        while pending and self._budget > 0:
+            pending += self._branches(pending.pop())
+        return not pending
+
+    def _branches(self, options: Options) -> list[Options]:
+        hopes = self._hopes(options)
+        pairs = assign(hopes).pairs
+        bound = sum(hopes[row][column] for row, column in pairs.items())
+        earned = {pair: self._earned(pair, pairs) for pair in pairs.items()}
+        if sum(earned.values()) > self._best_sum:
+            self.best, self._best_sum = pairs, sum(earned.values())
+        if bound <= self._best_sum:
+            return []
+        settled = _settled(options)
+        row, column = max(
+            (pair for pair in earned if pair not in settled),
+            key=lambda pair: hopes[pair[0]][pair[1]] - earned[pair],
+        )
+        without = {**options, row: options[row] - {column}}
+        fixed = {
+            **{other: columns - {column} for other, columns in options.items()},
+            row: frozenset((column,)),
+        }
+        return [without, fixed]
+
+    def _earned(self, pair: Pair, pairs: Mapping[int, int]) -> int:
+        linked = self._partners.get(pair, {})
+        return 2 * self._weights[pair[0]][pair[1]] + sum(
+            reward for (row, column), reward in linked.items() if pairs.get(row) == column
+        )
+
+    def _hopes(self, options: Options) -> dict[int, dict[int, int]]:
+        """The most that each pair could earn. A link to a settled pair is certain, and counts at the open end."""
+        settled = _settled(options)
+        return {
+            row: {
+                column: 2 * self._weights[row][column] + self._hoped_links((row, column), options, settled)
+                for column in sorted(columns)
+            }
+            for row, columns in options.items()
+        }
+
+    def _hoped_links(self, pair: Pair, options: Options, settled: set[Pair]) -> int:
+        linked = self._partners.get(pair, {})
+        self._budget -= 1 + len(linked)
+        if pair in settled:
+            return sum(reward for other, reward in linked.items() if other in settled)
+        certain = 0
+        by_row: dict[int, int] = {}
+        by_column: dict[int, int] = {}
+        for (row, column), reward in linked.items():
+            if (row, column) in settled:
+                certain += 2 * reward
+            elif column in options[row] and column != pair[1] and row != pair[0]:
+                by_row[row] = max(reward, by_row.get(row, 0))
+                by_column[column] = max(reward, by_column.get(column, 0))
+        return certain + min(sum(by_row.values()), sum(by_column.values()))
+
+
+def _settled(options: Options) -> set[Pair]:
+    """The pairs of a row and a column that have only each other."""
+    takers: defaultdict[int, list[int]] = defaultdict(list)
+    for row, columns in options.items():
+        for column in columns:
+            takers[column].append(row)
+    return {
+        (rows[0], column) for column, rows in takers.items() if len(rows) == 1 and len(options[rows[0]]) == 1
+    }

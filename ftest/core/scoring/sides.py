@@ -1,0 +1,190 @@
+"""Gold and an extraction, each made ready to be compared."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from ftest.core.facts import USER, Entity, Priority
+from ftest.core.fixture import ANYONE, Gold, GoldStatement
+from ftest.core.gaps import split_gap
+from ftest.core.identity.mention import is_speaker
+from ftest.core.identity.names import Said, is_person, real_name
+from ftest.core.identity.profile import Profile, profiles
+from ftest.core.identity.words import words
+from ftest.core.memory import Memory
+from ftest.core.ontology import Ontology
+from ftest.core.scoring.claims import Claim, claim, implied
+from ftest.core.values import Values
+
+SPEAKER = Entity(USER, "Person", "the speaker", "resolved")
+
+
+@dataclass
+class Side:
+    entities: dict[str, Entity]  # the speaker too
+    profiles: dict[str, Profile]  # of the others; empty if the handles carry no identity
+    claims: list[Claim]
+    implied: list[Claim]
+    gaps: dict[tuple[str, str], Priority]
+
+    def who(self, handle: str) -> str:
+        entity = self.entities.get(handle)
+        if entity is None:
+            return "anyone" if handle == ANYONE else handle
+        if entity.name and handle != USER and not set(words(entity.name)) & set(words(entity.mention)):
+            return f"{entity.name} ({entity.mention})"
+        return entity.mention or entity.label
+
+
+@dataclass
+class GoldSide(Side):
+    optional: set[int] = field(default_factory=set)
+    forbidden: list[Claim] = field(default_factory=list)
+    gap_positions: dict[tuple[str, str], int] = field(default_factory=dict)
+    placeholders: dict[str, int] = field(default_factory=dict)  # with their positions
+    free_handles: list[str] = field(default_factory=list)  # undeclared: each may stand for anyone
+
+    def requires(self, one: Claim) -> bool:
+        return one.position is not None and one.position not in self.optional
+
+
+@dataclass
+class ExtractedSide(Side):
+    guesses: set[int] = field(default_factory=set)  # among several values of a `single` predicate
+    invented: list[Entity] = field(default_factory=list)
+    named_before: set[str] = field(default_factory=set)  # in an earlier conversation
+
+    def left_unnamed(self, handle: str) -> bool:
+        return not self.entities[handle].name or handle in self.named_before
+
+    def handles(self, handle: str, topic: str, priority: Priority) -> bool:
+        """Whether a gap is treated as gold's priority wants. A name known from before needs no asking."""
+        if priority == "banked":
+            return self.gaps.get((handle, topic)) != "immediate"
+        return self.gaps.get((handle, topic)) == "immediate" or (
+            topic == "name" and handle in self.named_before
+        )
+
+
+def gold_side(gold: Gold, ontology: Ontology, values: Values) -> GoldSide:
+    speakers = {entity.handle: USER for entity in gold.entities if is_speaker(entity.mention)}
+    entities = {USER: SPEAKER}
+    for entity in gold.entities:
+        name = real_name(entity.name, entity.mention, entity.type)
+        if entity.handle in speakers or entity.handle == USER:
+            entities[USER] = replace(SPEAKER, name=name, attrs=entity.attrs)
+        else:
+            entities[entity.handle] = entity if name == entity.name else replace(entity, name=name)
+
+    def claims(statements: Sequence[GoldStatement]) -> list[Claim]:
+        found = [claim(one, position, ontology, values, one.also) for position, one in enumerate(statements)]
+        return [_pointed(_renamed(one, speakers), entities) for one in found]
+
+    stated = claims(gold.statements)
+    for one in stated:
+        entity = entities.get(one.subject)
+        if one.name == "name" and one.values and entity and not entity.name:
+            entities[one.subject] = replace(entity, name=one.values[0])
+    side = GoldSide(entities, _profiles(entities.values()), stated, [], {}, forbidden=claims(gold.forbidden))
+    side.optional = {position for position, statement in enumerate(gold.statements) if statement.optional}
+    handles = {**entities, **speakers}
+    side.implied = [
+        _renamed(one, speakers) for entity in entities.values() for one in implied(entity, handles, ontology)
+    ]
+    for position, followup in enumerate(gold.followups):
+        handle, topic = split_gap(followup.gap)
+        gap = (speakers.get(handle, handle), topic)
+        if side.gaps.get(gap) != "immediate":
+            side.gaps[gap], side.gap_positions[gap] = followup.priority, position
+    for position, entity in enumerate(gold.entities):
+        own = side.profiles.get(entity.handle)
+        unnamed = (
+            own and not entities[entity.handle].name and not (own.name and entity.resolution == "resolved")
+        )
+        if unnamed and is_person(entity.type):
+            side.placeholders[entity.handle] = position
+    used = [end for one in (*stated, *side.forbidden) for end in (one.subject, one.object)]
+    used += [handle for handle, _ in side.gaps]
+    side.free_handles = [h for h in dict.fromkeys(used) if h and h not in entities and h != ANYONE]
+    return side
+
+
+def extracted_side(
+    memory: Memory, said: Said, earlier: Said, ontology: Ontology, values: Values
+) -> ExtractedSide:
+    entities = {USER: SPEAKER} | {entity.handle: entity for entity in memory.entities}
+    side = ExtractedSide(entities, {}, [], [], {})
+    identities = []
+    for entity in memory.entities:
+        if entity.name and said.invents(entity.name, entity.type):
+            if earlier.invents(entity.name, entity.type):
+                side.invented.append(entity)
+            else:
+                side.named_before.add(entity.handle)
+            identities.append(_without_unsaid(entity, said))
+        else:
+            identities.append(entity)
+        side.implied += implied(entity, entities, ontology)
+    if USER in entities and entities[USER] is not SPEAKER:
+        entities[USER] = replace(SPEAKER, name=entities[USER].name)
+    side.profiles = _profiles(identities)
+    current = ((position, fact.statement) for position, fact in enumerate(memory.facts) if fact.current)
+    side.claims = [_pointed(claim(one, position, ontology, values), entities) for position, one in current]
+    side.guesses = guesses([one for one in side.claims if one.predicate.single], values)
+    side.gaps = {
+        split_gap(question.followup.gap): question.followup.priority for question in memory.questions
+    }
+    return side
+
+
+def guesses(claims: Iterable[Claim], values: Values) -> set[int]:
+    """The positions of those that share a subject and predicate with a different value."""
+    rivals = defaultdict(list)
+    for one in claims:
+        rivals[one.subject, one.name].append(one)
+    return {
+        one.position
+        for group in rivals.values()
+        if len(group) > 1
+        and not all(_alike(group[0], other, values) and _alike(group[-1], other, values) for other in group)
+        for one in group
+        if one.position is not None
+    }
+
+
+def _alike(a: Claim, b: Claim, values: Values) -> bool:
+    if not a.values or not b.values:
+        return (a.values, a.object) == (b.values, b.object)
+    first, second = a.values[0], b.values[0]
+    same = values.satisfies(a.predicate, first, second) or values.satisfies(a.predicate, second, first)
+    return same and (a.object == b.object or None in (a.object, b.object))
+
+
+def _profiles(entities: Iterable[Entity]) -> dict[str, Profile]:
+    return profiles(entity for entity in entities if entity.handle != USER)
+
+
+def _renamed(one: Claim, speakers: dict[str, str]) -> Claim:
+    if not speakers:
+        return one
+    return one._replace(
+        subject=speakers.get(one.subject, one.subject), object=speakers.get(one.object or "", one.object)
+    )
+
+
+def _pointed(one: Claim, entities: dict[str, Entity]) -> Claim:
+    """`spouse_of` with the value `Ivo` is about the entity of that name, if there is just one."""
+    if one.predicate.value != "entity" or one.object or len(one.values) != 1:
+        return one
+    spoken = words(one.values[0])
+    named = [handle for handle, entity in entities.items() if entity.name and words(entity.name) == spoken]
+    return one._replace(values=(), object=named[0]) if len(named) == 1 else one
+
+
+def _without_unsaid(entity: Entity, said: Said) -> Entity:
+    """An invented name tells nothing of who is meant; of a half-invented one, the said half does."""
+    name = words(entity.name or "")
+    unsaid = {word for word in name if not said.has(word)}
+    kept = " ".join(word for word in name if word not in unsaid) if is_person(entity.type) else ""
+    mention = " ".join(part for part in entity.mention.split() if not unsaid & set(words(part)))
+    return replace(entity, name=real_name(kept, mention, entity.type), mention=mention)

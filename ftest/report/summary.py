@@ -1,0 +1,85 @@
+"""The summary of one run."""
+
+from collections.abc import Iterator, Mapping
+
+from ftest.core.gate import Gate
+from ftest.core.grade import QUESTIONS, Count
+from ftest.core.run import Run
+from ftest.core.totals import Totals, unstable
+from ftest.report import scoreboard as words
+from ftest.report.table import table
+
+
+def summary_lines(run: Run, total: Totals) -> Iterator[str]:
+    yield "=== summary ==="
+    yield _source(run)
+    if run.ontology != "built-in":
+        yield f"ontology: {run.ontology}"
+    repeats = f", {run.repeats} times each" if run.repeats > 1 else ""
+    yield f"graded: {total.conversations:,} of {words.counted(len({one.id for one in run.fixtures}), 'fixture')}{repeats}"
+    yield from (f"caution: {caution}" for caution in words.cautions(run))
+    if total.graded:
+        yield from ("", *_questions(total), "", *_counts(run, total))
+        yield from _breakdown("predicate", total.by_predicate)
+        yield from _breakdown("tag", total.by_tag)
+    if comings := unstable(run):
+        yield from ("", "unstable between repeats:")
+        for one in comings:
+            yield f"  {one.fixture}: {words.item(one.mark)}  {one.mark.who}: {one.mark.outcome} in {one.times} of {one.of}"
+    yield ""
+    yield "; ".join(f"{label}: {cell}" for label, cell in words.cost_rows([run], [total])) + _cached_share(
+        total
+    )
+    yield f"signature: {run.signature}"
+
+
+def gate_line(gate: Gate, total: Totals) -> str:
+    rate, minimum = words.percent(gate.rate(total)), f"{gate.minimum * 100:g}%"
+    if gate.holds(total):
+        return f"gate passed: {gate.measure} is {rate}, at least {minimum}"
+    return f"gate FAILED: {gate.measure} is {rate}, and must be at least {minimum}"
+
+
+def _source(run: Run) -> str:
+    if run.source == "replay":
+        return f"model: {run.model} (a replay of its recorded replies; no model was called)"
+    return f"{'extractor' if run.source == 'extractor' else 'model'}: {run.model}"
+
+
+def _questions(total: Totals) -> list[str]:
+    rows = [["question", "found", "rate", "95% interval"]]
+    for question in QUESTIONS:
+        count = total.count(question)
+        rows.append(
+            [question, words.share(count), words.percent(count.recall), words.span(total.interval(question))]
+        )
+        if question == "statements" and total.packed.gold:
+            rows.append(
+                ["  in turns with several", words.share(total.packed), words.percent(total.packed.recall), ""]
+            )
+    return table(rows)
+
+
+def _counts(run: Run, total: Totals) -> list[str]:
+    rows = {label: cell for label, cell in words.quality_rows([run], [total])}  # noqa: C416
+    for label in ("forbidden statements", "spans not in their turn", "unsure statements"):
+        rows.setdefault(label, "0")
+    if run.scoring == "classic":
+        kept = ("accuracy", "precision", "perfect", "extra", "failed", "unstable")
+        rows = {label: cell for label, cell in rows.items() if label.startswith(kept)}
+    return table([list(row) for row in rows.items()])
+
+
+def _breakdown(title: str, counts: Mapping[str, Count]) -> list[str]:
+    rows = [
+        [name, words.share(count), words.percent(count.recall), f"{count.extra:,}"]
+        for name, count in counts.items()
+    ]
+    return ["", *table([[title, "found", "rate", "extra"], *rows])] if rows else []
+
+
+def _cached_share(total: Totals) -> str:
+    usage = total.usage
+    if not usage.cached_tokens or not usage.prompt_tokens:
+        return ""
+    return f"; from the server's prompt cache: {words.percent(usage.cached_tokens / usage.prompt_tokens)}"

@@ -1,0 +1,84 @@
+"""Mutation testing for a gold set: score known wrong answers, and see whether the gates notice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ftest.core.damage import DAMAGES, Damage
+from ftest.core.extraction import Extraction
+from ftest.core.facts import Result
+from ftest.core.fixture import Fixture
+from ftest.core.gate import Gate
+from ftest.core.gold_turns import as_result
+from ftest.core.grade import QUESTIONS
+from ftest.core.ontology import Ontology
+from ftest.core.run import FixtureRun, Run
+from ftest.core.totals import Totals, totals
+from ftest.core.values import Values
+from ftest.runner.extractors import Extractor
+from ftest.runner.grading import Grading
+from ftest.runner.runs import Plan, execute
+from ftest.runner.sources import Answerer
+
+
+@dataclass(frozen=True)
+class Trial:
+    damage: str
+    needs: str  # what gold must hold to test it
+    noticed: int  # the fixtures whose score it lowered
+    totals: Totals
+    stopped_by: tuple[Gate, ...]
+
+    @property
+    def verdict(self) -> str:
+        return "cannot test" if not self.noticed else "caught" if self.stopped_by else "gets through"
+
+    @property
+    def outcome(self) -> str:
+        if not self.noticed:
+            return f"cannot test: that takes gold with {self.needs}"
+        return (
+            f"caught by {', '.join(gate.measure for gate in self.stopped_by)}"
+            if self.stopped_by
+            else "GETS THROUGH"
+        )
+
+
+def audit_gold(
+    fixtures: Sequence[Fixture], ontology: Ontology, grading: Grading, gates: Sequence[Gate]
+) -> tuple[Run, list[Trial]]:
+    """The run of gold against itself, and a trial for each kind of damage."""
+
+    def scored(damage: Damage) -> Run:
+        def extractor(fixture: Fixture, _repeat: int) -> Extractor:
+            answers = iter(
+                [damage(_right(fixture, ontology), ontology, Values(ontology.region, fixture.today))]
+            )
+            return lambda _context: Extraction(next(answers, Result()))
+
+        return execute(Plan(fixtures, ontology, Answerer("gold", "gold", extractor), grading))
+
+    sound = scored(lambda right, *_: right)
+    trials = []
+    for name, (damage, needs) in DAMAGES.items():
+        run = scored(damage)
+        if run.interrupted or sound.interrupted:
+            raise KeyboardInterrupt
+        total = totals(run)
+        noticed = sum(
+            _found(after) < _found(before) for before, after in zip(sound.fixtures, run.fixtures, strict=True)
+        )
+        trials.append(
+            Trial(name, needs, noticed, total, tuple(gate for gate in gates if not gate.holds(total)))
+        )
+    return sound, trials
+
+
+def _right(fixture: Fixture, ontology: Ontology) -> Result:
+    if not fixture.gold:
+        return Result()
+    required = tuple(statement for statement in fixture.gold.statements if not statement.optional)
+    return as_result(replace(fixture.gold, statements=required), ontology.entity_types[0])
+
+
+def _found(fixture: FixtureRun) -> int:
+    return sum(fixture.grade.count(question).found for question in QUESTIONS) if fixture.grade else 0

@@ -1,0 +1,42 @@
+"""A conversation taken forward one turn at a time, by `record` and by `run` alike."""
+
+from datetime import date
+
+from ftest.core.consolidate import Consolidator
+from ftest.core.extraction import Context
+from ftest.core.facts import Result
+from ftest.core.fixture import Turn
+from ftest.core.memory import Memory
+from ftest.core.ontology import Ontology
+
+
+class Conversation:
+    def __init__(self, ontology: Ontology, name: str = "", path: str = "", today: date | None = None) -> None:
+        self._ontology = ontology
+        self._today = today
+        self._history: list[Turn] = []
+        self._consolidator = Consolidator(ontology, name, path, today)
+
+    def begin_next(self, name: str, path: str, today: date | None, *, shared_handles: bool) -> None:
+        """Go on to the same speaker's next conversation, keeping the known entities but not the talk."""
+        self._today, self._history = today, []
+        self._consolidator.begin_next(name, path, today, shared_handles=shared_handles)
+
+    def context(self, text: str) -> Context:
+        """What an extractor may know when the user says this next."""
+        return Context(text, tuple(self._history), self._consolidator.known(), self._today, self._ontology)
+
+    def add(self, turn: Turn, result: Result | None = None) -> None:
+        self._history.append(Turn(turn.speaker, turn.text))
+        if turn.speaker == "user":
+            self._consolidator.add(result)
+
+    def memory(self) -> Memory:
+        return self._consolidator.memory()
+
+    def shared_memory(self) -> Memory:
+        return self._consolidator.shared_memory()
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._consolidator.warnings

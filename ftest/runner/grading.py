@@ -1,0 +1,77 @@
+"""How a run is scored: the method, and the judge of free text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from threading import Lock
+from typing import TYPE_CHECKING, Literal
+
+from ftest.core.facts import Result
+from ftest.core.fixture import Fixture
+from ftest.core.grade import Grade
+from ftest.core.judge import VERDICT_SCHEMA, Judge, ValuePair, judge_messages, read_verdict
+from ftest.core.memory import Memory
+from ftest.core.ontology import Ontology
+from ftest.core.reply import answer_text
+from ftest.core.score import REVIEW_BELOW, score
+from ftest.core.scoring.classic import classic_grade
+
+if TYPE_CHECKING:
+    from ftest.adapters.client import ModelClient
+
+
+@dataclass(frozen=True)
+class Grading:
+    scoring: Literal["identity", "classic"] = "identity"
+    judge: Judge | None = None  # asked about what the synonym table leaves unmatched
+    judge_name: str = "table"
+    review_below: float = REVIEW_BELOW
+
+    @property
+    def method(self) -> str:
+        return "classic" if self.scoring == "classic" else f"identity+{self.judge_name}"
+
+    def grade(
+        self,
+        fixture: Fixture,
+        results: Sequence[Result],
+        memory: Memory,
+        ontology: Ontology,
+        earlier_talk: Sequence[str] = (),
+    ) -> Grade | None:
+        if fixture.gold is None:
+            return None
+        if self.scoring == "classic":
+            return classic_grade(fixture.gold, results)
+        return score(
+            fixture,
+            memory,
+            ontology,
+            judge=self.judge,
+            review_below=self.review_below,
+            earlier_talk=earlier_talk,
+        )
+
+    def blanks(self, fixtures: Sequence[Fixture], ontology: Ontology) -> list[tuple[Fixture, Grade]]:
+        """Each fixture with gold, graded on no answer at all: that counts its gold, and asks no judge."""
+        graded = ((fixture, self.grade(fixture, (), Memory(fixture.name), ontology)) for fixture in fixtures)
+        return [(fixture, grade) for fixture, grade in graded if grade]
+
+
+def without_synonyms(ontology: Ontology) -> Ontology:
+    return replace(ontology, predicates=tuple(replace(one, synonyms={}) for one in ontology.predicates))
+
+
+def model_judge(client: "ModelClient") -> Judge:
+    """Asks about each pair once, so that one pair cannot get two verdicts. Raises EndpointError."""
+    verdicts: dict[ValuePair, bool | None] = {}
+    asking: dict[ValuePair, Lock] = {}
+
+    def verdict(pair: ValuePair) -> bool | None:
+        with asking.setdefault(pair, Lock()):
+            if pair not in verdicts:
+                verdicts[pair] = read_verdict(
+                    answer_text(client.complete(judge_messages(pair), VERDICT_SCHEMA).body)
+                )
+            return verdicts[pair]
+
+    return lambda pairs: [verdict(pair) for pair in pairs]

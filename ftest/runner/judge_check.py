@@ -1,0 +1,18 @@
+"""A judge's verdicts on pairs, reached as they are in a run."""
+
+from collections.abc import Sequence
+
+from ftest.core.judge import Judge, ValuePair
+from ftest.core.ontology import Ontology, Predicate
+from ftest.core.values import Values
+
+
+def check_judge(pairs: Sequence[ValuePair], ontology: Ontology, judge: Judge | None) -> list[bool | None]:
+    """The table first; a model only for free text that the table leaves unmatched."""
+    values = Values(ontology.region)
+    verdicts: list[bool | None] = []
+    for pair in pairs:
+        predicate = ontology.predicate(pair.predicate) or Predicate(pair.predicate)
+        same = values.satisfies(predicate, pair.extracted, pair.gold)
+        verdicts.append(judge([pair])[0] if judge and not same and predicate.value == "text" else same)
+    return verdicts

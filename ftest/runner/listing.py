@@ -1,0 +1,23 @@
+"""With several models, each must be one that the server really has."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from ftest.adapters.client import ModelClient
+from ftest.core.drift import is_listed
+from ftest.core.errors import InputError
+
+
+def ensure_listed(clients: Sequence[ModelClient]) -> None:
+    """mlx-serve answers an unknown name with its default model, which would be compared with itself."""
+    served = [client for client in clients if not client.embedded]
+    listed = served[0].listed_models() if served else None
+    if listed is None:
+        return
+    faults = []
+    for name in (client.settings.model for client in served):
+        if not is_listed(name, listed):
+            offered = ", ".join(get_close_matches(name, listed, n=1) or listed[:10]) or "nothing"
+            faults.append(f"-model {name}: {served[0].where} does not list it; it has {offered}")
+    if faults:
+        raise InputError(*faults)

@@ -1,0 +1,138 @@
+"""Fixtures in, a Run out. Fixtures go in parallel; the turns of one cannot."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from ftest.core.errors import EndpointError
+from ftest.core.extraction import Usage
+from ftest.core.fixture import Fixture
+from ftest.core.memory import Memory
+from ftest.core.ontology import Ontology
+from ftest.core.run import Failure, FixtureRun, Run, TurnRun
+from ftest.core.signature import fixture_ids, signature
+from ftest.runner.conversation import Conversation
+from ftest.runner.grading import Grading
+from ftest.runner.pool import as_finished
+from ftest.runner.sources import Answerer
+
+
+@dataclass(frozen=True)
+class Plan:
+    fixtures: Sequence[Fixture]
+    ontology: Ontology
+    answerer: Answerer
+    grading: Grading = field(default_factory=Grading)
+    jobs: int = 1
+    repeats: int = 1
+    together: bool = False
+
+
+@dataclass(frozen=True)
+class Watcher:
+    turn_done: Callable[[], None] = lambda: None  # called from any thread
+    fixture_done: Callable[[FixtureRun], None] = lambda _: None
+
+
+def execute(plan: Plan, watcher: Watcher | None = None) -> Run:
+    """After Ctrl-C, the Run holds what had finished."""
+    start = time.perf_counter()
+    execution = _Execution(plan, watcher or Watcher())
+    finished: dict[tuple[int, int], FixtureRun] = {}
+    drift, interrupted = None, False
+    try:
+        for position, outcome in execution.together() if plan.together else execution.apart():
+            finished[position, outcome.repeat] = outcome
+            execution.watcher.fixture_done(outcome)
+        drift = plan.answerer.drift()
+    except KeyboardInterrupt:
+        interrupted = True
+    return Run(
+        model=plan.answerer.name,
+        source=plan.answerer.source,
+        ontology=plan.ontology.source,
+        signature=signature(plan.fixtures, execution.ids, plan.ontology, plan.grading.method),
+        fixtures=tuple(finished[key] for key in sorted(finished)),
+        scoring=plan.grading.scoring,
+        repeats=plan.repeats,
+        seconds=time.perf_counter() - start,
+        drift=drift,
+        interrupted=interrupted,
+        shared_memory=execution.shared_memory,
+    )
+
+
+class _Execution:
+    def __init__(self, plan: Plan, watcher: Watcher) -> None:
+        self.ids = fixture_ids(plan.fixtures)
+        self.watcher = watcher
+        self.shared_memory: Memory | None = None
+        self._plan = plan
+
+    def apart(self) -> Iterator[tuple[int, FixtureRun]]:
+        plan = self._plan
+        jobs = [
+            (position, repeat)
+            for repeat in range(1, plan.repeats + 1)
+            for position in range(len(plan.fixtures))
+        ]
+        for job, outcome in as_finished(self._alone, jobs, plan.jobs if plan.answerer.sees_context else 1):
+            yield jobs[job][0], outcome
+
+    def together(self) -> Iterator[tuple[int, FixtureRun]]:
+        plan = self._plan
+        for repeat in range(1, plan.repeats + 1):
+            conversation = self._opening(plan.fixtures[0])
+            talk: list[str] = []
+            for position, fixture in enumerate(plan.fixtures):
+                if position:
+                    shared = plan.answerer.sees_context
+                    conversation.begin_next(fixture.name, fixture.place, fixture.today, shared_handles=shared)
+                yield position, self._pass(position, repeat, conversation, talk)
+                talk += [turn.text for turn in fixture.turns]
+            self.shared_memory = self.shared_memory or conversation.shared_memory()
+
+    def _opening(self, fixture: Fixture) -> Conversation:
+        return Conversation(self._plan.ontology, fixture.name, fixture.place, fixture.today)
+
+    def _alone(self, job: tuple[int, int]) -> FixtureRun:
+        return self._pass(*job, self._opening(self._plan.fixtures[job[0]]), ())
+
+    def _pass(
+        self, position: int, repeat: int, conversation: Conversation, earlier_talk: Sequence[str]
+    ) -> FixtureRun:
+        plan, fixture = self._plan, self._plan.fixtures[position]
+        extract = plan.answerer.extractor(fixture, repeat)
+        turns, warnings = [], []
+        failures: list[Failure] = []
+        usage, number, cut_short = Usage(), 0, False
+        for turn in fixture.turns:
+            result = None
+            if turn.speaker == "user" and not cut_short:
+                number += 1
+                extraction = extract(conversation.context(turn.text))
+                result, usage = extraction.result, usage + extraction.usage
+                warnings += [f"turn {number}: {warning}" for warning in extraction.warnings]
+                if extraction.failure:
+                    failures.append(Failure(number, extraction.failure, extraction.message))
+                    cut_short = extraction.failure == "endpoint"
+                self.watcher.turn_done()
+            conversation.add(turn, result)
+            turns.append(TurnRun(turn.speaker, turn.text, result))
+        memory, grade = conversation.memory(), None
+        try:
+            results = [turn.result for turn in turns if turn.result]
+            grade = (
+                None
+                if cut_short
+                else plan.grading.grade(fixture, results, memory, plan.ontology, earlier_talk)
+            )
+        except EndpointError as error:
+            # Left unscored instead, every doubtful value would drop out, and the score would rise.
+            failures.append(Failure(number, "endpoint", f"the judge: {error}"))
+        if grade and failures:
+            grade = replace(grade, perfect=False)
+        return FixtureRun(
+            fixture.name, fixture.place, self.ids[position], tuple(turns), memory, fixture.gold, grade, repeat,
+            fixture.tags, fixture.today, tuple(failures), (*warnings, *conversation.warnings), usage,
+        )  # fmt: skip
