@@ -1,10 +1,8 @@
 """Gold, checked against the ontology and against itself. A slip here would be a wrong score."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 
-from ftest.adapters.file_faults import Fault, advice, member, nearest, quoted, unknown, validated
+from ftest.adapters.file_faults import MAX_FAULTS, Fault, advice, member, nearest, quoted, unknown, validated
 from ftest.adapters.file_results import (
     MAX_GOLD_ENTITIES,
     EntityFile,
@@ -17,6 +15,7 @@ from ftest.core.facts import USER, Entity, Followup
 from ftest.core.fixture import ANYONE, Gold, GoldStatement
 from ftest.core.gaps import split_gap
 from ftest.core.ontology import Ontology, Predicate
+from ftest.core.values import Values, fold
 
 # A gap's topic that is this much like a known one is a misspelling, not a topic of its own.
 _MISSPELT = 0.82
@@ -43,7 +42,7 @@ class Vocabulary:
     def value(self, predicate: Predicate, text: str, path: Path) -> str:
         if predicate.value != "choice":
             return text
-        choice = _choices(predicate).get(_folded(text))
+        choice = Values().read(predicate, text)
         if choice is None:
             cause = f"{quoted(text)} is not a choice of {predicate.name}{advice(text, predicate.choices)}"
             self.faults.append((path, cause))
@@ -158,14 +157,12 @@ class _GoldReader:
     def _handle(self, written: str, path: Path) -> str:
         if written in self._entities:
             return written
-        word = _folded(written)
+        word = fold(written)
         if word == USER:
             return USER
         if not self._entities or not self.all_declared:
             return written.strip()
-        meant = [
-            e.handle for e in self._entities.values() if word in (_folded(e.handle), _folded(e.name or ""))
-        ]
+        meant = [e.handle for e in self._entities.values() if word in (fold(e.handle), fold(e.name or ""))]
         if len(meant) == 1:
             return meant[0]
         hint = advice(written, meant or [*self._entities, USER])
@@ -179,19 +176,5 @@ class _GoldReader:
 
 def _items(gold: object, key: str) -> Iterator[tuple[Path, object]]:
     items = member(gold, key)
-    for index, item in enumerate(items if isinstance(items, list) else ()):
+    for index, item in enumerate(items[:MAX_FAULTS] if isinstance(items, list) else ()):
         yield ("gold", key, index), item
-
-
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-@lru_cache(maxsize=256)
-def _choices(predicate: Predicate) -> dict[str, str]:
-    """Each choice, by every word for it."""
-    choices = {_folded(choice): choice for choice in predicate.choices}
-    synonyms = predicate.synonyms.items()
-    return {
-        _folded(word): choices.get(_folded(head), head) for head, words in synonyms for word in words
-    } | choices

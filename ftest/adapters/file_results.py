@@ -9,6 +9,11 @@ from ftest.adapters.file_fields import FileObject, Text, Texts, any_as_text, as_
 from ftest.core.facts import Entity, Followup, Priority, Resolution, Result, Statement
 
 MAX_GOLD_ENTITIES = 500
+MAX_ITEMS = 100_000  # validation lists every faulty item, and millions of them would exhaust memory
+
+
+def _items(description: str | None = None) -> Any:
+    return Field(default_factory=list, max_length=MAX_ITEMS, description=description)
 
 
 def _attrs(value: Any) -> Any:
@@ -80,19 +85,19 @@ class FollowupFile(FileObject):
 class ResultFile(FileObject):
     """What should be extracted from a turn."""
 
-    entities: list[EntityFile] = Field(default_factory=list)
-    statements: list[StatementFile] = Field(default_factory=list)
-    followups: list[FollowupFile] = Field(default_factory=list)
+    entities: list[EntityFile] = _items()
+    statements: list[StatementFile] = _items()
+    followups: list[FollowupFile] = _items()
 
 
 class GoldFile(FileObject):
     """What should be remembered at the end of the conversation."""
 
     entities: list[EntityFile] = Field(default_factory=list, max_length=MAX_GOLD_ENTITIES)
-    statements: list[GoldStatementFile] = Field(default_factory=list)
-    followups: list[FollowupFile] = Field(default_factory=list)
-    forbidden: list[GoldStatementFile] = Field(
-        default_factory=list, description="Statements that must not be stored. Without a value, any value."
+    statements: list[GoldStatementFile] = _items()
+    followups: list[FollowupFile] = _items()
+    forbidden: list[GoldStatementFile] = _items(
+        "Statements that must not be stored. Without a value, any value."
     )
     partial: bool = Field(False, description="What gold leaves out is not counted as extra.")
 
@@ -155,9 +160,9 @@ class RecordedFollowup(FileObject):
 class RecordedFile(FileObject):
     """What a model extracted from a turn. Its keys are checked, its contents are not."""
 
-    entities: list[RecordedEntity] = Field(default_factory=list)
-    statements: list[RecordedStatement] = Field(default_factory=list)
-    followups: list[RecordedFollowup] = Field(default_factory=list)
+    entities: list[RecordedEntity] = _items()
+    statements: list[RecordedStatement] = _items()
+    followups: list[RecordedFollowup] = _items()
 
     def result(self) -> Result:
         return Result(

@@ -12,7 +12,7 @@ MAX_DEPTH = 64
 # The closing quote is optional so that a match never fails: that keeps every scan linear.
 STRING = r'"(?:[^"\\\r\n]++|\\[^\r\n])*+(?P<closed>")?'
 _ODD_SPACE = "[\x0b\x0c\x1a\xa0\u2000-\u200b\u2028\u2029\u202f\u2060\u3000\ufeff]"
-_COMMENT = re.compile(rf"{STRING}|(?P<blank>(?://|#)[^\r\n]*|/\*(?s:.*?)\*/|{_ODD_SPACE})|/\*(?s:.*)")
+_COMMENT = re.compile(rf"{STRING}|(?P<blank>(?://|#|```)[^\r\n]*|/\*(?s:.*?)\*/|{_ODD_SPACE})|/\*(?s:.*)")
 _TRAILING_COMMA = re.compile(rf"{STRING}|(?P<blank>,)(?=[ \t\r\n]*+(?:[\]}}]|\Z))")
 _STRINGS = re.compile(STRING)
 _BRACKETS = re.compile(rf"{STRING}|[\[\]{{}}]")
@@ -107,7 +107,7 @@ def blank(text: str) -> str:
 
 
 def comments_in(text: str) -> list[str]:
-    return [found[0] for found in _COMMENT.finditer(text) if found["blank"] and found[0][0] in "/#"]
+    return [found[0] for found in _COMMENT.finditer(text) if found["blank"] and found[0][0] in "/#`"]
 
 
 def dumps(value: Any) -> str:

@@ -17,6 +17,7 @@ from ftest.core.facts import Entity, Followup, Result, Statement
 from ftest.core.fixture import Turn
 from ftest.core.ontology import Example, Ontology, Predicate, ValueKind
 from ftest.core.printable import printable
+from ftest.core.values import fold
 
 _BUILT_IN = "built-in"
 
@@ -109,14 +110,14 @@ def _contradictions(predicate: Predicate) -> Iterator[tuple[str, str]]:
         yield "choices", f'{name} has "choices", so its "value" must be choice, not {kind}'
     if kind not in ("entity", "text") and (predicate.symmetric or predicate.inverse):
         yield "value", f'{name} links two entities, so its "value" must be entity, not {kind}'
-    choices = {choice.casefold() for choice in predicate.choices}
-    meanings = {value.casefold(): value for value in (*predicate.choices, *predicate.synonyms)}
+    choices = set(map(fold, predicate.choices))
+    meanings = {fold(value): value for value in (*predicate.choices, *predicate.synonyms)}
     for value, words in predicate.synonyms.items():
-        if choices and value.casefold() not in choices:
+        if choices and fold(value) not in choices:
             yield "synonyms", f"{quoted(value)} is not a choice of {name}{advice(value, predicate.choices)}"
         for word in words:
-            other = meanings.setdefault(word.strip().casefold(), value)
-            if other.casefold() != value.casefold():
+            other = meanings.setdefault(fold(word), value)
+            if fold(other) != fold(value):
                 yield "synonyms", f"{quoted(word)} cannot mean both {quoted(other)} and {quoted(value)}"
 
 

@@ -48,6 +48,7 @@ def line_of(text, word):
         b"\xfe\xff" + CLEAN.encode("utf-16-be"),
         CLEAN.encode("utf-16-le"),
         CLEAN.encode("utf-32"),
+        f"```json\n{CLEAN}\n```".encode(),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", " // note\r").encode(),
         CLEAN.replace("  ", "\xa0\xa0").encode(),
@@ -57,7 +58,7 @@ def line_of(text, word):
         CLEAN.replace('"value"', '"object": "", "also": null, "value"').encode(),
         CLEAN.replace('"turns"', '"$schema": "fixture.schema.json", "turns"').encode(),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, data):
     (tmp_path / "a.json").write_bytes(data)
@@ -116,8 +117,9 @@ def test_a_fault_has_its_line_cause_and_remedy(old, new, cause):
         (conversation("a", ["Hi."] * 5001), "limit of 5,000"),
         (conversation("a", ["é" * (2**19 + 1)]), "limit of 1 MB"),
         (with_gold(entities=[{**ERIN, "handle": f"e{n}"} for n in range(501)]), "limit of 500"),
+        (with_gold(statements=[1] * 100_001), "limit of 100,000"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_what_cannot_be_graded_is_refused(content, cause):
     [fault] = faults(content)

@@ -4,6 +4,7 @@ from ftest.adapters.ontology_files import load_ontology
 from ftest.core.errors import InputError
 from ftest.core.facts import Result, Statement
 from ftest.core.fixture import Turn
+from ftest.core.values import Values
 from tests.support import write
 
 LEAST = {"predicates": ["likes"], "entity_types": ["Person"], "system_prompt": "Extract."}
@@ -87,6 +88,12 @@ def test_a_fault_is_refused_with_its_line(tmp_path, change, cause):
         load_ontology(write(tmp_path / "o.json", {**LEAST, **change}))
     [fault] = caught.value.faults
     assert cause in fault
+
+
+def test_a_synonym_finds_its_choice_in_any_unicode_form(tmp_path):
+    declared = {"name": "a", "choices": ["Cafe\u0301"], "synonyms": {"Caf\xe9": ["Dining"]}}
+    ontology = load_ontology(write(tmp_path / "o.json", {**LEAST, "predicates": [declared]}))
+    assert Values().read(ontology.predicates[0], "dining") == "Cafe\u0301"
 
 
 def test_all_faults_come_at_once(tmp_path):

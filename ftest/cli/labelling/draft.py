@@ -1,6 +1,6 @@
 """Where a review starts: from the recorded extraction, from gold that is there, or from both."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
@@ -105,7 +105,7 @@ class Draft:
         """Gold's handle for each of the draft's: the two part ways when people are added or re-extracted."""
         unpaired = {entity.handle: entity for entity in review.entities}
         handles = {USER: USER}
-        for alike in (_same_words_and_handle, _same_words, self._fixed_by_the_reviewer(review.turn)):
+        for alike in (_same_words_and_handle, _same_words, self._reworded):
             for entity in (entity for entity in self._memory.entities if entity.handle not in handles):
                 if twin := next((other for other in unpaired.values() if alike(entity, other)), None):
                     handles[entity.handle] = unpaired.pop(twin.handle).handle
@@ -117,10 +117,11 @@ class Draft:
                 handles[entity.handle] = next(spare) if entity.handle in in_gold else entity.handle
         return handles
 
-    def _fixed_by_the_reviewer(self, turn: int) -> Callable[[Entity, Entity], bool]:
-        return lambda drafted, kept: (
-            drafted.handle == kept.handle and self._met.get(drafted.handle, 1) <= turn
-        )
+    def _reworded(self, drafted: Entity, kept: Entity) -> bool:
+        """Only someone whom the reviewer has been shown can have been put in other words."""
+        note = ProgressNote.within(self._fixture.origin)
+        shown = note.turn + note.unfinished if note else 0
+        return drafted.handle == kept.handle and self._met.get(drafted.handle, 1) <= shown
 
     def _turn_of(self, part: Part, offered: list[Item]) -> int:
         """The turn beside which to show a part of existing gold: a best guess that affects nothing else."""
