@@ -12,6 +12,7 @@ from ftest.core.printable import printable
 from ftest.core.run import Run
 from ftest.core.totals import Totals, totals
 from ftest.report import scoreboard as words
+from ftest.report.table import table
 
 
 def comparison_lines(comparison: Comparison, files: Sequence[str] = ()) -> list[str]:
@@ -24,7 +25,7 @@ def comparison_lines(comparison: Comparison, files: Sequence[str] = ()) -> list[
         "--- comparison ---",
         *_legend(runs, files),
         "",
-        *_table([["", "A", "B"], *words.cost_rows(runs, [totals(run) for run in runs])]),
+        *table([["", "A", "B"], *words.cost_rows(runs, [totals(run) for run in runs])]),
         "",
         *_verdict_lines(comparison, "B"),
     ]
@@ -39,7 +40,7 @@ def side_by_side_lines(runs: Sequence[Run]) -> list[str]:
         *words.quality_rows(runs, sums),
         *words.cost_rows(runs, sums),
     ]
-    lines = ["--- side by side ---", *_legend(runs), "", *_table(rows)]
+    lines = ["--- side by side ---", *_legend(runs), "", *table(rows)]
     for index, run in enumerate(runs[1:], 1):
         name = words.letter(index)
         try:
@@ -94,7 +95,7 @@ def _verdict_lines(comparison: Comparison, name: str) -> list[str]:
     means = f"{extra.a:.2f}", f"{extra.b:.2f}", f"{extra.difference:+.2f}" if extra.difference else "0"
     rows.append(["extra, a conversation", *means, "", *_test_cells(extra, name)])
     moved = f"{len(comparison.gained):,} gained, {len(comparison.lost):,} lost"
-    lines = [*_table(rows, last_is_text=True), *_advice(comparison)]
+    lines = [*table(rows, last_is_text=True), *_advice(comparison)]
     lines.append(f"{words.counted(comparison.conversations, 'conversation')} paired; gold items: {moved}")
     return lines + ([printable(words.left_out_note(comparison))] if comparison.left_out else [])
 
@@ -123,16 +124,3 @@ def _moved_lines(title: str, moved: Sequence[Moved], repeated: bool) -> list[str
         parts.append(f"{'was' if item.b > item.a else 'now'}: {why}" if why else "")
         lines.append(printable("  ".join(filter(None, parts))))
     return lines
-
-
-def _table(rows: Sequence[Sequence[str]], *, last_is_text: bool = False) -> list[str]:
-    """Labels to the left, figures to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    texts = (0, len(widths) - 1) if last_is_text else (0,)
-    return [
-        "  ".join(
-            cell.ljust(widths[column]) if column in texts else cell.rjust(widths[column])
-            for column, cell in enumerate(row)
-        ).rstrip()
-        for row in rows
-    ]

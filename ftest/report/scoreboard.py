@@ -58,6 +58,8 @@ def settings(run: Run, runs: Sequence[Run]) -> list[str]:
         words.append(f"ontology version {run.signature.ontology}")
     if run.scoring == "classic":
         words.append("classic scoring")
+    if run.shared_memory:
+        words.append("taken together")
     if run.repeats > 1:
         words.append(f"{run.repeats} repeats")
     return words

@@ -14,6 +14,7 @@ from ftest.report.html.spans import Highlight, locate, pieces
         ("Zoé", "Straße, Zoe\u0301!", "Straße, [Zoe\u0301]!"),
         ("STRASSE", "İ Straße 5", "İ [Straße] 5"),
         ('"likes tea."', "He likes tea, I think", "He [likes tea], I think"),
+        ("tea and jam", "tea, and jam!", "[tea, and jam]!"),
         ("生日", "他的生日是八月", "他的[生日]是八月"),
         ("a.c", "abc", None),
         (" ", "a b", None),

@@ -123,11 +123,11 @@ function gradeTable(passes) {
 }
 
 function gradeRow(row, passes) {
-  const gold = row.inGold ? claim(row.label, row.who, row.when) : el("small", "not in gold");
+  const gold = row.inGold ? claim(row.label, row.who) : el("small", "not in gold");
   const cells = passes.map((pass, run) => {
     const cell = row.cells[run];
     if (!cell && !row.inGold) return el("td.empty");
-    const content = cell ? gradeCell(cell) : el("small", pass?.graded ? "not in this run's gold" : "not graded");
+    const content = cell ? gradeCell(cell) : el("small", pass?.graded ? "not scored" : "not graded");
     return el("td", el("div.cell", severalRuns && chip(run), el("div", content)));
   });
   return el("tr", withAttributes(el("th", gold), { scope: "row" }), cells);
@@ -135,15 +135,16 @@ function gradeRow(row, passes) {
 
 function gradeCell({ outcome, inGold, label, who, why, detail, fact, remarks = [] }) {
   const extracted = fact ? claim(...fact) : !inGold && claim(label, who);
-  // A detail only spells out the statement, if that is shown too.
-  const explanation = [why, !fact && detail, ...remarks].filter(Boolean).join("; ");
+  // For gold, a detail only describes the extracted statement, which is shown whole.
+  const notes = [!(fact && inGold) && detail, ...remarks].filter(Boolean).join("; ");
   return [
     el(`span.outcome.${outcome}`, OUTCOME_WORDS[outcome] ?? outcome), " ",
-    explanation && [el("span.why", explanation), " "],
+    why && [el("span.why", why), " "],
     extracted,
+    notes && [" ", el("small", `(${notes})`)],
   ];
 }
 
 function claim(label, who, when) {
-  return el("span.claim", el("code", label), " ", el("small", [who, when].filter(Boolean).join(" \u00b7 ")));
+  return el("span.claim", who && el("small", `${who}: `), el("code", label), when && el("small", ` ${when}`));
 }

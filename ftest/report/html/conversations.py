@@ -13,9 +13,10 @@ from ftest.core.run import FixtureRun, Run
 from ftest.core.totals import by_conversation, unstable_in
 from ftest.report.html.markup import visible
 from ftest.report.html.spans import Highlight, locate, pieces
+from ftest.report.scoreboard import cause
 
 _GOLD_OUTCOMES = ("found", "missed", "unscored")
-_REMARKS = {"ungrounded": "its quotation is not in the turn", "unsure": "unsure", "forbidden": "forbidden"}
+_REMARKS = ("ungrounded", "unsure", "forbidden")
 
 
 def conversations(runs: Sequence[Run]) -> Iterator[Any]:
@@ -147,7 +148,7 @@ def _rows(fixture: FixtureRun, names: dict[str, str]) -> list[dict[str, Any]]:
     remarks: dict[int | None, list[str]] = {}
     for mark in marks:
         if mark.outcome in _REMARKS and mark.fact_index in shown:
-            remarks.setdefault(mark.fact_index, []).append(_REMARKS[mark.outcome])
+            remarks.setdefault(mark.fact_index, []).append(cause(mark))
     rows = []
     seen: Counter[str] = Counter()
     for mark in marks:
@@ -155,7 +156,6 @@ def _rows(fixture: FixtureRun, names: dict[str, str]) -> list[dict[str, Any]]:
             continue
         seen[key := _row_key(mark)] += 1
         fact = None if mark.fact_index is None else fixture.memory.facts[mark.fact_index].statement
-        gold = _gold_statement(fixture, mark)
         row = {
             "key": f"{key}|{seen[key]}",
             "question": mark.question,
@@ -163,7 +163,6 @@ def _rows(fixture: FixtureRun, names: dict[str, str]) -> list[dict[str, Any]]:
             "inGold": mark.outcome in _GOLD_OUTCOMES,
             "label": mark.label,
             "who": mark.who,
-            "when": _qualifiers(gold, unless_in=mark.label) if gold else "",
             "why": mark.why,
             "detail": mark.detail,
             "fact": [_claim(fact, names), names.get(fact.subject, fact.subject), _qualifiers(fact)]
@@ -180,9 +179,9 @@ def _claim(statement: Statement, names: dict[str, str]) -> str:
     return f"{statement.predicate}={value or ''}"
 
 
-def _qualifiers(statement: Statement, unless_in: str = "") -> str:
+def _qualifiers(statement: Statement) -> str:
     given = ((key, getattr(statement, key)) for key in QUALIFIERS)
-    return ", ".join(f"{key} {value}" for key, value in given if value and value not in unless_in)
+    return ", ".join(f"{key} {value}" for key, value in given if value)
 
 
 def _graph(memory: Memory, names: dict[str, str], outcomes: dict[int | None, str]) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from string import Template
 from ftest.core.run import Run
 from ftest.report.html.conversations import conversations
 from ftest.report.html.markup import joined
-from ftest.report.html.overview import overview
+from ftest.report.html.overview import overview, signatures
 from ftest.report.scoreboard import letter
 
 
@@ -29,6 +29,7 @@ def page(runs: Sequence[Run]) -> str:
             title=joined("ftest: " + " · ".join(dict.fromkeys(run.model for run in runs))),
             style=style,
             overview=overview(runs),
+            signatures=signatures(runs),
             # With no `<` in it, nothing in the data can end the element that holds it.
             data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
             script=script,

@@ -12,8 +12,8 @@ from ftest.report import scoreboard as words
 from ftest.report.html.markup import Markup, joined, table, tag
 
 _THREE_QUESTIONS: dict[str, dict[QuestionName, str]] = {
-    "Are the facts right?": {"statements": "found, and about the right person"},
-    "Do the unnamed stay unnamed?": {"placeholders": "kept, with no name made up"},
+    "Are the facts right?": {"statements": "on the right person"},
+    "Are unknowns left open?": {"placeholders": "for the unnamed"},
     "Does it ask at the right time?": {"immediate": "gaps asked about now", "banked": "gaps left for later"},
 }
 _COLOURS = 6  # as many as page.css has
@@ -38,6 +38,13 @@ def overview(runs: Sequence[Run]) -> Markup:
     )
 
 
+def signatures(runs: Sequence[Run]) -> Markup:
+    lines = (
+        joined(_chip(i) if len(runs) > 1 else "", f" signature {run.signature}") for i, run in enumerate(runs)
+    )
+    return tag("footer", *(tag("p", line, class_="note") for line in lines))
+
+
 def _chip(index: int) -> Markup:
     return tag("span", words.letter(index), class_=f"chip run{index % _COLOURS}")
 
@@ -59,7 +66,7 @@ def _header(runs: Sequence[Run]) -> Markup:
             tag(
                 "div",
                 tag("strong", run.model),
-                tag("small", " · ".join([*words.settings(run, runs), str(run.signature)])),
+                tag("small", " · ".join(words.settings(run, runs))),
                 *(tag("p", text, class_="caution") for text in (*words.cautions(run), *run.warnings)),
             ),
         )
@@ -75,6 +82,8 @@ def _questions(sums: Sequence[Totals]) -> Markup:
         for title, questions in _THREE_QUESTIONS.items()
     )
     key = "The band is a 95% interval. It counts conversations, since their facts are missed together."
+    if not any(interval for total in sums for interval in total.intervals.values()):
+        key = "An interval needs at least two conversations."
     return joined(tag("div", *cards, class_="questions"), tag("p", key, class_="note"))
 
 
@@ -82,13 +91,16 @@ def _question(sums: Sequence[Totals], question: QuestionName, meaning: str) -> M
     scores = []
     for index, total in enumerate(sums):
         count, interval = total.count(question), total.interval(question)
-        detail = f"{words.share(count)} · " + (f"{words.span(interval)}%" if interval else "no interval")
         scores.append(
             tag(
                 "div",
                 _chip(index) if len(sums) > 1 else "",
                 tag("b", words.percent(count.recall)),
-                tag("small", detail if count.gold else "no gold"),
+                tag(
+                    "small",
+                    tag("span", words.share(count) if count.gold else "no gold"),
+                    tag("span", f"{words.span(interval)}%" if interval else ""),
+                ),
                 _gauge(count.recall, interval),
                 class_=f"score run{index % _COLOURS}",
             )
@@ -142,18 +154,18 @@ def _change(question: str, change: Change, name: str, reach: float) -> Markup:
 
 def _extra_change(change: Change, name: str) -> Markup:
     size = f"{change.difference:+.2f}" if change.difference else "0"
-    return _change_row("extra", change, name, size, "statements a conversation", tag("span"))
+    return _change_row("extra", change, name, size, "a conversation", tag("span"))
 
 
 def _change_row(label: str, change: Change, name: str, size: str, span: str, gauge: Markup) -> Markup:
-    test = [f"p {'' if change.p < 0.001 else '= '}{words.p_value(change.p)}"] if change.conversations else []
+    p = f"p = {words.p_value(change.p)}".replace("= <", "< ") if change.conversations else ""
     return tag(
         "li",
         tag("code", label),
         tag("span", words.verdict(change, name), class_="verdict"),
         tag("span", tag("b", size), " ", tag("small", span), class_="size"),
         gauge,
-        tag("small", " · ".join(filter(None, [*test, words.why_too_close(change)])), class_="advice"),
+        tag("small", tag("span", p), " ", tag("span", words.why_too_close(change)), class_="advice"),
         class_=change.verdict.replace(" ", "-"),
     )
 
@@ -195,7 +207,7 @@ def _cell(count: Count, index: int) -> Markup:
     bar = tag("rect", width=f"{count.recall or 0:.1%}", height="100%")
     return joined(
         tag("span", words.share(count) if count.gold else words.NOT_APPLICABLE),
-        tag("small", f" +{count.extra:,} extra") if count.extra else "",
+        tag("small", f" +{count.extra:,}", tag("span", " extra")) if count.extra else "",
         tag("svg", bar, class_=f"bar run{index % _COLOURS}", aria_hidden="true"),
     )
 

@@ -1,5 +1,6 @@
 """Finds quotations in a turn. The model only quotes; where the words stand is worked out here."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -23,11 +24,12 @@ def locate(quotation: str, text: str) -> tuple[int, int] | None:
     """Where it first stands, as whole words if possible, ignoring case, spacing and Unicode form."""
     folded, starts, ends = _folded(text)
     wanted = _folded(quotation)[0].strip()
-    for form in (wanted, wanted.strip("\"'.,;:!? ")):
-        at = _find(form, folded) if form else -1
-        if at >= 0:
-            return starts[at], ends[at + len(form) - 1]
-    return None
+    if wanted and (at := _find(wanted, folded)) >= 0:
+        return starts[at], ends[at + len(wanted) - 1]
+    # Models tidy punctuation when they quote.
+    words = re.findall(r"\w+", wanted)
+    found = re.search(r"\W+".join(words), folded) if words else None
+    return (starts[found.start()], ends[found.end() - 1]) if found else None
 
 
 def pieces(text: str, highlights: Sequence[Highlight]) -> list[tuple[str, ...]]:

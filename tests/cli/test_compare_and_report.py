@@ -1,0 +1,83 @@
+import json
+
+import pexpect
+import pytest
+
+from ftest.core.run_json import runs_json
+from tests.made_runs import slipping
+from tests.support import COMMAND, MockModel, birthday, conversation, environment, ftest, write
+
+
+@pytest.fixture
+def folder(tmp_path):
+    good, bad = slipping(30, 0, model="first"), slipping(30, 15, model="second")
+    for name, runs in {"good": [good], "bad": [bad], "both": [good, bad]}.items():
+        write(tmp_path / f"{name}.json", runs_json(runs))
+    return tmp_path
+
+
+def test_compare_names_the_files_and_does_not_gate(folder):
+    done = ftest("compare", "good.json", "bad.json", cwd=folder)
+    assert done.returncode == 0
+    assert "A: first (good.json)\nB: second (bad.json)" in done.stdout
+    assert "B is worse" in done.stdout
+
+
+def test_one_file_that_holds_two_runs_compares_like_two_files(folder):
+    one, two = (
+        json.loads(ftest("compare", "-json", *files, cwd=folder).stdout)
+        for files in (["both.json"], ["good.json", "bad.json"])
+    )
+    change = one["questions"]["statements"]
+    assert one == two
+    assert (change["difference"], change["p"], change["verdict"]) == (-0.5, 2**-14, "worse")
+    assert (len(one["lost"]), one["lost"][0]["mark"]["why"], one["b"]["model"]) == (15, "absent", "second")
+
+
+def test_two_models_of_one_run_are_compared_from_its_file(tmp_path):
+    gold = birthday("my uncle", "02-17")
+    talks = write(tmp_path / "set.jsonl", [conversation(f"t{n}", [f"Talk {n}."], gold) for n in range(8)])
+    days = {"weak": "03-01", "strong": "02-17"}
+    with MockModel.answering(lambda asked: birthday("my uncle", days[asked["model"]]), models=days) as model:
+        done = ftest(
+            "run", "-model", "weak", "-model", "strong", "-o", tmp_path / "r.json", talks, model=model
+        )
+    verdict = next(line for line in done.stdout.split("\n") if "B is better" in line)
+    assert verdict in ftest("compare", tmp_path / "r.json").stdout
+
+
+def test_runs_on_edited_gold_are_refused(tmp_path):
+    for day in ("02-17", "02-18"):
+        talk = conversation("a", ["Hello."], birthday("my uncle", day), [birthday("my uncle", "02-17")])
+        ftest("run", "-replay", "-o", f"{day}.json", write(tmp_path / "a.json", talk), cwd=tmp_path)
+    done = ftest("compare", "02-17.json", "02-18.json", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "their gold differs" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["compare", "good.json"], "takes two runs, but was given 1"),
+        (["compare", "good.json", "both.json"], "`ftest report` sets more side by side"),
+        (["compare", "good.json", "absent.json"], "absent.json: No such file"),
+        (["report", "good.json", "-o", "bad.json"], "bad.json: the page would take the place of a run"),
+        (["report", "good.json", "-o", "."], "folder"),
+    ],
+)
+def test_unusable_arguments_are_refused_and_nothing_is_lost(folder, args, message):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    done = ftest(*args, cwd=folder)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+    assert before == {path: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_report_gives_the_same_page_to_a_file_a_pipe_and_a_terminal(folder):
+    piped = ftest("report", "good.json", "bad.json", cwd=folder).stdout
+    ftest("report", "both.json", "-html", "named.html", cwd=folder)
+    terminal = pexpect.spawn(COMMAND[0], [*COMMAND[1:], "report", "both.json"], cwd=folder, env=environment())
+    assert terminal.read().strip() == b"wrote both.html"
+    terminal.close()
+    assert piped.startswith("<!doctype html>")
+    assert piped == (folder / "named.html").read_text() == (folder / "both.html").read_text()
