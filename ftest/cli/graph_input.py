@@ -1,5 +1,6 @@
 """What `cypher` and `load` share: their flags, and the memories that are whole enough for a graph."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,24 +21,37 @@ DEFAULT_GRAPH = "facts"
 @dataclass(frozen=True)
 class Remembered:
     memories: "list[tuple[Memory, list[FixtureRun]]]"  # each with the fixtures that it came from
-    status: int
+    failed: bool
 
     def finish(self) -> None:
-        if self.status:
-            raise Exit(self.status)
+        if self.failed:
+            raise Exit(1)
 
 
 def remembered(
     paths: list[str], model: ModelFlags, source: SourceFlags, ontology: str | None, gold: bool
 ) -> Remembered:
     from ftest.adapters.ontology_files import load_ontology
+    from ftest.adapters.saved_runs import is_saved_run
     from ftest.cli.running import make_runs
 
     model.settings()  # refuses several models: a graph holds one answer for a conversation
     runs = make_runs(paths, model, source, load_ontology(ontology), gold=gold)
-    failed = any(fixture.failures for run in runs for fixture in run.fixtures if fixture.repeat == 1)
-    interrupted = any(run.interrupted for run in runs)
-    return Remembered([each for run in runs for each in _whole(run)], 130 if interrupted else int(failed))
+    saved = runs if all(map(is_saved_run, paths)) else runs[:-1]
+    if any(run.interrupted for run in runs[len(saved) :]):
+        raise KeyboardInterrupt  # just now, so nothing is to be written
+    for fault in (fault for run in saved for fault in _faults(run)):
+        warn(f"in the saved run, {fault}")
+    failed = any(fault for run in runs for fault in _faults(run))
+    return Remembered([each for run in runs for each in _whole(run)], failed)
+
+
+def _faults(run: "Run") -> Iterator[str]:
+    if run.interrupted:
+        yield "some conversations are missing, as it was interrupted"
+    for fixture in run.fixtures:
+        for failure in fixture.failures if fixture.repeat == 1 else ():
+            yield f"{fixture.name} failed at turn {failure.turn}: {failure.message}"
 
 
 def _whole(run: "Run") -> "list[tuple[Memory, list[FixtureRun]]]":
@@ -48,7 +62,7 @@ def _whole(run: "Run") -> "list[tuple[Memory, list[FixtureRun]]]":
         for fixture in cut_short:
             warn(f"{fixture.name} ({fixture.path}) is left out: it was not extracted to its end")
         return [(fixture.memory, [fixture]) for fixture in fixtures if fixture.complete]
-    if cut_short or run.interrupted:
+    if cut_short:
         warn("the conversations taken together are left out: not all were extracted to their end")
         return []
     return [(run.shared_memory, fixtures)]

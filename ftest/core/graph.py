@@ -71,7 +71,7 @@ def build_graph(memory: Memory, names: Sequence[str]) -> Graph:
     builder = _Builder(memory, names)
     entities = builder.entities()
     statements = builder.statements(entities)
-    order = sorted(range(len(statements)), key=lambda i: (builder.moment(memory.facts[i]), statements[i].key))
+    order = sorted(range(len(statements)), key=lambda i: (builder.rank(memory.facts[i]), statements[i].key))
     edges = []
     for index in order:
         fact, node = memory.facts[index], statements[index]
@@ -90,8 +90,10 @@ class _Builder:
         self.shared = names[0] if memory.together else None
         self.positions = {name: n for n, name in reversed(list(enumerate(conversations_of(memory))))}
 
-    def moment(self, fact: Fact) -> tuple[int, int]:
-        return self.positions.get(fact.conversation, 0), fact.turn
+    def rank(self, fact: Fact) -> tuple[int, int, str, str, str]:
+        """An order that is easy to read, and owes nothing to the order in which the model listed them."""
+        said, position = fact.canonical, self.positions.get(fact.conversation, 0)
+        return position, fact.turn, said.subject, said.predicate, said.value or said.object or ""
 
     def name(self, conversation: str) -> str:
         return self.names[self.positions.get(conversation, 0)]

@@ -11,7 +11,8 @@ from ftest.core.graph_names import STATEMENT
 from ftest.core.printable import printable
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_MERMAID_SYNTAX = re.compile(r"[^\w ,.'/()=\-\x80-\U0010ffff]|(?<![^\W_])_|_(?![^\W_])")
+# Even inside quotes, Mermaid reads `_this_` as emphasis and `direction LR` as a command.
+_MERMAID_SYNTAX = re.compile(r"[^\w ,.'/()=\-\x80-\U0010ffff]|(?<![^\W_])_|_(?![^\W_])|(?<=direction)\s")
 _CAPTION_LENGTH = 80
 _STYLES = {"placeholder": "stroke-dasharray: 5 4", "ended": "fill:#eee,stroke:#aaa,color:#666"}
 

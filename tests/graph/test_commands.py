@@ -7,6 +7,12 @@ from tests.support import ROOT, MockModel, birthday, completion, conversation, f
 
 STARTERS = sorted((ROOT / "fixtures").glob("0[123]-*.json"))
 EXPECTED = ROOT / "cypher" / "expected"
+STOPS_AT_THE_SECOND = """
+def extract(context):
+    if context.text == "second":
+        raise KeyboardInterrupt
+    return {"statements": [{"subject": "user", "predicate": "note", "value": "x"}]}
+"""
 
 
 def recording(path, day, name="conversation", text="Dates."):
@@ -29,6 +35,11 @@ def test_expected_holds_each_starter_fixtures_gold_compiled():
     assert len(compiled) == 3
     stored = {path.name: path.read_text("utf-8") for path in EXPECTED.iterdir()}
     assert stored == compiled, "cypher/expected is stale: docs/graph.md says how to regenerate it"
+
+
+def test_the_picture_in_the_docs_is_the_real_export():
+    picture = ftest("cypher", "-gold", "-format", "mermaid", STARTERS[2]).stdout
+    assert f"```mermaid\n{picture}```" in (ROOT / "docs" / "graph.md").read_text("utf-8"), picture
 
 
 def test_the_expected_files_build_the_graph_that_load_builds(database):
@@ -106,11 +117,25 @@ def test_a_conversation_cut_short_is_never_loaded(database, tmp_path, flags, aft
     assert days(database) == after
 
 
+def test_after_ctrl_c_nothing_is_loaded(database, tmp_path):
+    write(tmp_path / "stop.py", STOPS_AT_THE_SECOND)
+    paths = [recording(tmp_path / f"{name}.json", "01-01", name, text=name) for name in ("first", "second")]
+    load(database, "-together", "-extractor", "stop:extract", *paths, cwd=tmp_path, status=130)
+    assert not database.exists()
+
+
 def test_a_turn_that_the_model_fails_gives_exit_1_and_the_rest_of_the_queries(tmp_path):
     replies = iter([birthday("my husband", "05-05"), "no JSON today"])
     with MockModel.answering(lambda _: next(replies)) as model:
         done = ftest("cypher", write(tmp_path / "a.json", conversation("a", ["One.", "Two."])), model=model)
     assert (done.returncode, '"05-05"' in done.stdout) == (1, True)
+
+
+def test_a_saved_run_with_a_failed_turn_says_so(tmp_path):
+    with MockModel.answering("no JSON today") as model:
+        ftest("run", "-o", tmp_path / "run.json", recording(tmp_path / "a.json", "01-01"), model=model)
+    done = ftest("cypher", tmp_path / "run.json")
+    assert (done.returncode, "conversation failed at turn 1" in done.stderr) == (1, True)
 
 
 @pytest.mark.parametrize(
