@@ -124,12 +124,14 @@ class OntologyFile(FileObject):
 
 
 def kind_of_file(data: object) -> str:
-    """What a parsed file is meant to be: `fixture`, `row`, `ontology` or `saved run`."""
+    """What a parsed file is meant to be: `fixture`, `row`, `ontology`, `schema` or `saved run`."""
     keys = keys_of(data[0] if isinstance(data, list) and data else data)
     if "turns" in keys:
         return "fixture"
     if keys & {"text", "state", "expect"}:
         return "row"
+    if "$defs" in keys:
+        return "schema"
     if len(keys & {"predicates", "entity_types", "system_prompt"}) > 1:
         return "ontology"
     return "saved run" if "format" in keys and keys & {"fixtures", "runs"} else "fixture"

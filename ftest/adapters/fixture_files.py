@@ -17,6 +17,7 @@ from ftest.core.printable import printable
 _SUFFIXES = (".json", ".jsonc", ".jsonl", ".ndjson")
 _OTHER_KINDS = {
     "ontology": "this is an ontology, not a fixture; give it with -ontology",
+    "schema": "this is a JSON Schema, not a fixture",
     "saved run": "this is a saved run, not a fixture; see `ftest report`",
 }
 

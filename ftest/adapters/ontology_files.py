@@ -111,14 +111,9 @@ def _contradictions(predicate: Predicate) -> Iterator[tuple[str, str]]:
     if kind not in ("entity", "text") and (predicate.symmetric or predicate.inverse):
         yield "value", f'{name} links two entities, so its "value" must be entity, not {kind}'
     choices = set(map(fold, predicate.choices))
-    meanings = {fold(value): value for value in (*predicate.choices, *predicate.synonyms)}
-    for value, words in predicate.synonyms.items():
+    for value in predicate.synonyms:
         if choices and fold(value) not in choices:
             yield "synonyms", f"{quoted(value)} is not a choice of {name}{advice(value, predicate.choices)}"
-        for word in words:
-            other = meanings.setdefault(fold(word), value)
-            if fold(other) != fold(value):
-                yield "synonyms", f"{quoted(word)} cannot mean both {quoted(other)} and {quoted(value)}"
 
 
 def _region(written: str, faults: list[Fault]) -> str:

@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from ftest.adapters.file_schemas import fixture_schema
 from ftest.adapters.fixture_files import load_fixtures, read_fixtures
 from ftest.adapters.ontology_files import load_ontology
 from ftest.core.errors import InputError
@@ -230,6 +231,7 @@ def test_a_folder_is_read_in_order_without_what_is_no_fixture(tmp_path):
         write(tmp_path / name, conversation(name, ["Hi."]))
     ontology = write(tmp_path / "o.json", {"predicates": ["a"], "entity_types": ["A"], "system_prompt": "a"})
     run = write(tmp_path / "run.json", {"format": 1, "model": "m", "fixtures": []})
+    write(tmp_path / "fixture.schema.json", fixture_schema())
     loaded = load_fixtures([tmp_path / "c.json", tmp_path], BUILT_IN)
     assert [fixture.name for fixture in loaded] == ["c.json", "a.JSON", "b/z.json"]
     for path, cause in ((ontology, "an ontology"), (run, "a saved run")):

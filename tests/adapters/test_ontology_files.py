@@ -73,7 +73,6 @@ def test_an_ontology_as_people_type_it(tmp_path):
         ({"predicates": [{"name": "a", "value": "date", "choices": ["x"]}]}, "must be choice"),
         ({"predicates": [{"name": "a", "value": "date", "symmetric": True}]}, "must be entity"),
         ({"predicates": [{"name": "a", "choices": ["Meals"], "synonyms": {"Meal": ["x"]}}]}, '"Meals"?'),
-        ({"predicates": [{"name": "a", "synonyms": {"x": ["z"], "y": ["Z"]}}]}, "cannot mean both"),
         ({"predicates": ["a", {"name": "A"}]}, "repeated predicate"),
         ({"examples": [example(predicate="lieks")]}, 'did you mean "likes"?'),
         ({"examples": [{"text": "Hi."}]}, 'needs one "result"'),

@@ -7,7 +7,7 @@ from datetime import date
 
 from ftest.cli.labelling.console import ENTER, Console
 from ftest.cli.labelling.fields import Fields
-from ftest.cli.labelling.review import Item, Part, Review, handles_in
+from ftest.cli.labelling.review import Part, Review, handles_in
 from ftest.cli.labelling.wording import Wording, spaced
 from ftest.core.facts import USER, Entity, Followup, Priority
 from ftest.core.fixture import ANYONE, GoldStatement
@@ -36,14 +36,11 @@ class Forms:
         forms: dict[str, Callable[[], Part]] = {"p": self._person, "f": self._fact, "q": self._question}
         return forms[kind]() if kind else None
 
-    def fixed(self, item: Item) -> Part | str | None:
+    def fixed(self, part: Part) -> Part | str | None:
         """The part as it should be; or, for a person who is somebody else, that one's handle."""
-        part, about = item.offer, f"Fix what? {self._words.of(item.offer)}"
         if isinstance(part, Entity):
-            return self._fixed_person(part, about)
-        return (
-            self._fixed_question(part, about) if isinstance(part, Followup) else self._fixed_fact(part, about)
-        )
+            return self._fixed_person(part)
+        return self._fixed_question(part) if isinstance(part, Followup) else self._fixed_fact(part)
 
     @property
     def _words(self) -> Wording:
@@ -54,9 +51,9 @@ class Forms:
         name = self._console.line("Their name (Enter if it is not said)") or None
         return _named(Entity(self.review.free_handle(), self._type(None), mention), name)
 
-    def _fixed_person(self, entity: Entity, about: str) -> Entity | str | None:
+    def _fixed_person(self, entity: Entity) -> Entity | str | None:
         keys = {"n": "name", "w": "wording", "r": "relation", "t": "type", "s": "same as", ENTER: "nothing"}
-        match self._console.key(about, keys):
+        match self._console.key("Fix what?", keys):
             case "n":
                 return _named(entity, self._ask.optional("Name", entity.name))
             case "w":
@@ -81,11 +78,11 @@ class Forms:
         subject = ANYONE if self._row else self._who("About whom")
         return self._with_value(GoldStatement(subject, self._predicate(None)))
 
-    def _fixed_fact(self, fact: GoldStatement, about: str) -> GoldStatement | None:
+    def _fixed_fact(self, fact: GoldStatement) -> GoldStatement | None:
         keys = {"v": "value", "p": "predicate"}
         if not self._row:
             keys |= {"w": "who", "r": "repeats", "f": "from", "u": "until", "o": "optional"}
-        match self._console.key(about, keys | {ENTER: "nothing"}):
+        match self._console.key("Fix what?", keys | {ENTER: "nothing"}):
             case "v":
                 return self._with_value(fact)
             case "p":
@@ -124,10 +121,10 @@ class Forms:
         gap = f"{self._who('About whom')}.{self._topic('name')}"
         return Followup(gap, self._priority())
 
-    def _fixed_question(self, followup: Followup, about: str) -> Followup | None:
+    def _fixed_question(self, followup: Followup) -> Followup | None:
         handle, topic = split_gap(followup.gap)
         match self._console.key(
-            about, {"n": "now", "l": "later", "w": "who", "t": "topic", ENTER: "nothing"}
+            "Fix what?", {"n": "now", "l": "later", "w": "who", "t": "topic", ENTER: "nothing"}
         ):
             case "n":
                 return replace(followup, priority="immediate")

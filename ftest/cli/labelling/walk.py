@@ -63,10 +63,7 @@ class _Walk:
     def sum_up(self) -> None:
         fixture = self._file.fixture
         gold = fixture.gold or Gold()
-        counts = [counted(len(gold.statements), "fact"), counted(len(gold.followups), "question")]
-        holds = (
-            counts[0] if self._row else f"{len(gold.entities)} people or things, {counts[0]} and {counts[1]}"
-        )
+        holds = f"{counted(len(gold.statements), 'fact')} and {counted(len(gold.followups), 'question')}"
         if fixture == self._original:
             tell(f"{fixture.place} is unchanged")
         else:
@@ -100,9 +97,11 @@ class _Walk:
         tell(f"  dropped  {words}" + f", with {counted(others, 'item')} about them" * bool(others))
 
     def _fill_in(self, item: Item | None) -> None:
+        if item:
+            tell(f"  fixing   {self._words(item.offer)}")
         forms = Forms(self._review, self._ontology, self._original.today, self._console, self._row)
         try:
-            answer = forms.fixed(item) if item else forms.new()
+            answer = forms.fixed(item.offer) if item else forms.new()
         except KeyboardInterrupt:
             return
         if isinstance(answer, str) and item:
