@@ -97,9 +97,12 @@ def quality_rows(runs: Sequence[Run], totals: Sequence[Totals]) -> list[list[str
         "matched by the judge": [total.judged for total in totals],
         "unscored": [total.unscored for total in totals],
         "failed turns": [sum(len(fixture.failures) for fixture in run.fixtures) for run in runs],
-        "unstable facts": [len(unstable(run)) for run in runs],
     }
-    return rows + [[label, *(f"{n:,}" for n in counts)] for label, counts in rare.items() if any(counts)]
+    rows += [[label, *(f"{n:,}" for n in counts)] for label, counts in rare.items() if any(counts)]
+    if any(run.repeats > 1 for run in runs):
+        cells = (f"{len(unstable(run)):,}" if run.repeats > 1 else NOT_APPLICABLE for run in runs)
+        rows.append(["unstable facts", *cells])
+    return rows
 
 
 def cost_rows(runs: Sequence[Run], totals: Sequence[Totals]) -> list[list[str]]:

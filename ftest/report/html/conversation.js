@@ -123,7 +123,8 @@ function gradeTable(passes) {
 }
 
 function gradeRow(row, passes) {
-  const gold = row.inGold ? claim(row.label, row.who) : el("small", "not in gold");
+  const onlyACaution = row.outcome === "unsure" || row.outcome === "ungrounded";
+  const gold = row.inGold ? claim(row.label, row.who) : el("small", onlyACaution ? "not counted" : "not in gold");
   const cells = passes.map((pass, run) => {
     const cell = row.cells[run];
     if (!cell && !row.inGold) return el("td.empty");

@@ -2,6 +2,7 @@
 // arrow from each statement to its object. The browser lays the cards out; the arrows follow them.
 
 const COLUMN_WIDTH = 270;
+const FIRST_LANE = 16;
 
 function graphPicture(nodes) {
   const isLinkedTo = (index) => nodes.some((node) => node.lines.some((line) => line.to === index));
@@ -85,27 +86,51 @@ function drawArrows(arrows, links, cards) {
     const { left, right, top, height } = node.getBoundingClientRect();
     return { left: left - origin.left, right: right - origin.left, y: top + height / 2 - origin.top };
   };
-  const drawn = links.map(({ item, from, to, outcome }) => {
-    const start = { ...box(cards[from]), y: box(item).y };
-    const end = { ...box(cards[to]), y: box(cards[to].firstChild).y };
-    return arrow(start, end, outcome);
-  });
-  arrows.replaceChildren(...drawn);
+  const routes = links.map(({ item, from, to, outcome }) => ({
+    start: { ...box(cards[from]), y: box(item).y },
+    end: { ...box(cards[to]), y: box(cards[to].firstChild).y },
+    to,
+    outcome,
+  }));
+  const gutter = parseFloat(getComputedStyle(arrows).getPropertyValue("--gutter"));
+  assignLanes(routes.filter(({ start, end }) => Math.abs(start.left - end.left) < 1), gutter);
+  arrows.replaceChildren(...routes.map(arrow));
 }
 
-function arrow(start, end, outcome) {
+/** Arrows within a column run down its right side: one lane for each target, short ones innermost. */
+function assignLanes(routes, gutter) {
+  const bundles = [...new Set(routes.map((route) => route.to))].map((to) => {
+    const own = routes.filter((route) => route.to === to);
+    const heights = own.flatMap(({ start, end }) => [start.y, end.y]);
+    return { own, x: own[0].end.right, top: Math.min(...heights), bottom: Math.max(...heights) };
+  });
+  const lanes = [];
+  for (const bundle of bundles.sort((a, b) => a.bottom - a.top - (b.bottom - b.top))) {
+    const isClearOf = (other) => other.x !== bundle.x || other.bottom < bundle.top || other.top > bundle.bottom;
+    const free = lanes.find((lane) => lane.every(isClearOf));
+    if (free) free.push(bundle);
+    else lanes.push([bundle]);
+  }
+  const step = Math.min(10, (gutter - FIRST_LANE) / Math.max(1, lanes.length - 1));
+  lanes.forEach((lane, index) => {
+    for (const route of lane.flatMap((bundle) => bundle.own)) route.lane = route.end.right + FIRST_LANE + index * step;
+  });
+}
+
+function arrow({ start, end, lane, outcome }) {
   const forward = end.left > start.right;
-  const back = end.right < start.left;
-  const x0 = back ? start.left : start.right;
+  const x0 = forward || lane ? start.right : start.left;
   const side = forward ? -1 : 1; // of the target, on which the arrow arrives
   const tip = (forward ? end.left : end.right) + side;
   const x1 = tip + side * 7;
-  // Within one column the arrow bows out to the right, the further the wider.
-  const bow = Math.max(x0, x1) + Math.min(40, 12 + Math.abs(end.y - start.y) / 10);
-  const bend = forward || back ? (x0 + x1) / 2 : bow;
+  const middle = (x0 + x1) / 2;
+  const turn = Math.sign(end.y - start.y) * 7;
+  const way = lane
+    ? `H${lane - 7}q7 0 7 ${turn}V${end.y - turn}q0 ${turn} -7 ${turn}H${x1}`
+    : `C${middle} ${start.y} ${middle} ${end.y} ${x1} ${end.y}`;
   const group = shape("g", { class: outcome });
   group.append(
-    shape("path", { class: "line", d: `M${x0} ${start.y}C${bend} ${start.y} ${bend} ${end.y} ${x1} ${end.y}` }),
+    shape("path", { class: "line", d: `M${x0} ${start.y}${way}` }),
     shape("path", { d: `M${tip} ${end.y}L${x1} ${end.y - 4}v8z` }),
     shape("circle", { cx: x0, cy: start.y, r: 3 }),
   );

@@ -2,6 +2,7 @@
 
 const PAGE = 50;
 const OPENED_UP_TO = 3;
+const SCORE_KEY = ". A score is the gold items found over all questions; +N is what is extra or invented.";
 const [filters, tagChoice, search, count, list, more] = ["filters", "tag", "search", "count", "list", "more"].map(
   (id) => document.getElementById(id),
 );
@@ -12,6 +13,7 @@ const kinds = [
   ["Runs differ", (conversation) => conversation.differs],
   ["Unstable", (conversation) => conversation.unstable],
 ].filter(([, test], index) => index < 2 || report.conversations.some(test));
+const anyGraded = report.conversations.some((conversation) => conversation.passes.flat().some((pass) => pass.graded));
 let kind = 0;
 let matching = [];
 
@@ -36,7 +38,7 @@ function applyFilters() {
       (!wanted || searchText(conversation).includes(wanted)),
   );
   const figures = [matching.length, report.conversations.length].map((number) => number.toLocaleString("en"));
-  count.textContent = `${figures.join(" of ")}. A score is the gold items found over all questions; +N is extra.`;
+  count.textContent = figures.join(" of ") + (anyGraded ? SCORE_KEY : "");
   list.replaceChildren();
   for (const item of showMore()) item.open = matching.length <= OPENED_UP_TO;
 }
