@@ -55,6 +55,8 @@ class EmbeddedModel:
         path = self._path or download(self._settings.model)
         _check_is_gguf(path)
         key = secrets.token_hex(16)  # or any local program, or web page, could use the port
+        # Threads that spin while they wait all but stop once anything else wants a core.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         try:
             import xllamacpp
 
