@@ -168,5 +168,5 @@ def score(suite: Suite, results: Iterable[_Answer]) -> Report:
 
 
 def compile(report: Report) -> list[str]:
-    """The openCypher that builds the run's graph: a whole query a line, and open questions as `//` comments."""
+    """The run's graph as openCypher: a whole query a line, and open questions as `//` comments."""
     return [line for lines in compile_cypher(report._run.memories()) for line in lines]

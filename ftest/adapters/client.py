@@ -41,6 +41,7 @@ class ModelClient:
         progress: Callable[[int], None] | None = None,
     ) -> None:
         self.settings = settings
+        self.before_call: Callable[[], None] = lambda: None  # a check that a reply from the cache can skip
         self._embedded = embedded_model(settings)
         self._address = parse_address(settings.url, settings.api_key)
         self._cache = Cache(cache, self._warn_once) if cache else None
@@ -120,6 +121,7 @@ class ModelClient:
         return call, False
 
     def _call(self, request: Mapping[str, Any]) -> Call:
+        self.before_call()
         endpoint = self._connect()
         # Waiting for a slot here keeps the wait out of -timeout.
         with self._embedded.free_slots if self._embedded else nullcontext():

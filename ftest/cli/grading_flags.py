@@ -76,6 +76,7 @@ class JudgeFlags:
             yield None, self.kind
             return
         from ftest.adapters.client import ModelClient
+        from ftest.report.summary import drift_warning
         from ftest.runner.grading import model_judge
         from ftest.runner.sources import model_name
 
@@ -91,9 +92,7 @@ class JudgeFlags:
         with closing(ModelClient(settings, cache, warn)) as client:
             yield model_judge(client), f"llm({model_name(client)})"
             if drift := client.drift():
-                warn(
-                    f"the judge may not have been {drift.asked}: {drift.answered or 'the server does not list it'}"
-                )
+                warn(f"the judge: {drift_warning(drift)}")
 
 
 @dataclass(frozen=True)

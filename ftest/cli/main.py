@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -14,8 +13,8 @@ from ftest.cli.spelling import GoStyleCommand
 from ftest.core.errors import EndpointError, InputError
 
 COMMANDS = (
-    "record", "label", "check", "run", "compare", "report", "audit", "judge", "cypher", "load", "doctor", "init",
-    "schema",
+    "record", "label", "check", "run", "compare", "report", "audit", "judge", "cypher", "load", "doctor",
+    "init", "schema",
 )  # fmt: skip
 
 
@@ -38,8 +37,6 @@ def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
         """
 
     for name in commands:
-        if not find_spec(f"ftest.cli.{name}"):
-            continue
         function = getattr(import_module(f"ftest.cli.{name}"), name)
         app.command(name, cls=GoStyleCommand)(with_groups(function))
     return app

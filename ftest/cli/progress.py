@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 
 from ftest.cli.output import complain, tell
 from ftest.core.printable import printable
@@ -33,16 +34,14 @@ def watching(plan: Plan, *, quiet: bool) -> Iterator[Watcher]:
 
 
 def _lines(plan: Plan, tell_failures: Callable[[FixtureRun], None]) -> Callable[[FixtureRun], None]:
-    numbers = iter(range(1, sys.maxsize))
+    numbers, total = count(1), len(plan.fixtures) * plan.repeats
 
     def fixture_done(fixture: FixtureRun) -> None:
         tell_failures(fixture)
         number = next(numbers)
         if fixture.complete:
             missed = fixture.failures or (fixture.grade and not fixture.grade.perfect)
-            tell(
-                f"[{number}/{len(plan.fixtures) * plan.repeats}] {'miss' if missed else 'ok  '} {fixture.name}"
-            )
+            tell(f"[{number}/{total}] {'miss' if missed else 'ok  '} {fixture.name}")
 
     return fixture_done
 

@@ -59,10 +59,10 @@ def _no_drop(baseline: Run, run: Run, show: Callable[[str], None]) -> bool:
     comparison = compare(baseline, run)
     if note := words.left_out_note(comparison):
         warn(f"-baseline: {note}")
-    for question in comparison.worse:
-        change = comparison.questions[question]
-        drop = f"{words.points(change.difference)} points, p {words.p_value(change.p)}"
-        show(f"gate FAILED: {question} is worse than the baseline ({drop})")
+    for question, change in comparison.questions.items():
+        if question in comparison.worse:
+            drop = f"{words.points(change.difference)} points, p {words.p_value(change.p)}"
+            show(f"gate FAILED: {question} is worse than the baseline ({drop})")
     if not comparison.worse:
         show("gate passed: no question is significantly worse than the baseline")
         if all(change.too_few for change in comparison.questions.values() if change.conversations):

@@ -91,7 +91,7 @@ class OutputFlags:
         yield ""
 
     def _queries(self, run: "Run") -> dict[int, list[str]]:
-        """By the fixture that they are printed with. Conversations taken together are one graph, at the last."""
+        """By the fixture that they are printed with. Conversations taken together print with the last."""
         if not self.cypher:
             return {}
         from ftest.core.cypher import compile_cypher

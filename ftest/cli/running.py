@@ -14,6 +14,7 @@ from ftest.core.errors import InputError
 from ftest.core.fixture import Fixture
 from ftest.core.ontology import Ontology
 from ftest.core.run import Run
+from ftest.report.summary import drift_warning
 from ftest.runner.runs import Plan, execute
 from ftest.runner.sources import Answerer, from_function, from_gold, from_model, from_recordings
 
@@ -35,7 +36,7 @@ def answerers(
     fixtures: Sequence[Fixture], model: ModelFlags, source: SourceFlags
 ) -> Iterator[list[tuple[Answerer, ExitStack]]]:
     """One for each -model, each with what frees it; or the one that stands in for a model."""
-    settings = model.all_settings(1 if source.together else min(source.jobs, len(fixtures) * 4))
+    settings = model.all_settings(1 if source.together else source.jobs)
     if source.replay and source.extractor:
         raise InputError("-replay and -extractor each stand in for the model: choose one")
     if (source.replay or source.extractor) and len(settings) > 1:
@@ -48,7 +49,7 @@ def answerers(
         yield [(from_function(load_function(source.extractor), source.extractor), ExitStack())]
     else:
         from ftest.adapters.client import ModelClient
-        from ftest.runner.listing import ensure_listed
+        from ftest.runner.listing import require_listing
 
         with ExitStack() as everything:
             stacks = [everything.enter_context(ExitStack()) for _ in settings]
@@ -57,17 +58,15 @@ def answerers(
                 for stack, one in zip(stacks, settings, strict=True)
             ]
             if len(clients) > 1:
-                ensure_listed(clients)
+                require_listing(clients)
             yield list(zip(map(from_model, clients), stacks, strict=True))
 
 
 def carry_out(plan: Plan, *, quiet: bool) -> Run:
     with watching(plan, quiet=quiet) as watcher:
         run = execute(plan, watcher)
-    if run.drift and run.drift.answered:
-        warn(f"asked for {run.drift.asked}, but {run.drift.answered} answered")
-    elif run.drift:
-        warn(f"the server does not list {run.drift.asked}, and may have answered with another model")
+    if run.drift:
+        warn(drift_warning(run.drift))
     return run
 
 

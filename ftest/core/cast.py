@@ -6,12 +6,12 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import count
 
-from ftest.core.facts import USER, Entity
+from ftest.core.facts import USER, Entity, Resolution
 from ftest.core.identity.affinity import affinity, names_conflict, relations_conflict
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.names import real_name
 from ftest.core.identity.profile import Profile, profile, relations_by_name, with_possessors
-from ftest.core.identity.relation import FITS
+from ftest.core.identity.relation import FITS, ME, OTHER, UNSTATED
 from ftest.core.identity.words import words
 
 _NUMBERED = re.compile(r"([a-z]+)[_-]?\d+[a-z]?")
@@ -123,11 +123,7 @@ class Cast:
         if relations_conflict(before, after):
             return False
         if not before.person:
-            return (
-                not after.name or not names_conflict(before, after)
-                if _fills(old, new)
-                else bool(affinity(before, after))
-            )
+            return _fills(old, new) or bool(affinity(before, after))
         # A name that is nearly the old one is a correction; any other is somebody else.
         return not names_conflict(before, after) or (
             SequenceMatcher(None, " ".join(before.name), " ".join(after.name)).ratio() >= 0.7
@@ -135,7 +131,7 @@ class Cast:
         )
 
     def _placed(self, *people: Profile) -> list[Profile]:
-        if all(relation.anchor.startswith("<") for one in people for relation in one.relations):
+        if all(relation.anchor in (ME, OTHER, UNSTATED) for one in people for relation in one.relations):
             return list(people)
         known = relations_by_name(map(profile, self.entities.values()))
         return [with_possessors(one, known) for one in people]
@@ -143,9 +139,8 @@ class Cast:
     def _met_before(self, entity: Entity) -> str | None:
         """The one relative from an earlier conversation whom this must be."""
         new = profile(entity)
-        if len(self.present) >= len(self.entities) or not any(
-            r.steps and r.steps[-1].kin for r in new.relations
-        ):
+        is_kin = new.person and any(relation.steps[-1].kin for relation in new.relations)
+        if not is_kin or self.present.issuperset(self.entities):
             return None
         fits = {
             key: affinity(*self._placed(profile(old), new))
@@ -222,16 +217,11 @@ def _detail(entity: Entity) -> int:
     if not own.person or not own.familiar:
         return 0 if own.anonymous else 1
     last = own.relations[0].steps[-1]
-    return 2 + bool(last.order) + (not own.relations[0].anchor.startswith(("<o", "<u")))
+    return 2 + bool(last.order) + (own.relations[0].anchor not in (OTHER, UNSTATED))
 
 
 def _named(entity: Entity, name: str | None) -> Entity:
-    if name:
-        return (
-            entity
-            if (entity.name, entity.resolution) == (name, "resolved")
-            else replace(entity, name=name, resolution="resolved")
-        )
-    if entity.name is None and entity.resolution == "nil_placeholder":
+    resolution: Resolution = "resolved" if name or entity.handle == USER else "nil_placeholder"
+    if (entity.name, entity.resolution) == (name, resolution):
         return entity
-    return replace(entity, name=None, resolution="resolved" if entity.handle == USER else "nil_placeholder")
+    return replace(entity, name=name, resolution=resolution)

@@ -6,13 +6,15 @@ from datetime import date
 from typing import NamedTuple
 
 from ftest.core.cast import Cast
-from ftest.core.facts import USER, Entity, Followup, Result, Statement
+from ftest.core.facts import Entity, Followup, Result, Statement
 from ftest.core.gaps import split_gap
 from ftest.core.history import History, Spoken, predicate_of
 from ftest.core.identity.profile import profile
 from ftest.core.memory import Fact, Memory, Question
-from ftest.core.ontology import Ontology
+from ftest.core.ontology import Ontology, Predicate
 from ftest.core.values import Values
+
+_TIES = ("spouse_of", "sibling_of", "friend_of", "parent_of", "child_of", "reports_to")
 
 
 class _Asked(NamedTuple):
@@ -57,11 +59,11 @@ class Consolidator:
         self._spoken.append(Spoken(self._name, self._turn, statements, self._values))
         for followup in result.followups:
             handle, topic = split_gap(followup.gap)
-            key = self._cast.find(handle)
-            if key and topic:
-                self._asked.append(_Asked(key, topic, followup, self._turn, self._name))
+            about = self._cast.find(handle)
+            if about and topic:
+                self._asked.append(_Asked(about, topic, followup, self._turn, self._name))
             else:
-                cause = "is not HANDLE.TOPIC" if key else "is on an undeclared handle"
+                cause = "is not HANDLE.TOPIC" if about else "is on an undeclared handle"
                 self._warn(self._turn, f"dropped a follow-up: its gap {followup.gap!r} {cause}")
 
     def known(self) -> tuple[Entity, ...]:
@@ -71,24 +73,23 @@ class Consolidator:
         """Of the present conversation's own turns."""
         present = set(map(self._cast.key, self._cast.present))
         entities = [entity for key, entity in self._cast.entities.items() if key in present]
-        history = History(self._ontology, self._warn)
-        settled = self._settle(
-            entities, self._spoken[self._first_spoken :], self._asked[self._first_asked :], history
+        return self._settle(
+            Memory(*self._conversations[-1]), entities, self._start, History(self._ontology, self._warn)
         )
-        return Memory(*self._conversations[-1], (), *settled)
 
     def shared_memory(self) -> Memory:
         """Of all the conversations so far."""
-        history = History(self._ontology, lambda _turn, _message: None)
-        settled = self._settle(self._cast.entities.values(), self._spoken, self._asked, history)
-        return Memory(*self._conversations[0], tuple(name for name, _ in self._conversations), *settled)
+        blank = Memory(*self._conversations[0], together=tuple(name for name, _ in self._conversations))
+        return self._settle(
+            blank, self._cast.entities.values(), (0, 0), History(self._ontology, lambda *_: None)
+        )
 
     def _begin(self, name: str, path: str, today: date | None) -> None:
         self.warnings: list[str] = []
         self._conversations.append((name, path))
         self._name, self._turn = name, 0
         self._values = Values(self._ontology.region, today)
-        self._first_spoken, self._first_asked = len(self._spoken), len(self._asked)
+        self._start = len(self._spoken), len(self._asked)
 
     def _warn(self, turn: int, message: str) -> None:
         if (warning := f"turn {turn}: {message}") not in self.warnings:
@@ -104,54 +105,51 @@ class Consolidator:
     def _resolve(self, statement: Statement) -> Statement | None:
         predicate = predicate_of(statement, self._ontology)
         subject = self._cast.find(statement.subject)
-        if subject is None:
-            return self._drop(statement, statement.subject)
-        value, other = statement.value, None
-        if statement.object is not None:
-            other = self._cast.find(statement.object)
-            if other is None and self._cast.looks_like_handle(statement.object):
-                return self._drop(statement, statement.object)
-            if other is None:
-                outcome = "read as its value" if value in (None, statement.object) else "ignored"
-                self._warn(
-                    self._turn, f"the object {statement.object!r} of {predicate.name} is no entity: {outcome}"
-                )
-                value = value or statement.object
-        if value is not None and predicate.value in ("entity", "text") and predicate.name != "name":
-            points = predicate.value == "entity" or self._cast.looks_like_handle(value)
-            if points and (found := self._cast.find(value)) and other in (None, found):
-                value, other = None, found
-        if (
-            predicate.name == "name"
-            and value is None
-            and other == subject
-            and statement.object != statement.subject
-        ):
-            value, other = statement.object, None
-        if (subject, predicate.name, value, other) == (
-            statement.subject, statement.predicate, statement.value, statement.object,
-        ):  # fmt: skip
+        if subject is None or self._dangles(statement.object):
+            handle = statement.object if subject else statement.subject
+            self._warn(
+                self._turn, f"dropped a {predicate.name} statement on the undeclared handle {handle!r}"
+            )
+            return None
+        resolved = (subject, predicate.name, *self._value_and_object(statement, predicate))
+        if resolved == (statement.subject, statement.predicate, statement.value, statement.object):
             return statement
-        return replace(statement, subject=subject, predicate=predicate.name, value=value, object=other)
-
-    def _drop(self, statement: Statement, handle: str) -> None:
-        self._warn(
-            self._turn, f"dropped a {statement.predicate} statement on the undeclared handle {handle!r}"
+        return replace(
+            statement, subject=subject, predicate=predicate.name, value=resolved[2], object=resolved[3]
         )
+
+    def _dangles(self, other: str | None) -> bool:
+        return other is not None and not self._cast.find(other) and self._cast.looks_like_handle(other)
+
+    def _value_and_object(self, statement: Statement, predicate: Predicate) -> tuple[str | None, str | None]:
+        """Small models put a literal in `object`, and a handle in `value`."""
+        value, written = statement.value, statement.object
+        naming = predicate.name == "name" and written and not self._cast.looks_like_handle(written)
+        other = self._cast.find(written) if written and not naming else None
+        if written and other is None:
+            outcome = "read as its value" if value in (None, written) else "ignored"
+            self._warn(self._turn, f"the object {written!r} of {predicate.name} is no entity: {outcome}")
+            value = value or written
+        if value and (
+            predicate.value == "entity" or (predicate.value == "text" and self._cast.looks_like_handle(value))
+        ):
+            found = self._cast.find(value)
+            if found and other in (None, found):
+                return None, found
+        return value, other
 
     def _settle(
-        self, entities: Iterable[Entity], turns: Sequence[Spoken], asked: Sequence[_Asked], history: History
-    ) -> tuple[tuple[Entity, ...], tuple[Fact, ...], tuple[Question, ...]]:
-        for spoken in turns:
+        self, blank: Memory, entities: Iterable[Entity], since: tuple[int, int], history: History
+    ) -> Memory:
+        for spoken in self._spoken[since[0] :]:
             history.add(spoken._replace(statements=[self._on_final_keys(one) for one in spoken.statements]))
         settled = tuple(map(self._rel_on_final_key, entities))
-        return settled, tuple(history.facts), self._questions(asked, settled, history.facts)
+        questions = self._questions(self._asked[since[1] :], settled, history.facts)
+        return Memory(blank.name, blank.path, blank.together, settled, tuple(history.facts), questions)
 
     def _on_final_keys(self, statement: Statement) -> Statement:
-        subject, other = (
-            self._cast.key(statement.subject),
-            statement.object and self._cast.key(statement.object),
-        )
+        subject = self._cast.key(statement.subject)
+        other = statement.object and self._cast.key(statement.object)
         if (subject, other) == (statement.subject, statement.object):
             return statement
         return replace(statement, subject=subject, object=other)
@@ -179,16 +177,12 @@ class Consolidator:
     def _answered(self, entities: Sequence[Entity], facts: Sequence[Fact]) -> set[tuple[str, str]]:
         answered = {(entity.handle, "name") for entity in entities if entity.name}
         answered |= {(entity.handle, "relation") for entity in entities if profile(entity).familiar}
-        for statement in (
-            fact.statement for fact in facts if fact.current and fact.statement.predicate != "name"
-        ):
+        holding = [fact.statement for fact in facts if fact.current and fact.statement.predicate != "name"]
+        for statement in holding:
             answered.add((statement.subject, statement.predicate.casefold()))
             if statement.object and statement.predicate in _TIES:
                 answered |= {(statement.subject, "relation"), (statement.object, "relation")}
-        return answered - {(USER, "relation")}
-
-
-_TIES = ("spouse_of", "sibling_of", "friend_of", "parent_of", "child_of", "reports_to")
+        return answered
 
 
 def remember(

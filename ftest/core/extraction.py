@@ -50,4 +50,4 @@ class Extraction:
     failure: FailureKind | None = None
     message: str = ""
     warnings: tuple[str, ...] = ()
-    usage: Usage = Usage()  # noqa: RUF009 (frozen)
+    usage: Usage = Usage()

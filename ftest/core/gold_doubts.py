@@ -25,7 +25,8 @@ def doubts(fixture: Fixture, ontology: Ontology) -> Iterator[str]:
         )
         for predicate, text in typed:
             if text and predicate.value not in ("text", "entity") and values.read(predicate, text) is None:
-                yield f"{one.predicate}: {text!r} does not read as a {predicate.value}, so only those words will match"
+                cause = f"{text!r} does not read as a {predicate.value}"
+                yield f"{one.predicate}: {cause}, so only those words will match"
     memory = remember([as_result(fixture.gold, ontology.entity_types[0])], ontology, today=fixture.today)
     for mark in score(fixture, memory, ontology).marks:
         if mark.outcome in FAULTS:

@@ -5,15 +5,18 @@ prompt cache. It has no `$ref`, `anyOf` or `pattern`, which mlx-serve misreads o
 Keys are in the order of the worked examples, because llama.cpp allows no other.
 """
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from ftest.core.facts import result_json
 from ftest.core.ontology import Ontology
 
 ENUM_LIMIT = 64  # mlx-serve cannot produce a later value, so a longer list is left to the prompt
 
 _TEXT = {"type": "string"}
+_BASIC = ("name", "value", "object")
 
 
 @lru_cache(maxsize=16)
@@ -39,8 +42,22 @@ def reply_schema(ontology: Ontology) -> dict[str, Any]:
         {"gap": _TEXT, "priority": _one_of(("immediate", "banked"))}, reason=_TEXT, question=_TEXT
     )
     followup["required"].append("question")
+    if ontology.examples:
+        for record in (entity, statement, followup):
+            _keep_taught(record, ontology)
     lists = {"entities": entity, "statements": statement, "followups": followup}
     return _record({name: {"type": "array", "items": item} for name, item in lists.items()})
+
+
+def _keep_taught(record: dict[str, Any], ontology: Ontology) -> None:
+    """Drop the optional keys that neither the prompt nor an example shows: a small model that is allowed
+    a key which it was never taught fills it with noise, and often loops there."""
+    answers = (result_json(example.result).values() for example in ontology.examples)
+    taught = {key for answer in answers for items in answer for item in items for key in item} - {
+        "resolution"
+    }
+    taught.update(record["required"], _BASIC, re.findall(r"\w+", ontology.system_prompt))
+    record["properties"] = {key: kind for key, kind in record["properties"].items() if key in taught}
 
 
 def _record(required: dict[str, Any], **optional: Any) -> dict[str, Any]:

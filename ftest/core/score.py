@@ -14,7 +14,7 @@ from ftest.core.ontology import Ontology
 from ftest.core.scoring.align import align
 from ftest.core.scoring.matches import Comparer
 from ftest.core.scoring.people import followup_marks, placeholder_marks
-from ftest.core.scoring.sides import Side, extracted_side, gold_side
+from ftest.core.scoring.sides import Side, extracted_side, gold_side, recognise_speaker
 from ftest.core.scoring.statements import JUDGED, StatementMarks
 from ftest.core.values import Values
 
@@ -39,6 +39,7 @@ def score(
         [*(turn.text for turn in fixture.turns), *(one.name for one in wanted.entities.values() if one.name)]
     )
     extracted = extracted_side(memory, said, Said(earlier_talk), ontology, values)
+    recognise_speaker(extracted, wanted, values)
     comparer = Comparer(wanted, extracted, values)
     pairing, exact = align(comparer, said)
     texts = [turn.text for turn in fixture.turns if turn.speaker == "user"]

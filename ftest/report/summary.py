@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ftest.core.gate import Gate
 from ftest.core.grade import QUESTIONS, Count
-from ftest.core.run import Run
+from ftest.core.run import Drift, Run
 from ftest.core.totals import Totals, unstable
 from ftest.report import scoreboard as words
 from ftest.report.table import table
@@ -16,7 +16,8 @@ def summary_lines(run: Run, total: Totals) -> Iterator[str]:
     if run.ontology != "built-in":
         yield f"ontology: {run.ontology}"
     repeats = f", {run.repeats} times each" if run.repeats > 1 else ""
-    yield f"graded: {total.conversations:,} of {words.counted(len({one.id for one in run.fixtures}), 'fixture')}{repeats}"
+    fixtures = words.counted(len({one.id for one in run.fixtures}), "fixture")
+    yield f"graded: {total.conversations:,} of {fixtures}{repeats}"
     yield from (f"caution: {caution}" for caution in words.cautions(run))
     if total.graded:
         yield from ("", *_questions(total), "", *_counts(run, total))
@@ -25,7 +26,8 @@ def summary_lines(run: Run, total: Totals) -> Iterator[str]:
     if comings := unstable(run):
         yield from ("", "unstable between repeats:")
         for one in comings:
-            yield f"  {one.fixture}: {words.item(one.mark)}  {one.mark.who}: {one.mark.outcome} in {one.times} of {one.of}"
+            how_often = f"{one.mark.outcome} in {one.times} of {one.of}"
+            yield f"  {one.fixture}: {words.item(one.mark)}  {one.mark.who}: {how_often}"
     yield ""
     yield "; ".join(f"{label}: {cell}" for label, cell in words.cost_rows([run], [total])) + _cached_share(
         total
@@ -38,6 +40,12 @@ def gate_line(gate: Gate, total: Totals) -> str:
     if gate.holds(total):
         return f"gate passed: {gate.measure} is {rate}, at least {minimum}"
     return f"gate FAILED: {gate.measure} is {rate}, and must be at least {minimum}"
+
+
+def drift_warning(drift: Drift) -> str:
+    if drift.answered:
+        return f"asked for {drift.asked}, but {drift.answered} answered"
+    return f"the server does not list {drift.asked}, and may have answered with another model"
 
 
 def _source(run: Run) -> str:

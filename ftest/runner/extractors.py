@@ -48,15 +48,9 @@ def function_extractor(function: Callable[[Context], object]) -> Extractor:
             kind: FailureKind = "endpoint" if isinstance(error, ConnectionError | TimeoutError) else "reply"
             return Extraction(None, kind, f"the extractor raised {type(error).__name__}: {error}")
         usage = Usage(calls=1, seconds=time.perf_counter() - start)
-        return replace(read_answer(answer, context.ontology), usage=usage)
+        return replace(read_result(answer, context.ontology), usage=usage)
 
     return extract
-
-
-def read_answer(answer: object, ontology: Ontology) -> Extraction:
-    if isinstance(answer, str):
-        return read_reply({"choices": [{"message": {"content": answer}}]}, ontology)
-    return read_result(answer, ontology)
 
 
 def replayer(fixture: Fixture) -> Extractor:

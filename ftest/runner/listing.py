@@ -2,13 +2,27 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import cache
+from threading import Lock
 
 from ftest.adapters.client import ModelClient
 from ftest.core.drift import is_listed
 from ftest.core.errors import InputError
 
 
-def ensure_listed(clients: Sequence[ModelClient]) -> None:
+def require_listing(clients: Sequence[ModelClient]) -> None:
+    """Checked before the first real call, so that a run served from the cache needs no server."""
+    check, one_at_a_time = cache(lambda: _ensure_listed(clients)), Lock()
+
+    def before_call() -> None:
+        with one_at_a_time:
+            check()
+
+    for client in clients:
+        client.before_call = before_call
+
+
+def _ensure_listed(clients: Sequence[ModelClient]) -> None:
     """mlx-serve answers an unknown name with its default model, which would be compared with itself."""
     served = [client for client in clients if not client.embedded]
     listed = served[0].listed_models() if served else None

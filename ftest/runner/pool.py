@@ -21,11 +21,12 @@ def as_finished(work: Callable[[Job], Done], jobs: Sequence[Job], threads: int) 
     def keep_working() -> None:
         for position, job in waiting:
             if stopped.is_set():
-                return None
+                return
             try:
                 finished.put((position, work(job)))
             except BaseException as error:
-                return finished.put(error)
+                finished.put(error)
+                return
 
     try:
         for _ in range(min(threads, len(jobs))):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from ftest.core.errors import EndpointError
 from ftest.core.extraction import Usage
 from ftest.core.fixture import Fixture
+from ftest.core.graph_names import conversation_names
 from ftest.core.memory import Memory
 from ftest.core.ontology import Ontology
 from ftest.core.run import Failure, FixtureRun, Run, TurnRun
@@ -82,12 +83,15 @@ class _Execution:
     def together(self) -> Iterator[tuple[int, FixtureRun]]:
         plan = self._plan
         for repeat in range(1, plan.repeats + 1):
-            conversation = self._opening(plan.fixtures[0])
+            names = conversation_names([(f.name, f.place) for f in plan.fixtures])
+            conversation = self._opening(replace(plan.fixtures[0], name=names[0]))
             talk: list[str] = []
             for position, fixture in enumerate(plan.fixtures):
                 if position:
                     shared = plan.answerer.sees_context
-                    conversation.begin_next(fixture.name, fixture.place, fixture.today, shared_handles=shared)
+                    conversation.begin_next(
+                        names[position], fixture.place, fixture.today, shared_handles=shared
+                    )
                 yield position, self._pass(position, repeat, conversation, talk)
                 talk += [turn.text for turn in fixture.turns]
             self.shared_memory = self.shared_memory or conversation.shared_memory()
@@ -133,6 +137,6 @@ class _Execution:
         if grade and failures:
             grade = replace(grade, perfect=False)
         return FixtureRun(
-            fixture.name, fixture.place, self.ids[position], tuple(turns), memory, fixture.gold, grade, repeat,
-            fixture.tags, fixture.today, tuple(failures), (*warnings, *conversation.warnings), usage,
+            fixture.name, fixture.place, self.ids[position], tuple(turns), memory, fixture.gold, grade,
+            repeat, fixture.tags, fixture.today, tuple(failures), (*warnings, *conversation.warnings), usage,
         )  # fmt: skip

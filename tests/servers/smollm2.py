@@ -7,10 +7,13 @@ Needs the `local` extra and the `gguf` package. Converted files are kept in ~/.c
 """
 
 import argparse
+import contextlib
 import json
 import os
 import signal
 import sys
+import time
+import urllib.request
 from pathlib import Path
 
 SIZES = ("135M", "360M", "1.7B")
@@ -40,11 +43,11 @@ def convert(source, target):
 
     config = json.loads((source / "config.json").read_text("utf-8"))
     writer = gguf.GGUFWriter(target, "llama")
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     describe_network(writer, config)
     describe_tokenizer(writer, source, config)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    eight_bit = gguf.GGMLQuantizationType.Q8_0
     for name, weights in tensors(source / "model.safetensors"):
         if count := heads.get(name.split(".")[-2]):
             # The hub keeps a head's rotary pairs in two halves; llama.cpp wants them side by side.
@@ -53,7 +56,8 @@ def convert(source, target):
         if weights.ndim == 1:
             writer.add_tensor(renamed, weights)
         else:
-            writer.add_tensor(renamed, gguf.quantize(weights, eight_bit), raw_dtype=eight_bit)
+            kind = gguf.GGMLQuantizationType.Q8_0
+            writer.add_tensor(renamed, gguf.quantize(weights, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -61,9 +65,6 @@ def convert(source, target):
 
 
 def describe_network(writer, config):
-    import gguf
-
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -114,7 +115,18 @@ def tensors(path):
         yield name, (halves.astype("<u4") << 16).view("<f4").reshape(layout["shape"])
 
 
+def wait_until_loaded(address):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for _ in range(1200):
+        with contextlib.suppress(OSError), direct.open(f"{address}/health"):
+            return
+        time.sleep(0.25)
+    raise SystemExit("the model did not load in five minutes")
+
+
 def serve(size, port, slots):
+    # Threads that spin while they wait slow to a crawl beside any other work.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -125,6 +137,7 @@ def serve(size, port, slots):
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = os.cpu_count()
     params.verbosity = 1
     server = xllamacpp.Server(params)
+    wait_until_loaded(server.listening_address)
     print(f"READY -url {server.listening_address}/v1 -model SmolLM2-{size}-Instruct", flush=True)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: os._exit(0))

@@ -33,7 +33,8 @@ _RELATIVES = {
         "father dad daddy papa pa pop pops poppa da papi padre appa abba abbu baba tatay",
     ),
     ((CHILD,),): (
-        "child children kid kiddo kiddie offspring baby toddler infant newborn teen teenager tween preschooler",
+        "child children kid kiddo kiddie offspring baby toddler infant newborn teen teenager "
+        "tween preschooler",
         "daughter hija",
         "son hijo",
     ),
@@ -48,8 +49,9 @@ _RELATIVES = {
     (("partner/unmarried/engaged",),): ("fiance fiancee", "", ""),
     _GRANDPARENT: (
         "grandparent",
-        "grandmother grandma granny grannie gran gram grams gramma grammy grandmom grandmum nana nanna nan nonna "
-        "oma abuela abuelita bubbe yiayia lola nani dadi halmeoni babushka babcia teta savta meemaw obaachan",
+        "grandmother grandma granny grannie gran gram grams gramma grammy grandmom grandmum nana nanna "
+        "nan nonna oma abuela abuelita bubbe yiayia lola nani dadi halmeoni babushka babcia teta savta "
+        "meemaw obaachan",
         "grandfather grandpa granddad grandad granddaddy gramps grampa grandpop nonno opa abuelo abuelito "
         "zayde papou lolo dada jiddo papaw ojiichan",
     ),
@@ -126,8 +128,8 @@ TERMS: dict[str, Term] = {
 }
 
 ALSO_NAMES = _table(
-    "tia tita tito zia nana nan nanna lola nani dadi dada didi ima oma amma baba abba mami teta masi son ma guy "
-    "buddy pal da pa mil fil doc"
+    "tia tita tito zia nana nan nanna lola nani dadi dada didi ima oma amma baba abba mami teta masi son "
+    "ma guy buddy pal da pa mil fil doc"
 )
 
 # What a prefix makes of a parent, a child, a sibling or a partner.
@@ -188,13 +190,13 @@ NO_NAME = _table(
     "known anonymous nobody undefined missing"
 )
 FILLER = ARTICLES | MINE | THEIRS | CLAUSE | _table(
-    "of and is s dear lovely sweet beloved darling wonderful amazing good great own new current usual regular "
-    "special extra weekly local"
+    "of and is s dear lovely sweet beloved darling wonderful amazing good great own new current usual "
+    "regular special extra weekly local"
 )  # fmt: skip
 
 # Words for a thing that do not tell it from another: piano lessons are not swimming lessons.
 GENERIC = _table(
-    "class lesson practice session training rehearsal club team group meeting appointment game activity event "
-    "course program programme inc ltd llc co corp company monday tuesday wednesday thursday friday saturday "
-    "sunday"
+    "class lesson practice session training rehearsal club team group meeting appointment game activity "
+    "event course program programme inc ltd llc co corp company monday tuesday wednesday thursday friday "
+    "saturday sunday"
 )

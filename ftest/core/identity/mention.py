@@ -13,8 +13,9 @@ _LONGEST = 40  # words; more than that is no description of anyone
 _MOST_READINGS = 64
 
 _COMPOUNDS = re.compile(
-    r"\b(?:in laws?|co (?:worker|founder)|(?:room|flat|house|class|team|work|school) mate|baby sitter|au pair|"
-    r"(?:girl|boy) friend|significant other|(?:other|better) half|first born|family member|business partner)s?\b",
+    r"\b(?:in laws?|co (?:worker|founder)|(?:room|flat|house|class|team|work|school) mate|baby sitter|"
+    r"au pair|(?:girl|boy) friend|significant other|(?:other|better) half|first born|family member|"
+    r"business partner)s?\b",
     re.IGNORECASE,
 )
 _FUSED = re.compile(r"(step|god|half|ex|great|grand)(.+)")
@@ -40,11 +41,17 @@ def is_speaker(mention: str) -> bool:
 @lru_cache(maxsize=8192)
 def read_mention(mention: str, own_name: tuple[str, ...] = ()) -> Mention:
     parts = [_read_part(part, own_name) for part in _parts(_prepared(mention))]
-    main = max(parts, key=lambda part: (part.familiar, bool(part.relations)), default=Mention())
+    main = max(parts, key=_authority, default=Mention())
+    asides = (step.kind for part in parts if part is not main for one in part.relations for step in one.steps)
     return main._replace(
         name=next((part.name for part in parts if part.name), ()),
-        wording=frozenset().union(*(part.wording for part in parts)),
+        wording=frozenset(asides).union(*(part.wording for part in parts)),
     )
+
+
+def _authority(part: Mention) -> tuple[bool, bool, bool]:
+    """Of `the nurse, my sister`, the part that ties them to somebody says who they are."""
+    return part.familiar, any(one.anchor != UNSTATED for one in part.relations), bool(part.relations)
 
 
 def _prepared(mention: str) -> list[str]:
@@ -63,20 +70,26 @@ def _prepared(mention: str) -> list[str]:
 
 
 def _parts(prepared: list[str]) -> list[list[str]]:
-    """Split where a new description starts: `Dana, my boss` and `Dana my boss` have two."""
+    """Split where a new description starts: `Dana, my boss`, `Dana my boss` and `my mum the vet` have two."""
     parts: list[list[str]] = [[]]
     for token in prepared:
         if token in (",", "(", ";"):
             parts.append([])
-        elif token.casefold() in ("my", "our") and parts[-1] and all(map(_capitalised, parts[-1])):
+        elif parts[-1] and _starts_anew(token.casefold(), parts[-1]):
             parts.append([token])
         else:
             parts[-1].append(token)
     return [part for part in parts if part]
 
 
+def _starts_anew(word: str, before: list[str]) -> bool:
+    after_a_noun = term_for(before[-1].casefold()) or all(map(_capitalised, before))
+    last = before[-1].casefold()
+    return word in ("my", "our", "the", "a", "an") and bool(after_a_noun) and last not in lexicon.FILLER
+
+
 def _read_part(part: list[str], own_name: tuple[str, ...]) -> Mention:
-    cut = next((at for at, token in enumerate(part) if at and token.casefold() in lexicon.CLAUSE), len(part))
+    cut = _clause_start(_lower(part))
     *owners, last = _chain(part[:cut])
     first = (owners[0] if owners else last)[:1]
     anchor = _anchor(first[0].casefold() if first and (owners or len(last) > 1) else "")
@@ -105,6 +118,17 @@ def _read_part(part: list[str], own_name: tuple[str, ...]) -> Mention:
         frozenset(map(stem, (*phrase.rest, *clause))),
         frozenset(word for owner in owners for word in _lower(owner)),
     )
+
+
+def _clause_start(lowered: tuple[str, ...]) -> int:
+    """Where `from work` or `who drives` begins. In `my live in nanny` nothing does."""
+    for at, word in enumerate(lowered):
+        if at and word in lexicon.CLAUSE:
+            has_a_head = any(term_for(earlier) or earlier in lexicon.SOMEONE for earlier in lowered[:at])
+            determined = (lexicon.ARTICLES | lexicon.MINE | lexicon.THEIRS).intersection(lowered[at:])
+            if has_a_head or determined or not term_for(lowered[-1]):
+                return at
+    return len(lowered)
 
 
 def _chain(part: list[str]) -> list[list[str]]:

@@ -126,7 +126,7 @@ def _thing(entity_type: str, mention: str, name: str | None) -> Profile:
 
 
 def _with_rel(own: Profile, word: str, starts: list[Relation]) -> Profile:
-    """The mention comes first, since models often write a rel backwards. The rel fills what it leaves open."""
+    """The rel only fills what the mention leaves open, since models often write one backwards."""
     stated = read_mention("my " + word.removesuffix("_of").replace("_", " "))
     if not own.person or not stated.familiar:
         return own

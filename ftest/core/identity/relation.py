@@ -45,15 +45,13 @@ def fit(a: Relation, b: Relation) -> int:
     """0 if the two cannot be one person; otherwise higher the more they say alike."""
     if len(a.steps) > len(b.steps):
         a, b = b, a
-    if _same_anchor(a.anchor, b.anchor):
+    anchors = {a.anchor, b.anchor}
+    if _same_anchor(a.anchor, b.anchor) or anchors == {UNSTATED, ME}:
         if _any_relative(a, b) or _any_relative(b, a):
             return FITS_LOOSELY
         if len(a.steps) == len(b.steps):
             return _steps_fit(a.steps, b.steps, FITS)
     if len(a.steps) == len(b.steps):
-        anchors = {a.anchor, b.anchor}
-        if anchors == {UNSTATED, ME}:
-            return _steps_fit(a.steps, b.steps, FITS)
         vague = UNSTATED in anchors or (OTHER in anchors and ME not in anchors)
         return _steps_fit(a.steps, b.steps, FITS_LOOSELY) if vague else 0
     # `her husband` and `Dana's husband` may be `my sister's husband`; `my husband` may not.

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from ftest.core.facts import USER
 from ftest.core.identity.affinity import POSSIBLE, affinity, conflict
-from ftest.core.identity.names import Said
+from ftest.core.identity.mention import anchor_of
+from ftest.core.identity.names import Said, name_words
 from ftest.core.identity.profile import Profile, relations_by_name, with_possessors
-from ftest.core.identity.relation import FITS
+from ftest.core.identity.relation import FITS, ME, Relation
 from ftest.core.scoring.assignment import assign
 from ftest.core.scoring.matches import Comparer, Match, Needs, serve_once
 from ftest.core.scoring.search import Pair, best_pairing
@@ -71,6 +72,8 @@ def _identity(
     gold: GoldSide, extracted: ExtractedSide, rows: Sequence[str], columns: Sequence[str], said: Said
 ) -> dict[int, dict[int, int]]:
     known = relations_by_name(extracted.profiles.values()) | relations_by_name(gold.profiles.values())
+    if speaker := gold.entities[USER].name:
+        known.setdefault(anchor_of(name_words(speaker)[:1]), (Relation(ME, ()),))
     own = {handle: with_possessors(one, known) for handle, one in extracted.profiles.items()}
     weights = {}
     for row, handle in enumerate(rows):
@@ -134,7 +137,7 @@ def _rewards(comparer: Comparer, allowed: set[tuple[str, str]]) -> Iterator[tupl
     for needs, matches in groups.items():
         # A value and an entity may both satisfy one gold statement: count only what this pair adds.
         golds, owns = {match.gold for match in matches}, {match.uses for match in matches}
-        fewer = {needs - {pair} for pair in needs} | {frozenset()}
+        fewer: set[Needs] = {needs - {pair} for pair in needs} | {frozenset()}
         rivals = [m for part in fewer for m in groups.get(part, ()) if m.gold in golds or m.uses in owns]
         yield needs, worth(matches + rivals) - worth(rivals)
     for needs, matches in by_needs(comparer.matches(gold.forbidden, may_pair)).items():

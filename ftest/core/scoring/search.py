@@ -76,7 +76,7 @@ class _Search:
         )
 
     def _hopes(self, options: Options) -> dict[int, dict[int, int]]:
-        """The most that each pair could earn. A link to a settled pair is certain, and counts at the open end."""
+        """The most that each pair could earn. A link to a settled pair counts whole, at its open end."""
         settled = _settled(options)
         return {
             row: {

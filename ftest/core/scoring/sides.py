@@ -1,5 +1,6 @@
 """Gold and an extraction, each made ready to be compared."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +9,7 @@ from ftest.core.facts import USER, Entity, Priority
 from ftest.core.fixture import ANYONE, Gold, GoldStatement
 from ftest.core.gaps import split_gap
 from ftest.core.identity.mention import is_speaker
-from ftest.core.identity.names import Said, is_person, real_name
+from ftest.core.identity.names import Said, is_person, name_words, real_name
 from ftest.core.identity.profile import Profile, profiles
 from ftest.core.identity.words import words
 from ftest.core.memory import Memory
@@ -17,6 +18,8 @@ from ftest.core.scoring.claims import Claim, claim, implied
 from ftest.core.values import Values
 
 SPEAKER = Entity(USER, "Person", "the speaker", "resolved")
+
+_HANDLE = re.compile(r"E\d+|[a-z]+_?\d+")
 
 
 @dataclass
@@ -76,15 +79,16 @@ def gold_side(gold: Gold, ontology: Ontology, values: Values) -> GoldSide:
         else:
             entities[entity.handle] = entity if name == entity.name else replace(entity, name=name)
 
+    known = {*entities, *(statement.subject for statement in gold.statements)}
+
     def claims(statements: Sequence[GoldStatement]) -> list[Claim]:
         found = [claim(one, position, ontology, values, one.also) for position, one in enumerate(statements)]
-        return [_pointed(_renamed(one, speakers), entities) for one in found]
+        return [_pointed(_literal(_renamed(one, speakers), known), entities) for one in found]
 
     stated = claims(gold.statements)
     for one in stated:
-        entity = entities.get(one.subject)
-        if one.name == "name" and one.values and entity and not entity.name:
-            entities[one.subject] = replace(entity, name=one.values[0])
+        if one.name == "name" and one.values and one.subject in entities and not entities[one.subject].name:
+            entities[one.subject] = replace(entities[one.subject], name=one.values[0])
     side = GoldSide(entities, _profiles(entities.values()), stated, [], {}, forbidden=claims(gold.forbidden))
     side.optional = {position for position, statement in enumerate(gold.statements) if statement.optional}
     handles = {**entities, **speakers}
@@ -137,6 +141,29 @@ def extracted_side(
     return side
 
 
+def recognise_speaker(extracted: ExtractedSide, gold: GoldSide, values: Values) -> None:
+    """After `I'm Folasade`, an entity that is just Folasade is the speaker."""
+    name = name_words(gold.entities[USER].name or "")
+    if not name or any(set(name) & set(other.name) for other in gold.profiles.values()):
+        return
+    speakers = {
+        handle: USER
+        for handle, own in extracted.profiles.items()
+        if own.person
+        and own.name
+        and set(own.name) <= set(name)
+        and not any(r.steps[-1].kin for r in own.relations)
+    }
+    for handle in speakers:
+        del extracted.profiles[handle]
+    extracted.claims = [_renamed(one, speakers) for one in extracted.claims]
+    extracted.implied = [_renamed(one, speakers) for one in extracted.implied]
+    extracted.guesses = guesses([one for one in extracted.claims if one.predicate.single], values)
+    extracted.gaps = {
+        (speakers.get(handle, handle), topic): how for (handle, topic), how in extracted.gaps.items()
+    }
+
+
 def guesses(claims: Iterable[Claim], values: Values) -> set[int]:
     """The positions of those that share a subject and predicate with a different value."""
     rivals = defaultdict(list)
@@ -170,6 +197,13 @@ def _renamed(one: Claim, speakers: dict[str, str]) -> Claim:
     return one._replace(
         subject=speakers.get(one.subject, one.subject), object=speakers.get(one.object or "", one.object)
     )
+
+
+def _literal(one: Claim, handles: set[str]) -> Claim:
+    """Gold without entities may have `"object": "Acme"`. As a handle, that would match any employer."""
+    if one.object is None or one.object in handles or _HANDLE.fullmatch(one.object):
+        return one
+    return one._replace(values=one.values or (one.object,), object=None)
 
 
 def _pointed(one: Claim, entities: dict[str, Entity]) -> Claim:

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PIP_FLAGS)
+STARTERS := fixtures/01-birthdays.json fixtures/02-choir.json fixtures/03-soccer.json
+SIZE ?= 1.7B
+
+.PHONY: demo live test lint docs
+
+demo: .venv/.base ## Grade the starter fixtures from their recorded replies
+	$(BIN)/ftest run -replay $(STARTERS)
+
+live: .venv/.local ## Download SmolLM2 and run the starter fixtures on it, with no server
+	$(BIN)/ftest run -jobs 1 -temperature 0 -model "$$($(BIN)/python tests/servers/smollm2.py $(SIZE) --convert-only)" $(STARTERS)
+
+test: .venv/.dev
+	$(BIN)/python -m pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/.dev ## Rewrite the command reference from the program
+	$(BIN)/python -m tests.command_reference > docs/commands.md
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ftest needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml | $(BIN)/python
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/.local: pyproject.toml | $(BIN)/python
+	$(INSTALL) -e '.[local]' gguf
+	@touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(INSTALL) -e '.[age,local,dev]'
+	@touch $@

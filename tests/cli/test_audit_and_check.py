@@ -1,0 +1,49 @@
+import json
+
+from tests.support import ROOT, birthday, conversation, ftest, write
+
+
+def verdicts(*args):
+    done = ftest("audit", "-json", *args)
+    return done.returncode, {trial["damage"]: trial["verdict"] for trial in json.loads(done.stdout)["trials"]}
+
+
+def test_a_narrow_gate_lets_the_other_kinds_through(tmp_path):
+    path = write(tmp_path / "a.json", conversation("a", ["May 9."], birthday("my aunt", "05-09")))
+    assert verdicts("-min", "statements=0.9", path) == (
+        1,
+        {
+            "facts on the wrong person": "caught",
+            "a dropped fact": "caught",
+            "a shifted date": "caught",
+            "an invented name": "gets through",
+            "everything immediate": "cannot test",
+            "nothing asked": "gets through",
+        },
+    )
+    assert verdicts("-min-accuracy", 0.9, path)[0] == 0
+
+
+def test_the_suite_can_test_every_kind_of_damage():
+    for part in ("tuning", "test"):
+        status, outcomes = verdicts("-min-accuracy", 0.95, ROOT / "fixtures" / "suite" / f"{part}.jsonl")
+        assert (status, set(outcomes.values())) == (0, {"caught"})
+
+
+def test_check_warns_of_gold_that_no_right_answer_would_match(tmp_path):
+    gold = birthday("my aunt", "early May")
+    gold["statements"].append({"subject": "e1", "predicate": "birthday", "value": "05-09"})
+    done = ftest("check", write(tmp_path / "a.json", conversation("a", ["May."], gold)))
+    assert done.returncode == 0
+    assert "'early May' does not read as a month_day" in done.stderr
+    assert "gold fails against itself" in done.stderr
+
+
+def test_init_never_overwrites(tmp_path):
+    ftest("init", tmp_path)
+    mine = write(tmp_path / "02-choir.json", "// mine")
+    ftest("init", "-suite", tmp_path)
+    assert mine.read_text() == "// mine"
+    assert (
+        ftest("check", "-ontology", tmp_path / "ontology" / "family.json", tmp_path / "suite").returncode == 0
+    )

@@ -1,0 +1,16 @@
+"""Prints docs/commands.md from the program's own help."""
+
+from ftest.cli.main import COMMANDS
+from tests.support import ftest
+
+
+def reference():
+    parts = ["# Commands\n\nWritten by `make docs` from the program's own help.\n"]
+    for command in ((), *((name,) for name in COMMANDS)):
+        shown = ftest(*command, "--help", env={"COLUMNS": "112"}).stdout.rstrip()
+        parts.append(f"## {' '.join(('ftest', *command))}\n\n```text\n{shown}\n```\n")
+    return "\n".join(parts)
+
+
+if __name__ == "__main__":
+    print(reference(), end="")

@@ -1,0 +1,152 @@
+import pytest
+
+from ftest.core.consolidate import Consolidator, remember
+from tests.core.worlds import ONTOLOGY, asks, result, says, who
+
+HUSBAND = who("e1", "my husband")
+
+
+def facts(*turns):
+    """What holds at the end, with people by their labels."""
+    memory = remember(turns, ONTOLOGY)
+    labels = {entity.handle: entity.label for entity in memory.entities} | {"user": "user"}
+    return [
+        (labels[s.subject], s.predicate, s.value or labels[s.object]) for s in memory.current().statements
+    ]
+
+
+def test_a_later_name_fills_the_placeholder_and_answers_its_question():
+    first = result(HUSBAND, says("e1", "likes", "tea"), asks("e1.first_name"))
+    for naming in (who("e1", "Ivo", "Ivo"), says("e1", "name", "Ivo")):
+        memory = remember([first, result(naming)], ONTOLOGY)
+        assert memory.entities == (who("e1", "my husband", "Ivo"),)
+        assert [(q.followup.gap, q.answered) for q in memory.questions] == [("e1.name", True)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "people"),
+    [
+        (who("e1", "Petra", "Petra"), who("e2", "my sister", "petra"), 1),
+        (who("e1", "my brother", "Sam"), who("e2", "my boss", "Sam"), 2),
+        (who("e1", "Sam", "Sam", rel="sibling_of:user"), who("e2", "Sam", "Sam", rel="friend_of:user"), 2),
+        (who("e1", "Paris", "Paris"), who("e2", "Paris", "Paris", "Place"), 2),
+        (who("e1", "Erin", "Erin"), who("e2", "Erin's mother", "Erin"), 2),
+        (HUSBAND, who("e1", "my spouse"), 1),
+        (HUSBAND, who("e1", "he"), 1),
+        (HUSBAND, who("e1", "my daughter"), 2),
+        (HUSBAND, who("e1", "judo", type="Activity"), 2),
+        (who("e1", "Joris", "Joris"), who("e1", "Petra", "Petra"), 2),
+        (who("e1", "Tomas", "Tomas"), who("e1", "Thomas", "Thomas"), 1),
+        (who("e1", "judo", type="Activity"), who("e1", "piano", type="Activity"), 2),
+        (who("e1", "a cafe", type="Place"), who("e1", "Blue Door", "Blue Door", "Place"), 1),
+    ],
+)
+def test_how_many_entities_two_declarations_are(first, second, people):
+    assert len(remember([result(first), result(second)], ONTOLOGY).entities) == people
+
+
+def test_a_reused_handle_means_the_newcomer_and_the_prompt_says_so():
+    consolidator = Consolidator(ONTOLOGY)
+    turns = [result(HUSBAND, says("e1", "likes", "tea")), result(who("e1", "my daughter"))]
+    for turn in turns:
+        consolidator.add(turn)
+    shown = {entity.mention: entity.handle for entity in consolidator.known()}
+    assert shown["my daughter"] == "e1"
+    assert "taken as another entity" in consolidator.warnings[0]
+    later = result(says("e1", "likes", "kites"), says(shown["my husband"], "likes", "jam"))
+    assert facts(*turns, later) == [
+        ("my husband", "likes", "tea"),
+        ("my daughter", "likes", "kites"),
+        ("my husband", "likes", "jam"),
+    ]
+
+
+def test_subjects_and_objects_are_resolved_or_dropped():
+    turn = result(
+        who("e1", "me"),
+        who("e2", "my wife", "Ines"),
+        says("e1", "spouse_of", object="Ines"),
+        says("Ines", "prefers_pronoun", object="them"),
+        says("E2", "allergic_to", object="B12"),
+        says("e7", "likes", "tea"),
+        says("e2", "friend_of", "e8"),
+    )
+    assert facts(turn) == [
+        ("user", "spouse_of", "Ines"),
+        ("Ines", "prefers_pronoun", "them"),
+        ("Ines", "allergic_to", "B12"),
+    ]
+
+
+def test_repeats_are_one_fact_that_gains_qualifiers():
+    judo, rule = ("e1", "has_activity", "judo"), "FREQ=WEEKLY;BYDAY="
+    memory = remember(
+        [
+            result(HUSBAND, says(*judo), says("e1", "birthday", "Aug 8"), says("e1", "spouse_of", "user")),
+            result(
+                says(*judo, recurrence=f"{rule}TU"),
+                says("e1", "birthday", "08-08"),
+                says("user", "spouse_of", "e1"),
+            ),
+            result(says(*judo, recurrence=f"{rule}TH")),
+        ],
+        ONTOLOGY,
+    )
+    assert [(f.canonical.value, f.statement.recurrence, f.turn) for f in memory.facts if f.current] == [
+        ("judo", f"{rule}TU", 1),
+        ("08-08", None, 1),
+        (None, None, 1),
+        ("judo", f"{rule}TH", 3),
+    ]
+
+
+def test_a_correction_and_a_withdrawal_stay_as_history():
+    first = result(
+        HUSBAND, says("e1", "birthday", "08-08"), says("e1", "likes", "tea"), says("e1", "role", "vet")
+    )
+    second = result(
+        says("e1", "birthday", "08-09"),
+        says("e1", "likes", "jam"),
+        says("e1", "likes", "Tea", retracted=True),
+        says("e1", "role", retracted=True),
+    )
+    memory = remember([first, None, second], ONTOLOGY)
+    assert [(f.statement.value, f.ended_turn, f.superseded_by) for f in memory.facts] == [
+        ("08-08", 3, 3),
+        ("tea", 3, 4),
+        ("vet", 3, None),
+        ("08-09", None, None),
+        ("jam", None, None),
+    ]
+
+
+def test_a_value_can_be_corrected_back():
+    turns = [result(HUSBAND, says("e1", "birthday", day)) for day in ("08-08", "08-09", "08-08")]
+    assert facts(*turns) == [("my husband", "birthday", "08-08")]
+
+
+def test_facts_join_when_two_handles_turn_out_to_be_one():
+    first = result(who("e1", "Ivo", "Ivo"), says("e1", "birthday", "08-08"))
+    second = result(who("e2", "my husband"), says("e2", "birthday", "08-09"))
+    assert facts(first, second, result(who("e2", "my husband", "Ivo"))) == [("Ivo", "birthday", "08-09")]
+
+
+def test_a_follow_up_keeps_its_highest_priority_and_first_turn():
+    turns = [result(HUSBAND, asks("e1.name", priority)) for priority in ("banked", "immediate", "banked")]
+    (question,) = remember(turns, ONTOLOGY).questions
+    assert (question.followup.priority, question.turn) == ("immediate", 1)
+
+
+@pytest.mark.parametrize(("shared_handles", "handle"), [(True, "e2"), (True, "e9"), (False, "e1")])
+def test_a_later_conversation_finds_the_relative_from_an_earlier_one(shared_handles, handle):
+    consolidator = Consolidator(ONTOLOGY, "first")
+    kids = (who("e2", "our older kid"), who("e3", "our younger kid"))
+    consolidator.add(result(HUSBAND, *kids, says("e2", "birthday", "09-22")))
+    consolidator.begin_next("second", "", None, shared_handles=shared_handles)
+    consolidator.add(result(who(handle, "my eldest"), says(handle, "likes", "soccer")))
+    own, shared = consolidator.memory(), consolidator.shared_memory()
+    assert (len(own.entities), len(own.facts), len(shared.entities)) == (1, 1, 3)
+    assert [(f.statement.subject, f.conversation) for f in shared.facts] == [
+        ("e2", "first"),
+        ("e2", "second"),
+    ]

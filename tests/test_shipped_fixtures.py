@@ -1,0 +1,73 @@
+"""The starter fixtures, the suite and the worked examples."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from ftest.adapters.fixture_files import load_fixtures
+from ftest.core.identity.words import quotes
+from tests.core.worlds import ONTOLOGY
+from tests.support import ROOT, MockModel, ftest
+
+FIXTURES = ROOT / "fixtures"
+STARTERS = sorted(FIXTURES.glob("0[123]-*.json"))
+SUITE = load_fixtures([FIXTURES / "suite"], ONTOLOGY)
+EXPENSES, INBOX = FIXTURES / "examples" / "expenses", FIXTURES / "examples" / "inbox"
+
+
+def test_all_gold_is_sound():
+    done = ftest("check", *STARTERS, FIXTURES / "suite")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_suite_is_large_and_varied_enough():
+    golds = [fixture.gold for fixture in SUITE]
+    tags = Counter(tag for fixture in SUITE for tag in fixture.tags)
+    assert len(SUITE) >= 60
+    assert sum(not statement.optional for gold in golds for statement in gold.statements) >= 300
+    assert sum(followup.priority == "immediate" for gold in golds for followup in gold.followups) >= 60
+    assert len(tags) >= 12
+    assert min(tags.values()) >= 5
+    assert {fixture.by for fixture in SUITE} == {"model-labelled"}
+
+
+def test_the_prompts_examples_share_no_run_of_six_words_with_a_fixture():
+    talk = " | ".join(turn.text for one in (*SUITE, *load_fixtures(STARTERS, ONTOLOGY)) for turn in one.turns)
+    spoken = [example.text.split() for example in ONTOLOGY.examples]
+    runs = [" ".join(words[start : start + 6]) for words in spoken for start in range(len(words) - 5)]
+    assert runs
+    assert [run for run in runs if quotes(talk, run)] == []
+
+
+@pytest.mark.parametrize(
+    ("function", "judge", "status"),
+    [("extract", "table", 0), ("extract", "exact", 1), ("extract_faulty", "table", 1)],
+)
+def test_the_expenses_gate(function, judge, status):
+    flags = (
+        "-ontology",
+        "ontology.json",
+        "-extractor",
+        f"expenses:{function}",
+        "-judge",
+        judge,
+        "-min",
+        "perfect=0.9",
+    )
+    assert ftest("run", *flags, "statement.jsonl", cwd=EXPENSES).returncode == status
+
+
+def test_the_inbox_grades_only_what_is_labelled():
+    answer = {
+        "statements": [
+            {"subject": "user", "predicate": p, "value": v} for p, v in (("topic", "Bug"), ("urgent", "no"))
+        ]
+    }
+    with MockModel.answering(answer) as model:
+        done = ftest(
+            "run", "-json", "-ontology", INBOX / "ontology.json", INBOX / "messages.jsonl", model=model
+        )
+    run = json.loads(done.stdout)
+    assert (run["totals"]["statements"]["found"], run["totals"]["statements"]["gold"]) == (8, 19)
+    assert [fixture["graded"] for fixture in run["fixtures"]].count(False) == 1
