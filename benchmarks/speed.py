@@ -1,0 +1,116 @@
+"""ftest's own time, against a mock model that answers in 200 ms. It exits 1 if a target is missed.
+
+python benchmarks/speed.py [PYTHON]    PYTHON: one that has pydantic-evals, inspect-ai and openai
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+from statistics import median
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from tests.support import COMMAND, MockModel, birthday, conversation, environment, write
+
+LATENCY, ROUNDS = 0.2, 3
+AUNT = birthday("my aunt", "05-09")
+missed = []
+
+
+def measure(command, model=None, rounds=ROUNDS):
+    """Median seconds on the clock, and the most megabytes held, of a whole process."""
+    env = environment(model)
+    env.pop("PYTHONDONTWRITEBYTECODE", None)
+    seconds, megabytes = [], 0
+    for _ in range(rounds):
+        start = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), env=env, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds.append(time.perf_counter() - start)
+        if status:
+            raise SystemExit(f"failed: {command}")
+        megabytes = max(megabytes, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10)))
+    return median(seconds), megabytes
+
+
+def run(*args, **options):
+    return measure([*COMMAND, "run", "-quiet", "-min-accuracy", 1, *args], **options)
+
+
+def report(what, figure, limit=None):
+    verdict = "" if limit is None else f"  (at most {limit}: {'met' if figure <= limit else 'MISSED'})"
+    print(f"{what:62} {figure:8.2f}{verdict}", flush=True)
+    if limit is not None and figure > limit:
+        missed.append(what)
+
+
+def talks(folder, size, turns):
+    rows = [
+        conversation(f"talk-{n}", [f"{n}: my aunt, May 9, take {t}." for t in range(turns)], AUNT, [AUNT] * turns)
+        for n in range(size)
+    ]
+    return write(folder / f"{size}x{turns}.jsonl", rows)
+
+
+def beside_peers(folder, python):
+    with MockModel.answering(AUNT, latency=LATENCY) as model:
+        ours, _ = run("-jobs", 50, talks(folder, 50, 4), model=model)
+        report("50 conversations of 4 turns, -jobs 50: seconds", ours)
+        calls = defaultdict(list)
+        for request in model.requests[:200]:
+            talk = request["messages"][-1]["content"].splitlines()[-1].partition(":")[0]
+            calls[talk].append({key: request[key] for key in ("model", "messages", "response_format")})
+        (folder / "calls.json").write_text(json.dumps(list(calls.values())))
+        for peer, limit in (("pydantic-evals", 0.7), ("inspect-ai", 0.4)) if python else ():
+            theirs, _ = measure([python, Path(__file__).with_name("peers.py"), peer, model.url, folder / "calls.json", 50])
+            report(f"  {peer}, on the same calls: seconds", theirs)
+            report(f"  ftest's share of {peer}'s time", ours / theirs, limit)
+
+
+def server_bound(folder):
+    importing, _ = measure([sys.executable, "-c", "import openai"])
+    report("importing openai: seconds", importing)
+    report("--help, as a share of that", measure([*COMMAND, "--help"])[0] / importing, 0.5)
+    with MockModel.answering(AUNT, latency=LATENCY) as model:
+        for jobs, limit in ((32, 1.2), (256, None)):
+            seconds, _ = run("-jobs", jobs, talks(folder, 256, 4), model=model)
+            report(f"1,024 calls, -jobs {jobs}: seconds", seconds)
+            report("  as a multiple of latency and that import", seconds / (1024 * LATENCY / jobs + importing), limit)
+
+
+def replays(folder):
+    small, _ = run("-replay", talks(folder, 1_000, 2))
+    large, megabytes = run("-replay", talks(folder, 10_000, 2))
+    report("-replay of 10,000 two-turn fixtures: seconds", large, 10)
+    report("  megabytes", megabytes, 500)
+    report("  as a multiple of the time for 1,000", large / small, 12)
+
+
+def long_conversation(folder):
+    """A hundred cousins, whom only their facts tell apart: the hardest case for who is who."""
+    people = [{"handle": f"e{n}", "type": "Person", "mention": "my cousin"} for n in range(100)]
+    facts = [
+        {"subject": f"e{t % 100}", "predicate": "reports_to", "object": f"e{(t * 7 + 1) % 100}"}
+        if t >= 400
+        else {"subject": f"e{t % 100}", "predicate": "likes", "value": f"pastime {t}"}
+        for t in range(500)
+    ]
+    results = [{"entities": people[t : t + 1], "statements": [fact]} for t, fact in enumerate(facts)]
+    texts = [f"Another thing about one of my cousins, number {t}." for t in range(500)]
+    path = write(folder / "long.json", conversation("long", texts, {"entities": people, "statements": facts}))
+    answers = dict(zip(texts, results, strict=True))
+    with MockModel.answering(lambda sent: answers[sent["messages"][-1]["content"].rpartition("\n")[2]]) as model:
+        report("500 turns and 100 entities, with no latency: seconds", run(path, model=model)[0], 5)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        beside_peers(Path(scratch), sys.argv[1] if sys.argv[1:] else None)
+        for benchmark in (server_bound, replays, long_conversation):
+            benchmark(Path(scratch))
+    sys.exit(1 if missed else 0)
