@@ -13,13 +13,13 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from ftest.adapters.age import load_memories
-from ftest.adapters.age_connection import connect, run_schema
-from ftest.core.cypher import queries
-from ftest.core.cypher_script import USE_INDEXES, as_sql
+from ftest.adapters.age.connection import connect, run_schema
+from ftest.adapters.age.loader import load_memories
 from ftest.core.facts import Entity, Statement
-from ftest.core.graph import build_graphs
-from ftest.core.graph_sources import Source
+from ftest.core.graph.build import build_graphs
+from ftest.core.graph.cypher import queries
+from ftest.core.graph.script import USE_INDEXES, as_sql
+from ftest.core.graph.sources import Source
 from ftest.core.memory import Fact, Memory
 from tests.servers.age import age_server
 

@@ -51,7 +51,9 @@ def report(what, figure, limit=None):
 
 def talks(folder, size, turns):
     rows = [
-        conversation(f"talk-{n}", [f"{n}: my aunt, May 9, take {t}." for t in range(turns)], AUNT, [AUNT] * turns)
+        conversation(
+            f"talk-{n}", [f"{n}: my aunt, May 9, take {t}." for t in range(turns)], AUNT, [AUNT] * turns
+        )
         for n in range(size)
     ]
     return write(folder / f"{size}x{turns}.jsonl", rows)
@@ -67,7 +69,9 @@ def beside_peers(folder, python):
             calls[talk].append({key: request[key] for key in ("model", "messages", "response_format")})
         (folder / "calls.json").write_text(json.dumps(list(calls.values())))
         for peer, limit in (("pydantic-evals", 0.7), ("inspect-ai", 0.4)) if python else ():
-            theirs, _ = measure([python, Path(__file__).with_name("peers.py"), peer, model.url, folder / "calls.json", 50])
+            theirs, _ = measure(
+                [python, Path(__file__).with_name("peers.py"), peer, model.url, folder / "calls.json", 50]
+            )
             report(f"  {peer}, on the same calls: seconds", theirs)
             report(f"  ftest's share of {peer}'s time", ours / theirs, limit)
 
@@ -80,7 +84,11 @@ def server_bound(folder):
         for jobs, limit in ((32, 1.2), (256, None)):
             seconds, _ = run("-jobs", jobs, talks(folder, 256, 4), model=model)
             report(f"1,024 calls, -jobs {jobs}: seconds", seconds)
-            report("  as a multiple of latency and that import", seconds / (1024 * LATENCY / jobs + importing), limit)
+            report(
+                "  as a multiple of latency and that import",
+                seconds / (1024 * LATENCY / jobs + importing),
+                limit,
+            )
 
 
 def replays(folder):
@@ -104,7 +112,9 @@ def long_conversation(folder):
     texts = [f"Another thing about one of my cousins, number {t}." for t in range(500)]
     path = write(folder / "long.json", conversation("long", texts, {"entities": people, "statements": facts}))
     answers = dict(zip(texts, results, strict=True))
-    with MockModel.answering(lambda sent: answers[sent["messages"][-1]["content"].rpartition("\n")[2]]) as model:
+    with MockModel.answering(
+        lambda sent: answers[sent["messages"][-1]["content"].rpartition("\n")[2]]
+    ) as model:
         report("500 turns and 100 entities, with no latency: seconds", run(path, model=model)[0], 5)
 
 

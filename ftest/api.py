@@ -8,14 +8,14 @@ from functools import cached_property
 from os import PathLike, environ, fspath
 from pathlib import Path
 
-from ftest.adapters.client import ModelClient
-from ftest.adapters.fixture_files import load_fixtures
-from ftest.adapters.ontology_files import load_ontology
-from ftest.core.cypher import compile_cypher
+from ftest.adapters.files.fixtures import load_fixtures
+from ftest.adapters.files.ontologies import load_ontology
+from ftest.adapters.model.client import ModelClient
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.extraction import Context
 from ftest.core.fixture import Fixture
 from ftest.core.grade import Count
+from ftest.core.graph.cypher import compile_cypher
 from ftest.core.ontology import Ontology
 from ftest.core.printable import printable
 from ftest.core.run import Run

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from ftest.adapters.fixture_files import load_fixtures
+from ftest.adapters.files.fixtures import load_fixtures
 from ftest.core.identity.words import quotes
 from tests.core.worlds import ONTOLOGY
 from tests.support import ROOT, MockModel, ftest

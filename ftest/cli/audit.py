@@ -23,7 +23,7 @@ def audit(
 
     With no model, it damages the gold in known ways and scores each. It exits 1 if one gets through.
     """
-    from ftest.adapters.ontology_files import load_ontology
+    from ftest.adapters.files.ontologies import load_ontology
     from ftest.cli.running import selected
     from ftest.core.gate import Gate, ensure_gradable
     from ftest.core.totals import totals

@@ -9,7 +9,7 @@ def check(paths: Paths, ontology: OntologyFlag = None, tags: TagFlag = None) -> 
 
     It also warns of gold that is legal but probably not what its writer means.
     """
-    from ftest.adapters.ontology_files import load_ontology
+    from ftest.adapters.files.ontologies import load_ontology
     from ftest.cli.running import selected
     from ftest.core.gold_doubts import doubts
     from ftest.core.grade import QUESTIONS

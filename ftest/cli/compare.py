@@ -20,7 +20,7 @@ def compare(
     For each question: the difference B - A, its interval and a verdict, with the facts gained and lost.
     The exit status is 0 whatever the verdict; `ftest run -baseline` is the gate.
     """
-    from ftest.adapters.saved_runs import load_all
+    from ftest.adapters.files.saved_runs import load_all
     from ftest.core.compare import compare as compared
     from ftest.report.comparison import comparison_json, comparison_lines
 

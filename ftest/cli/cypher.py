@@ -29,7 +29,7 @@ def cypher(
     ] = None,
 ) -> None:
     """Print the facts of fixtures or saved runs as openCypher for Apache AGE."""
-    from ftest.core.graph_names import checked_graph_name
+    from ftest.core.graph.names import checked_graph_name
 
     form = (form or ("sql" if sql else "cypher")).lower()
     if form not in FORMATS:
@@ -44,9 +44,9 @@ def cypher(
 
 def _lines(memories: "list[Memory]", form: str, graph_name: str) -> Iterable[str]:
     from ftest.adapters.bundled import bundled
-    from ftest.core.cypher import compile_cypher
-    from ftest.core.cypher_script import sql_script
-    from ftest.core.graph import build_graphs
+    from ftest.core.graph.build import build_graphs
+    from ftest.core.graph.cypher import compile_cypher
+    from ftest.core.graph.script import sql_script
     from ftest.report.graph_export import graphml_lines, mermaid_lines
 
     if form == "cypher":

@@ -15,7 +15,7 @@ def doctor(model: ModelFlags, as_json: JsonFlag = False) -> None:
 
     The exit status is 1 if it does not answer. No conversation of yours is sent.
     """
-    from ftest.adapters.client import ModelClient
+    from ftest.adapters.model.client import ModelClient
     from ftest.runner.doctor import examine
 
     findings = []

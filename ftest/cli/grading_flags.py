@@ -75,7 +75,7 @@ class JudgeFlags:
         if self.kind != "llm":
             yield None, self.kind
             return
-        from ftest.adapters.client import ModelClient
+        from ftest.adapters.model.client import ModelClient
         from ftest.report.summary import drift_warning
         from ftest.runner.grading import model_judge
         from ftest.runner.sources import model_name

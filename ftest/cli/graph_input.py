@@ -31,8 +31,8 @@ class Remembered:
 def remembered(
     paths: list[str], model: ModelFlags, source: SourceFlags, ontology: str | None, gold: bool
 ) -> Remembered:
-    from ftest.adapters.ontology_files import load_ontology
-    from ftest.adapters.saved_runs import is_saved_run
+    from ftest.adapters.files.ontologies import load_ontology
+    from ftest.adapters.files.saved_runs import is_saved_run
     from ftest.cli.running import make_runs
 
     model.settings()  # refuses several models: a graph holds one answer for a conversation

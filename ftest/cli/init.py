@@ -22,8 +22,8 @@ def init(
 
     A file that is already there is never overwritten.
     """
-    from ftest.adapters.atomic import write_atomically
     from ftest.adapters.bundled import bundled
+    from ftest.adapters.files.atomic import write_atomically
 
     sources = {name: f"fixtures/{name}" for name in _STARTERS + (_SUITE if suite else ())} | {
         _ONTOLOGY: "ontology.json"

@@ -22,8 +22,8 @@ def judge(
     cache: Annotated[Path | None, Option("-cache", metavar="DIR", help="Keep verdicts here.")] = None,
 ) -> None:
     """Score a judge of free text on labelled pairs, and list what it gets wrong."""
-    from ftest.adapters.judge_pairs import load_pairs
-    from ftest.adapters.ontology_files import load_ontology
+    from ftest.adapters.files.judge_pairs import load_pairs
+    from ftest.adapters.files.ontologies import load_ontology
     from ftest.runner.judge_check import check_judge
 
     vocabulary = judging.applied_to(load_ontology(ontology))

@@ -22,11 +22,11 @@ def label(
     Enter keeps a person, fact or question; f fixes it, d drops it and a adds another. Every decision is
     saved at once, and an unfinished review goes on where it stopped. Finished gold is walked through again.
     """
-    from ftest.adapters.atomic import ensure_writable
-    from ftest.adapters.file_faults import advice, quoted
-    from ftest.adapters.fixture_files import load_fixtures
-    from ftest.adapters.fixture_open import OpenFixture
-    from ftest.adapters.ontology_files import load_ontology
+    from ftest.adapters.files.atomic import ensure_writable
+    from ftest.adapters.files.faults import advice, quoted
+    from ftest.adapters.files.fixtures import load_fixtures
+    from ftest.adapters.files.ontologies import load_ontology
+    from ftest.adapters.files.open_fixture import OpenFixture
     from ftest.cli.labelling.console import PipedConsole, TerminalConsole, on_a_terminal
     from ftest.cli.labelling.draft import needs_draft
     from ftest.cli.labelling.walk import walk

@@ -10,7 +10,7 @@ from ftest.cli.output import say, warn
 from ftest.core.errors import InputError
 
 if TYPE_CHECKING:
-    from ftest.adapters.age_tables import Written
+    from ftest.adapters.age.tables import Written
 
 
 def load(
@@ -26,10 +26,10 @@ def load(
 ) -> None:
     """Write the facts of fixtures or saved runs to Apache AGE, replacing those conversations."""
     try:
-        from ftest.adapters.age import check_database, load_memories, source_of
+        from ftest.adapters.age.loader import check_database, load_memories, source_of
     except ImportError as error:
         cause = str(error).splitlines()[0]
-        raise InputError(f"load needs psycopg ({cause}): pip install 'ftest-probe[age]'") from None
+        raise InputError(f'load needs psycopg ({cause}): in a clone of ftest, pip install ".[age]"') from None
 
     check_database(dsn, graph)
     found = remembered(paths, model, source, ontology, gold)

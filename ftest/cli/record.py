@@ -14,7 +14,7 @@ from ftest.core.errors import InputError
 from ftest.core.ontology import Ontology
 
 if TYPE_CHECKING:
-    from ftest.adapters.fixture_open import OpenFixture
+    from ftest.adapters.files.open_fixture import OpenFixture
 
 
 def record(
@@ -32,8 +32,8 @@ def record(
     Every turn is on disk before the model is called. Begin a line with `a:` for the assistant's turn;
     /help lists the commands. Piped input works too, and stdout then holds only each turn's JSON.
     """
-    from ftest.adapters.client import ModelClient
-    from ftest.adapters.ontology_files import load_ontology
+    from ftest.adapters.files.ontologies import load_ontology
+    from ftest.adapters.model.client import ModelClient
     from ftest.cli.repl.loop import converse
     from ftest.cli.repl.progress import Progress
     from ftest.cli.repl.recording import Recording
@@ -58,10 +58,10 @@ def record(
 def _open(
     path: str, about: dict[str, str], ontology: Ontology, *, append: bool, force: bool
 ) -> "OpenFixture":
-    from ftest.adapters.atomic import ensure_writable
-    from ftest.adapters.file_text import is_json_lines, read_text
-    from ftest.adapters.fixture_files import json_lines, read_fixture
-    from ftest.adapters.fixture_open import OpenFixture
+    from ftest.adapters.files.atomic import ensure_writable
+    from ftest.adapters.files.fixtures import json_lines, read_fixture
+    from ftest.adapters.files.open_fixture import OpenFixture
+    from ftest.adapters.files.text import is_json_lines, read_text
 
     ensure_writable(path)
     exists = os.path.exists(path)

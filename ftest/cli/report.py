@@ -26,8 +26,8 @@ def report(
 
     Several runs stand side by side, each compared with the first. No model is called.
     """
-    from ftest.adapters.atomic import ensure_writable, write_atomically
-    from ftest.adapters.saved_runs import is_saved_run, load_all
+    from ftest.adapters.files.atomic import ensure_writable, write_atomically
+    from ftest.adapters.files.saved_runs import is_saved_run, load_all
     from ftest.report.html import page
 
     runs = load_all(files)

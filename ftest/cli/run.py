@@ -41,8 +41,8 @@ def run(
 
     -model and -ontology may be repeated, for a table of all side by side.
     """
-    from ftest.adapters.atomic import ensure_writable
-    from ftest.adapters.ontology_files import load_ontology
+    from ftest.adapters.files.atomic import ensure_writable
+    from ftest.adapters.files.ontologies import load_ontology
     from ftest.cli.run_checks import ensure_gates_can_work, passes, read_baseline, rewrite_recorded
     from ftest.cli.running import answerers, carry_out, selected
     from ftest.core.run import Run

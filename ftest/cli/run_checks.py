@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from ftest.adapters.fixture_edit import update_recorded
-from ftest.adapters.saved_runs import load_runs
+from ftest.adapters.files.fixture_edit import update_recorded
+from ftest.adapters.files.saved_runs import load_runs
 from ftest.cli.output import tell, warn
 from ftest.core.compare import compare, ensure_comparable
 from ftest.core.errors import InputError

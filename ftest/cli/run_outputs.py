@@ -27,8 +27,8 @@ class OutputFlags:
 
     def ensure_writable(self) -> None:
         """`ftest run -o fixtures/*.json` must not cost a recording."""
-        from ftest.adapters.atomic import ensure_writable
-        from ftest.adapters.saved_runs import is_saved_run
+        from ftest.adapters.files.atomic import ensure_writable
+        from ftest.adapters.files.saved_runs import is_saved_run
 
         targets = [target for target in (self.saved, self.junit, self.html) if target]
         if len({Path(target).resolve() for target in targets}) < len(targets):
@@ -43,7 +43,7 @@ class OutputFlags:
                 )
 
     def write_files(self, runs: "Sequence[Run]") -> None:
-        from ftest.adapters.atomic import write_atomically
+        from ftest.adapters.files.atomic import write_atomically
 
         if self.saved:
             from ftest.core.run_json import runs_json
@@ -94,7 +94,7 @@ class OutputFlags:
         """By the fixture that they are printed with. Conversations taken together print with the last."""
         if not self.cypher:
             return {}
-        from ftest.core.cypher import compile_cypher
+        from ftest.core.graph.cypher import compile_cypher
 
         firsts = [position for position, fixture in enumerate(run.fixtures) if fixture.repeat == 1]
         whole = [position for position in firsts if run.fixtures[position].complete]

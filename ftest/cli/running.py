@@ -5,8 +5,8 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from difflib import get_close_matches
 
-from ftest.adapters.fixture_files import load_fixtures
-from ftest.adapters.saved_runs import is_saved_run, load_all
+from ftest.adapters.files.fixtures import load_fixtures
+from ftest.adapters.files.saved_runs import is_saved_run, load_all
 from ftest.cli.flags import ModelFlags, SourceFlags
 from ftest.cli.output import warn
 from ftest.cli.progress import watching
@@ -48,7 +48,7 @@ def answerers(
 
         yield [(from_function(load_function(source.extractor), source.extractor), ExitStack())]
     else:
-        from ftest.adapters.client import ModelClient
+        from ftest.adapters.model.client import ModelClient
         from ftest.runner.listing import require_listing
 
         with ExitStack() as everything:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
 
+from ftest.core.consolidation.history import predicate_of
 from ftest.core.facts import USER, Entity, Result, Statement
-from ftest.core.history import predicate_of
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.names import is_person
 from ftest.core.ontology import Ontology

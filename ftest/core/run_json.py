@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ftest.core.grade import QUESTIONS, Count, Grade
+from ftest.core.graph.ranking import ranked_questions
 from ftest.core.plain import ShapeError, expect, plain, rebuild
-from ftest.core.ranking import ranked_questions
 from ftest.core.run import FixtureRun, Run
 from ftest.core.totals import Totals, totals, unstable
 

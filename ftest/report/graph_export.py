@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ftest.core.graph import Graph, Node
-from ftest.core.graph_names import STATEMENT
+from ftest.core.graph.build import Graph, Node
+from ftest.core.graph.names import STATEMENT
 from ftest.core.printable import printable
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

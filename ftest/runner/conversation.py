@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from ftest.core.consolidate import Consolidator
+from ftest.core.consolidation.consolidator import Consolidator
 from ftest.core.extraction import Context
 from ftest.core.facts import Result
 from ftest.core.fixture import Turn

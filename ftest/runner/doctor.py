@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from ftest.adapters.client import ModelClient, Reply
+from ftest.adapters.model.client import ModelClient, Reply
 from ftest.core.drift import is_listed
 from ftest.core.errors import EndpointError
-from ftest.core.reply import answer_text
-from ftest.core.reply_fields import decoded, shown
-from ftest.core.reply_text import reply_text
+from ftest.core.reply.fields import decoded, shown
+from ftest.core.reply.read import answer_text
+from ftest.core.reply.text import reply_text
 
 Verdict = Literal["yes", "no", "unknown"]
 

@@ -13,11 +13,11 @@ from ftest.core.fixture import Fixture
 from ftest.core.gold_turns import as_turns
 from ftest.core.ontology import Ontology
 from ftest.core.prompt import messages
-from ftest.core.reply import read_reply, read_result
-from ftest.core.reply_schema import reply_schema
+from ftest.core.reply.read import read_reply, read_result
+from ftest.core.reply.schema import reply_schema
 
 if TYPE_CHECKING:
-    from ftest.adapters.client import ModelClient
+    from ftest.adapters.model.client import ModelClient
 
 Extractor = Callable[[Context], Extraction]
 

@@ -11,12 +11,12 @@ from ftest.core.grade import Grade
 from ftest.core.judge import VERDICT_SCHEMA, Judge, ValuePair, judge_messages, read_verdict
 from ftest.core.memory import Memory
 from ftest.core.ontology import Ontology
-from ftest.core.reply import answer_text
-from ftest.core.score import REVIEW_BELOW, score
+from ftest.core.reply.read import answer_text
 from ftest.core.scoring.classic import classic_grade
+from ftest.core.scoring.score import REVIEW_BELOW, score
 
 if TYPE_CHECKING:
-    from ftest.adapters.client import ModelClient
+    from ftest.adapters.model.client import ModelClient
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import cache
 from threading import Lock
 
-from ftest.adapters.client import ModelClient
+from ftest.adapters.model.client import ModelClient
 from ftest.core.drift import is_listed
 from ftest.core.errors import InputError
 

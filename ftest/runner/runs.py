@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from ftest.core.errors import EndpointError
 from ftest.core.extraction import Usage
 from ftest.core.fixture import Fixture
-from ftest.core.graph_names import conversation_names
+from ftest.core.graph.names import conversation_names
 from ftest.core.memory import Memory
 from ftest.core.ontology import Ontology
 from ftest.core.run import Failure, FixtureRun, Run, TurnRun

@@ -20,7 +20,7 @@ from ftest.runner.extractors import (
 )
 
 if TYPE_CHECKING:
-    from ftest.adapters.client import ModelClient
+    from ftest.adapters.model.client import ModelClient
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
-from ftest.adapters import endpoint
-from ftest.adapters.client import ModelClient
+from ftest.adapters.model import endpoint
+from ftest.adapters.model.client import ModelClient
 from ftest.core.errors import EndpointError
 from ftest.core.settings import ModelSettings
 from tests.support import MockModel, completion

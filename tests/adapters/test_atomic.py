@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from ftest.adapters.atomic import ensure_writable, write_atomically
+from ftest.adapters.files.atomic import ensure_writable, write_atomically
 from ftest.core.errors import InputError
 
 

@@ -6,9 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from ftest.adapters.client import ModelClient
+from ftest.adapters.model.client import ModelClient
 from ftest.core.errors import EndpointError, InputError
-from ftest.core.reply import answer_text
+from ftest.core.reply.read import answer_text
 from ftest.core.run import Drift
 from ftest.core.settings import ModelSettings
 from tests.support import MockModel, completion
@@ -93,7 +93,7 @@ def test_a_cached_run_needs_no_server_nor_openai_and_still_reports_drift_and_war
         ask(model.url, tmp_path, model="typo")
     script = f"""
 import pathlib, sys
-from ftest.adapters.client import ModelClient, ModelSettings
+from ftest.adapters.model.client import ModelClient, ModelSettings
 client = ModelClient(ModelSettings("typo", {model.url!r}), pathlib.Path({str(tmp_path)!r}), print)
 client.complete({HELLO!r}, None)
 print(client.drift(), "openai" in sys.modules)

@@ -7,10 +7,10 @@ from email.utils import formatdate
 
 import pytest
 
-from ftest.adapters import endpoint
-from ftest.adapters.endpoint_faults import Fault, Response
+from ftest.adapters.model import endpoint
+from ftest.adapters.model.faults import Fault, Response
 from ftest.core.errors import EndpointError
-from ftest.core.reply import answer_text
+from ftest.core.reply.read import answer_text
 from ftest.core.run import Drift
 from tests.adapters import scripted
 from tests.adapters.scripted import FINE, ask, failure, in_turn

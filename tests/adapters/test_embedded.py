@@ -11,10 +11,10 @@ from importlib.util import find_spec
 
 import pytest
 
-from ftest.adapters import embedded
-from ftest.adapters.client import ModelClient
+from ftest.adapters.model import embedded
+from ftest.adapters.model.client import ModelClient
 from ftest.core.errors import InputError
-from ftest.core.reply import answer_text
+from ftest.core.reply.read import answer_text
 from ftest.core.settings import ModelSettings
 from tests.servers.smollm2 import gguf_path
 from tests.support import MockModel, free_port, ftest, need

@@ -10,9 +10,9 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from ftest.adapters.endpoint_address import parse_address
+from ftest.adapters.model.address import parse_address
 from ftest.core.errors import InputError
-from ftest.core.reply import MAX_REPLY_BYTES, answer_text
+from ftest.core.reply.read import MAX_REPLY_BYTES, answer_text
 from tests.adapters import scripted
 from tests.adapters.scripted import FINE, ask, failure, in_turn
 from tests.support import MockModel

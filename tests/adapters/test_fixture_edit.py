@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from ftest.adapters.fixture_edit import update_recorded
-from ftest.adapters.fixture_files import load_fixtures
-from ftest.adapters.fixture_open import OpenFixture, Unfit
-from ftest.adapters.ontology_files import load_ontology
+from ftest.adapters.files.fixture_edit import update_recorded
+from ftest.adapters.files.fixtures import load_fixtures
+from ftest.adapters.files.ontologies import load_ontology
+from ftest.adapters.files.open_fixture import OpenFixture, Unfit
 from ftest.core.errors import InputError
 from ftest.core.facts import Result, Statement
 from ftest.core.fixture import Gold, GoldStatement, Turn

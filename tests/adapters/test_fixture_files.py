@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from ftest.adapters.file_schemas import fixture_schema
-from ftest.adapters.fixture_files import load_fixtures, read_fixtures
-from ftest.adapters.ontology_files import load_ontology
+from ftest.adapters.files.fixtures import load_fixtures, read_fixtures
+from ftest.adapters.files.ontologies import load_ontology
+from ftest.adapters.files.schemas import fixture_schema
 from ftest.core.errors import InputError
 from ftest.core.facts import Entity, Followup, Result, Statement
 from ftest.core.fixture import ANYONE, Gold, GoldStatement

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ftest.adapters.saved_runs import load_runs
+from ftest.adapters.files.saved_runs import load_runs
 from ftest.core.compare import compare
 from ftest.core.run_json import runs_json
 from ftest.report.html import page

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ftest.adapters import jsonc
-from ftest.adapters.file_text import line_at
-from ftest.adapters.jsonc_edit import Editor
+from ftest.adapters.files import jsonc
+from ftest.adapters.files.jsonc_edit import Editor
+from ftest.adapters.files.text import line_at
 
 AWKWARD = st.lists(
     st.sampled_from(['"', "\\", "//", "/*", "*/", "#", ",]", ",}", "\n", "é", "\u2028", "a"])

@@ -1,6 +1,6 @@
 import pytest
 
-from ftest.adapters.ontology_files import load_ontology
+from ftest.adapters.files.ontologies import load_ontology
 from ftest.core.errors import InputError
 from ftest.core.facts import Result, Statement
 from ftest.core.fixture import Turn

@@ -7,7 +7,7 @@ from typing import Literal, Union, get_args, get_origin, get_type_hints
 
 import pytest
 
-from ftest.adapters.saved_runs import is_saved_run, load_all, load_runs
+from ftest.adapters.files.saved_runs import is_saved_run, load_all, load_runs
 from ftest.core.compare import compare
 from ftest.core.errors import InputError
 from ftest.core.facts import Entity, Followup, Statement

@@ -3,11 +3,11 @@ import random
 
 import pytest
 
-from ftest.adapters.fixture_files import load_fixtures
-from ftest.adapters.fixture_open import OpenFixture
-from ftest.adapters.ontology_files import load_ontology
+from ftest.adapters.files.fixtures import load_fixtures
+from ftest.adapters.files.ontologies import load_ontology
+from ftest.adapters.files.open_fixture import OpenFixture
 from ftest.cli.labelling.walk import walk
-from ftest.core.consolidate import remember
+from ftest.core.consolidation.consolidator import remember
 from ftest.core.facts import Followup
 from ftest.core.fixture import GoldStatement
 from tests.cli.terminal import CTRL_C, Terminal

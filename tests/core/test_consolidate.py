@@ -1,6 +1,6 @@
 import pytest
 
-from ftest.core.consolidate import Consolidator, remember
+from ftest.core.consolidation.consolidator import Consolidator, remember
 from tests.core.worlds import ONTOLOGY, asks, result, says, who
 
 HUSBAND = who("e1", "my husband")

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from ftest.core.cypher import compile_cypher
-from ftest.core.graph import build_graphs
+from ftest.core.graph.build import build_graphs
+from ftest.core.graph.cypher import compile_cypher
 from ftest.core.memory import Memory
 from ftest.core.printable import printable
 from tests.graph.memories import awkward_memory, fact, husband, person, question
@@ -37,7 +37,7 @@ def test_comments_rank_the_open_questions():
 
 def test_equal_facts_give_equal_bytes_under_any_hash_seed():
     program = (
-        "from ftest.core.cypher import compile_cypher; from tests.graph.memories import awkward_memory;"
+        "from ftest.core.graph.cypher import compile_cypher; from tests.graph.memories import awkward_memory;"
         "print(ascii(compile_cypher([awkward_memory(seed) for seed in range(30)])))"
     )
     outputs = {

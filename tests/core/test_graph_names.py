@@ -1,7 +1,7 @@
 import pytest
 
 from ftest.core.errors import InputError
-from ftest.core.graph_names import checked_graph_name, conversation_names, label_for
+from ftest.core.graph.names import checked_graph_name, conversation_names, label_for
 
 
 @pytest.mark.parametrize(

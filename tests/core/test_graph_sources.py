@@ -1,6 +1,6 @@
 import pytest
 
-from ftest.core.graph_sources import Source, place
+from ftest.core.graph.sources import Source, place
 
 HELD = {"talk": Source("/a.json", "talk", "hello"), "row": Source("/rows.jsonl", "row", "hi")}
 

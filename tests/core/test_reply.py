@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from ftest.core.facts import Entity, Followup, Result, Statement
 from ftest.core.ontology import Ontology, Predicate
 from ftest.core.printable import printable
-from ftest.core.reply import MAX_REPLY_BYTES, answer_text, read_reply, read_result
+from ftest.core.reply.read import MAX_REPLY_BYTES, answer_text, read_reply, read_result
 
 ONTOLOGY = Ontology((Predicate("employer"), Predicate("bornOn")), ("Person",), "Extract.")
 ENTITY = {"handle": "e1", "type": "Person", "mention": "my niece", "name": "Ife"}

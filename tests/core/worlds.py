@@ -3,11 +3,11 @@
 from dataclasses import replace
 from datetime import date
 
-from ftest.adapters.ontology_files import load_ontology
-from ftest.core.consolidate import remember
+from ftest.adapters.files.ontologies import load_ontology
+from ftest.core.consolidation.consolidator import remember
 from ftest.core.facts import Entity, Followup, Result, Statement
 from ftest.core.fixture import Fixture, Gold, GoldStatement, Turn
-from ftest.core.score import score
+from ftest.core.scoring.score import score
 
 ONTOLOGY = load_ontology(None)
 TODAY = date(2026, 3, 2)

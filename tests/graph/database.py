@@ -6,10 +6,10 @@ import subprocess
 
 import psycopg
 
-from ftest.adapters.age import load_memories
-from ftest.core.cypher import compile_cypher
-from ftest.core.graph import conversations_of
-from ftest.core.graph_sources import Source
+from ftest.adapters.age.loader import load_memories
+from ftest.core.graph.build import conversations_of
+from ftest.core.graph.cypher import compile_cypher
+from ftest.core.graph.sources import Source
 from tests.support import need
 
 

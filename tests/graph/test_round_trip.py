@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 import pytest
 
 from ftest.adapters.bundled import bundled
-from ftest.core.cypher_script import sql_script
+from ftest.core.graph.script import sql_script
 from ftest.core.memory import Memory
 from tests.graph.memories import AWKWARD, WORDS, awkward_memory, fact, person
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import networkx
 import pytest
 
-from ftest.core.graph import build_graphs
+from ftest.core.graph.build import build_graphs
 from ftest.core.printable import printable
 from ftest.report.graph_export import graphml_lines, mermaid_lines
 from tests.graph.memories import awkward_memory, fact, husband, person

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ftest.adapters.file_faults import advice, quoted
+from ftest.adapters.files.faults import advice, quoted
 from ftest.cli.labelling.console import Console
 from ftest.cli.labelling.wording import spaced
 from ftest.cli.output import tell

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ftest.adapters.fixture_open import OpenFixture, Unfit
+from ftest.adapters.files.open_fixture import OpenFixture, Unfit
 from ftest.cli.labelling.console import ENTER, Console
 from ftest.cli.labelling.draft import Draft, needs_draft, user_turns
 from ftest.cli.labelling.forms import Forms

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ftest.adapters.file_faults import nearest
+from ftest.adapters.files.faults import nearest
 from ftest.cli.labelling.wording import Wording, counted
 from ftest.cli.output import tell
 from ftest.cli.repl.recording import Recording
-from ftest.core.cypher import compile_cypher
 from ftest.core.errors import InputError
 from ftest.core.fixture import Turn
-from ftest.core.ranking import ranked_questions
+from ftest.core.graph.cypher import compile_cypher
+from ftest.core.graph.ranking import ranked_questions
 
 
 class Leave(Exception):

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from ftest.adapters.file_text import LINE_END
+from ftest.adapters.files.text import LINE_END
 from ftest.cli.output import warn
 
 

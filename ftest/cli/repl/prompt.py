@@ -10,7 +10,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import InMemoryHistory
 from prompt_toolkit.output import create_output
 
-from ftest.adapters.file_text import LINE_END
+from ftest.adapters.files.text import LINE_END
 from ftest.cli.labelling.wording import counted
 from ftest.cli.repl.commands import COMMANDS
 from ftest.cli.repl.recording import Recording

@@ -4,8 +4,8 @@ import sys
 import time
 from collections.abc import Sequence
 
-from ftest.adapters.client import ModelClient
-from ftest.adapters.fixture_open import OpenFixture
+from ftest.adapters.files.open_fixture import OpenFixture
+from ftest.adapters.model.client import ModelClient
 from ftest.cli.output import complain, say, tell, warn
 from ftest.cli.repl.progress import Progress
 from ftest.core.extraction import Extraction
@@ -51,7 +51,7 @@ class Recording:
         """Extract each user turn from this index on. `again` varies the seed, if one is fixed."""
         self._attempts += again
         if again and self._failed_at is not None and not sys.stderr.isatty():
-            from ftest.adapters.endpoint import DOWN_SECONDS
+            from ftest.adapters.model.endpoint import DOWN_SECONDS
 
             # With nobody watching, the client leaves a failing server alone for this long.
             time.sleep(max(0, self._failed_at + DOWN_SECONDS - time.monotonic()))

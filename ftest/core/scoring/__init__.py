@@ -1,1 +1,1 @@
-"""The parts of a score: the two sides, what may match, who is who, and why something missed."""
+"""A Memory graded against gold: who is who, what matches, and why something missed."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from ftest.core.consolidation.history import predicate_of, turned
 from ftest.core.facts import USER, Entity, Statement
-from ftest.core.history import predicate_of, turned
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker, read_mention
 from ftest.core.identity.profile import stated_relation

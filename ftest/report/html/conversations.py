@@ -7,8 +7,8 @@ from typing import Any
 
 from ftest.core.facts import QUALIFIERS, USER, Statement, result_json
 from ftest.core.grade import FAULTS, QUESTIONS, Mark
+from ftest.core.graph.ranking import ranked_questions
 from ftest.core.memory import Memory
-from ftest.core.ranking import ranked_questions
 from ftest.core.run import FixtureRun, Run
 from ftest.core.totals import by_conversation, unstable_in
 from ftest.report.html.markup import visible
@@ -120,7 +120,7 @@ def _quotations(
 ) -> Iterator[tuple[Sequence[int], str, str, str]]:
     """(turns to look in, words, outcome, label): the model's quotations, then gold's for what was missed."""
     for index, fact in enumerate(fixture.memory.facts):
-        if quotation := fact.statement.source_span:
+        if quotation := fact.statement.source_span or fact.statement.value:
             label = " ".join(filter(None, (fact.statement.predicate, fact.statement.value)))
             yield (fact.turn,), quotation, outcomes.get(index, "stored"), label
     for mark in fixture.grade.marks if fixture.grade else ():

@@ -1,0 +1,102 @@
+"""Writes memories to Apache AGE, one transaction each."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+
+from psycopg import sql
+
+from ftest.adapters.age.connection import Connection, connect, run_schema
+from ftest.adapters.age.tables import Tables, Written
+from ftest.core.errors import EndpointError, InputError
+from ftest.core.graph.build import Graph, build_graph, distinct_names, labels_of
+from ftest.core.graph.names import checked_graph_name, storable
+from ftest.core.graph.script import USE_INDEXES
+from ftest.core.graph.sources import Placement, Source, place
+from ftest.core.memory import Memory
+from ftest.core.run import FixtureRun
+
+_SOURCES = "ftest sources"
+
+
+def check_database(dsn: str, graph_name: str) -> None:
+    """Raise InputError unless a load could begin. It changes nothing."""
+    checked_graph_name(graph_name)
+    with connect(dsn, InputError) as connection, connection.transaction(force_rollback=True):
+        run_schema(connection, graph_name)
+        _store_source(connection, graph_name, Placement("", Source("", "", "")))
+
+
+def source_of(fixture: FixtureRun) -> Source:
+    row = None if os.path.exists(fixture.path) else re.fullmatch(r"(.*):(\d+)", fixture.path, re.DOTALL)
+    file, name = row[1] if row else fixture.path, fixture.name
+    if row and name.endswith(os.path.basename(fixture.path)):
+        name = os.path.basename(fixture.path)  # a row named FILE:LINE, however the file was reached
+    said = json.dumps([(turn.speaker, turn.text) for turn in fixture.turns])
+    return Source(storable(os.path.realpath(file)), storable(name), sha256(said.encode()).hexdigest())
+
+
+def load_memories(
+    dsn: str, graph_name: str, memories: Sequence[tuple[Memory, Sequence[Source]]]
+) -> Iterator[tuple[Graph, Written]]:
+    """Yield each memory once it is committed. It comes with a source for each of its conversations."""
+    checked_graph_name(graph_name)
+    with connect(dsn, EndpointError) as connection:
+        # Loads into one graph take turns, or two could choose the same name.
+        connection.execute("SELECT pg_advisory_lock(hashtext('ftest'), hashtext(%s))", [graph_name])
+        run_schema(connection, graph_name)
+        held = _held_sources(connection, graph_name)
+        placements = _placements(memories, held)
+        graphs = [
+            build_graph(memory, [each.conversation for each in placed])
+            for (memory, _), placed in zip(memories, placements, strict=True)
+        ]
+        run_schema(connection, graph_name, labels_of(graphs))
+        tables = Tables(connection, graph_name)
+        for graph, placed in zip(graphs, placements, strict=True):
+            with connection.transaction():
+                connection.execute(USE_INDEXES)
+                written = tables.write(graph, [each.formerly for each in placed if each.formerly is not None])
+                _verify(graph, written)
+                for placement in placed:
+                    if held.get(placement.conversation) != placement.source:
+                        _store_source(connection, graph_name, placement)
+            yield graph, written
+
+
+def _placements(
+    memories: Sequence[tuple[Memory, Sequence[Source]]], held: dict[str, Source]
+) -> list[list[Placement]]:
+    sources = [source for _, each in memories for source in each]
+    wanted = distinct_names([memory for memory, _ in memories])
+    files = {source.file for source in (*sources, *held.values())}
+    missing = {file for file in files if not os.path.exists(file)}
+    placements = iter(place(list(zip(wanted, sources, strict=True)), held, missing))
+    return [[next(placements) for _ in each] for _, each in memories]
+
+
+def _verify(graph: Graph, written: Written) -> None:
+    if (written.nodes, written.edges) != (len(graph.nodes), len(graph.edges)):
+        raise EndpointError(
+            f"{graph.conversations[0]}: wrote {len(graph.nodes)} nodes and {len(graph.edges)} edges, "
+            f"but read back {written.nodes} and {written.edges}, so nothing of it was changed"
+        )
+
+
+def _held_sources(connection: Connection, graph_name: str) -> dict[str, Source]:
+    query = sql.SQL("SELECT conversation, file, fixture, digest FROM {} ORDER BY length(conversation), 1")
+    rows = connection.execute(query.format(sql.Identifier(graph_name, _SOURCES)))
+    return {conversation: Source(*source) for conversation, *source in rows}
+
+
+def _store_source(connection: Connection, graph_name: str, placement: Placement) -> None:
+    query = sql.SQL(
+        "WITH old AS (DELETE FROM {0} WHERE conversation IN (%s, %s)) INSERT INTO {0} VALUES (%s, %s, %s, %s)"
+    )
+    name, source = placement.conversation, placement.source
+    connection.execute(
+        query.format(sql.Identifier(graph_name, _SOURCES)),
+        [name, placement.formerly, name, source.file, source.fixture, source.digest],
+    )

@@ -1,0 +1,153 @@
+"""Brings a graph's tables to the state that the printed queries would, in a few SQL statements.
+
+Each AGE label is an ordinary table. Batched Cypher needs AGE 1.8; plain SQL suits older versions too.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from psycopg import sql
+
+from ftest.adapters.age.connection import Connection
+from ftest.core.graph.build import Graph, Node
+from ftest.core.graph.literals import literal
+from ftest.core.graph.names import EDGE_TYPES
+from ftest.core.graph.script import as_sql
+
+_NODES, _EDGES = "_ag_label_vertex", "_ag_label_edge"  # the parents of all label tables
+_LABEL = sql.SQL("(SELECT relname FROM pg_class WHERE oid = t.tableoid)")
+_IDS = sql.SQL("%s::agtype[]::graphid[]")  # a 32-bit build of AGE cannot read a graphid from text
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    id: str
+    label: str
+    properties: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    nodes: int  # as read back
+    edges: int
+    changed: bool
+    dropped: tuple[str, ...]  # conversations that were part of this shared memory, and no longer are
+
+
+class Tables:
+    def __init__(self, connection: Connection, graph_name: str) -> None:
+        self._connection, self._name = connection, graph_name
+        self._writes = 0
+
+    def write(self, graph: Graph, former_names: Sequence[str] = ()) -> Written:
+        """Only differences are written, so a node keeps its id and any edges that the user gave it."""
+        self._writes = 0
+        names = {*graph.conversations, *former_names}
+        rows, guests = self._rows(names, graph.shared)
+        by_key = {(row.label, row.properties.get("k")): row for row in rows}
+        kept = {node.key: row for node in graph.nodes if (row := by_key.get((node.label, node.key)))}
+        ids = {key: row.id for key, row in kept.items()}
+        kept_ids = list(ids.values())
+        self._delete({row.id for row in rows}.difference(kept_ids))
+        self._delete_if_deserted([row.id for row in guests])
+        self._update(
+            [(ids[n.key], n) for n in graph.nodes if n.key in kept and kept[n.key].properties != n.properties]
+        )
+        ids |= self._insert([node for node in graph.nodes if node.key not in kept])
+        self._link([(edge.type, ids[edge.start.key], ids[edge.end.key]) for edge in graph.edges], kept_ids)
+        dropped = {row.properties.get("conversation") or "" for row in rows} - names - {""}
+        edges = len(self._edges_among(list(ids.values())))
+        return Written(self._count_nodes(graph), edges, self._writes > 0, tuple(sorted(dropped)))
+
+    def _rows(self, names: Collection[str], shared: str | None) -> tuple[list[_Row], list[_Row]]:
+        """The nodes to be replaced, and entities that these conversations share in another memory."""
+        patterns: list[object] = [] if shared is None else [{"shared": shared}]
+        for name in names:
+            patterns += [{"conversation": name}, {"conversations": [name]}]
+        query = "SELECT id, {label}, properties FROM {table} t WHERE properties @> ANY (%s::agtype[])"
+        rows, guests = [], []
+        for id_, label, text in self._run(query, _NODES, list(map(_json, patterns))):
+            known = json.loads(text)
+            if "conversation" not in known and known.get("shared", shared) != shared:
+                guests.append(_Row(id_, label, known))
+            elif "k" in known:  # otherwise a node of the user's own
+                rows.append(_Row(id_, label, known))
+        return rows, guests
+
+    def _delete(self, ids: Collection[str]) -> None:
+        if ids:
+            self._change("DELETE FROM {table} WHERE start_id = ANY ({ids})", _EDGES, list(ids))
+            self._change("DELETE FROM {table} WHERE end_id = ANY ({ids})", _EDGES, list(ids))
+            self._change("DELETE FROM {table} WHERE id = ANY ({ids})", _NODES, list(ids))
+
+    def _delete_if_deserted(self, ids: list[str]) -> None:
+        if ids:
+            query = (
+                "SELECT start_id, end_id FROM {table} WHERE start_id = ANY ({ids}) OR end_id = ANY ({ids})"
+            )
+            self._delete(set(ids).difference(*self._run(query, _EDGES, ids, ids)))
+
+    def _update(self, changed: Sequence[tuple[str, Node]]) -> None:
+        if changed:
+            query = (
+                "UPDATE {table} t SET properties = p FROM unnest({ids}, %s::agtype[]) u(i, p) WHERE t.id = i"
+            )
+            self._change(
+                query, _NODES, [id_ for id_, _ in changed], [_json(n.properties) for _, n in changed]
+            )
+
+    def _insert(self, nodes: Sequence[Node]) -> dict[str, str]:
+        by_label = defaultdict(list)
+        for node in nodes:
+            by_label[node.label].append(node.properties)
+        query = (
+            "WITH new AS (INSERT INTO {table} (properties) SELECT unnest(%s::agtype[]) RETURNING *) "
+            """SELECT agtype_access_operator(properties, '"k"'::agtype), id FROM new"""
+        )
+        ids: dict[str, str] = {}
+        for label, batch in by_label.items():
+            ids |= {json.loads(key): id_ for key, id_ in self._change(query, label, list(map(_json, batch)))}
+        return ids
+
+    def _link(self, wanted: Sequence[tuple[str, str, str]], kept_ids: list[str]) -> None:
+        missing, surplus = dict.fromkeys(wanted), []
+        for id_, *edge in self._edges_among(kept_ids):
+            if missing.pop((edge[0], edge[1], edge[2]), "surplus"):
+                surplus.append(id_)
+        if surplus:
+            self._change("DELETE FROM {table} WHERE id = ANY ({ids})", _EDGES, surplus)
+        query = "INSERT INTO {table} (start_id, end_id) SELECT * FROM unnest({ids}, {ids})"
+        for edge_type in EDGE_TYPES:
+            if batch := [edge for edge in missing if edge[0] == edge_type]:
+                self._change(query, edge_type, [edge[1] for edge in batch], [edge[2] for edge in batch])
+
+    def _edges_among(self, ids: list[str]) -> list[tuple[Any, ...]]:
+        """(id, type, start, end) of the edges of ftest's types between these nodes."""
+        query = "SELECT id, {label}, start_id, end_id FROM {table} t WHERE start_id = ANY ({ids})"
+        ends = set(ids)
+        rows = self._run(query, _EDGES, ids) if ids else []
+        return [row for row in rows if row[1] in EDGE_TYPES and row[3] in ends]
+
+    def _count_nodes(self, graph: Graph) -> int:
+        """Through Cypher, to see what a user's query will see."""
+        key, name = (
+            ("conversation", graph.conversations[0]) if graph.shared is None else ("shared", graph.shared)
+        )
+        query = as_sql(self._name, f"MATCH (n {{{key}: {literal(name)}}}) RETURN count(n.k)")
+        return int(self._connection.execute(query.encode()).fetchall()[0][0])
+
+    def _change(self, query: str, table: str, *arrays: list[str]) -> list[tuple[Any, ...]]:
+        self._writes += 1
+        return self._run(query, table, *arrays)
+
+    def _run(self, query: str, table: str, *arrays: list[str]) -> list[tuple[Any, ...]]:
+        composed = sql.SQL(query).format(table=sql.Identifier(self._name, table), label=_LABEL, ids=_IDS)
+        cursor = self._connection.execute(composed, arrays)
+        return cursor.fetchall() if cursor.description else []
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

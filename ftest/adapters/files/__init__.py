@@ -1,0 +1,1 @@
+"""Fixtures, ontologies and saved runs on disk."""

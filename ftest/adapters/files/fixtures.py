@@ -1,0 +1,180 @@
+"""Fixtures from .json files, .jsonl files and folders of them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ftest.adapters.files import jsonc
+from ftest.adapters.files.faults import MAX_FAULTS, Fault, located, member, repeated_keys, validated
+from ftest.adapters.files.gold import Vocabulary, check_sound_items, read_expected, read_gold
+from ftest.adapters.files.models import Described, FixtureFile, RowFile, kind_of_file
+from ftest.adapters.files.text import filled_lines, is_json_lines, line_at, read_text
+from ftest.core.errors import InputError
+from ftest.core.fixture import Fixture, Gold, Turn
+from ftest.core.ontology import Ontology
+from ftest.core.printable import printable
+
+_SUFFIXES = (".json", ".jsonc", ".jsonl", ".ndjson")
+_OTHER_KINDS = {
+    "ontology": "this is an ontology, not a fixture; give it with -ontology",
+    "schema": "this is a JSON Schema, not a fixture",
+    "saved run": "this is a saved run, not a fixture; see `ftest report`",
+}
+
+
+class _NotAFixture(InputError):
+    """Refused if it was named, and passed over if it merely lies in a folder."""
+
+
+def load_fixtures(paths: Sequence[str | Path], ontology: Ontology) -> list[Fixture]:
+    """Every fixture, in the order given. An InputError lists the faults of all the files."""
+    if not paths:
+        raise InputError("no fixtures were given")
+    loader = _Loader(ontology)
+    for path in map(str, paths):
+        if os.path.isdir(path):
+            loader.add_folder(path)
+        else:
+            loader.add_file(path, named=True)
+    if loader.faults:
+        more = ["... and more: mend these first"] * (len(loader.faults) > MAX_FAULTS)
+        raise InputError(*map(printable, loader.faults[:MAX_FAULTS]), *more)
+    return loader.fixtures
+
+
+def read_fixtures(text: str, path: str, ontology: Ontology) -> list[Fixture]:
+    """The fixtures in the text of one file."""
+    if not is_json_lines(path):
+        return [read_fixture(text, path, None, ontology)]
+    fixtures: list[Fixture] = []
+    faults: list[str] = []
+    for number, _, row in json_lines(text):
+        try:
+            fixtures.append(read_fixture(row, path, number, ontology))
+        except InputError as error:
+            if row.strip() in ("{", "[") and not fixtures:
+                raise InputError(f"{path}:{number}: a .jsonl file holds one whole fixture a line") from None
+            faults += error.faults
+            if len(faults) > MAX_FAULTS:
+                break
+    if faults or not fixtures:
+        raise InputError(*faults or [f"{path}:1: there is no fixture in it"])
+    return fixtures
+
+
+def json_lines(text: str) -> Iterator[tuple[int, int, str]]:
+    """The number, offset and text of each line that holds more than a comment."""
+    # Only a block comment reaches beyond its line, and most large sets have none.
+    for number, offset, row in filled_lines(jsonc.blank_comments(text) if "/*" in text else text):
+        if row[0] == "{" or jsonc.blank_comments(row).strip():
+            yield number, offset, row
+
+
+def read_fixture(
+    text: str, path: str, line: int | None, ontology: Ontology, *, unfinished: bool = False
+) -> Fixture:
+    """One fixture. An `unfinished` one is still being recorded, and may have no user turn yet."""
+    try:
+        data, repeated = jsonc.parse(text)
+    except jsonc.JsonError as error:
+        raise InputError(printable(f"{path}:{line or line_at(text, error.offset)}: {error}")) from None
+    kind = kind_of_file(data)
+    if kind in _OTHER_KINDS:
+        raise _NotAFixture(f"{path}:{line or 1}: {_OTHER_KINDS[kind]}")
+    if isinstance(data, list):
+        raise InputError(
+            f"{path}:{line or 1}: a fixture is one object; put several in a .jsonl file, one a line"
+        )
+    words = Vocabulary(ontology, repeated_keys(repeated))
+    parts = _row(data, words) if kind == "row" else _conversation(data, words, unfinished)
+    if words.faults or parts is None:
+        raise InputError(*located(words.faults, text, path, line))
+    about, turns, gold = parts
+    name = about.name or about.id or (f"{os.path.basename(path)}:{line}" if line else Path(path).stem)
+    tags = tuple(dict.fromkeys(tag.strip() for tag in about.tags))
+    return Fixture(
+        name, turns, gold, path, line, about.model, about.today, tags, about.notes, about.origin, about.by
+    )
+
+
+_Parts = tuple[Described, tuple[Turn, ...], Gold | None]
+
+
+def _conversation(data: object, words: Vocabulary, unfinished: bool) -> _Parts | None:
+    file = validated(FixtureFile, data, words.faults)
+    if file is None:
+        check_sound_items(member(data, "gold"), words)
+        return None
+    turns = tuple(
+        Turn(
+            turn.speaker,
+            turn.text,
+            turn.recorded.result() if turn.recorded and turn.speaker == "user" else None,
+        )
+        for turn in file.turns
+    )
+    words.faults += _turn_faults(turns, unfinished)
+    return file, turns, read_gold(file.gold, words) if file.gold else None
+
+
+def _turn_faults(turns: Sequence[Turn], unfinished: bool) -> Iterator[Fault]:
+    spoken = [(index, turn) for index, turn in enumerate(turns) if turn.speaker == "user"]
+    if not spoken and not unfinished:
+        yield ("turns",), "there is no user turn, so nothing to extract"
+    yield from ((("turns", n), 'a user turn has no "text"') for n, turn in spoken if not turn.text.strip())
+
+
+def _row(data: object, words: Vocabulary) -> _Parts | None:
+    row = validated(RowFile, data, words.faults)
+    if row is None:
+        return None
+    text = row.text or row.state or ""
+    if row.text and row.state:
+        words.faults.append((("state",), 'give "text" or "state", not both'))
+    elif not text.strip():
+        words.faults.append(((), 'the row has no "text"'))
+    turn = Turn("user", text, row.recorded.result() if row.recorded else None)
+    return row, (turn,), read_expected(row.expect, words)
+
+
+class _Loader:
+    def __init__(self, ontology: Ontology) -> None:
+        self.fixtures: list[Fixture] = []
+        self.faults: list[str] = []
+        self._ontology = ontology
+        self._seen: set[str] = set()
+
+    def add_folder(self, folder: str) -> None:
+        if not any([self.add_file(path, named=False) for path in self._walk(folder, frozenset())]):  # noqa: C419
+            self.faults.append(f"{folder}: there is no .json or .jsonl fixture in this folder")
+
+    def add_file(self, path: str, *, named: bool) -> bool:
+        """Whether the file is a fixture file, sound or not."""
+        real = os.path.realpath(path)
+        if real in self._seen or len(self.faults) > MAX_FAULTS:
+            return True
+        try:
+            self.fixtures += read_fixtures(read_text(path).text, path, self._ontology)
+        except InputError as error:
+            if isinstance(error, _NotAFixture) and not named:
+                return False
+            self.faults += error.faults
+        except MemoryError:
+            self.faults.append(f"{path}: there is not enough memory to read it")
+        self._seen.add(real)
+        return True
+
+    def _walk(self, folder: str, above: frozenset[str]) -> Iterator[str]:
+        real = os.path.realpath(folder)
+        if real in above:  # a link to a folder that holds it
+            return
+        try:
+            names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
+        except OSError as error:
+            self.faults.append(f"{folder}: {error.strerror}")
+            return
+        for path in (os.path.join(folder, name) for name in names):
+            if os.path.isdir(path):
+                yield from self._walk(path, above | {real})
+            elif path.lower().endswith(_SUFFIXES):
+                yield path

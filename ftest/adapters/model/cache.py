@@ -1,0 +1,93 @@
+"""Raw replies on disk, one file each, so that no finished call is made twice."""
+
+import hashlib
+import json
+import os
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+from ftest.adapters.model.body import is_completion
+from ftest.core.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A finished call, with all that a run reports about it."""
+
+    body: dict[str, Any]
+    seconds: float
+    rejected: tuple[str, ...] = ()
+    unlisted: bool = False  # the server did not list the model at the time
+
+
+def cache_key(endpoint: str, request: Mapping[str, Any], repeat: int) -> str:
+    # Keys are not sorted: the order of a schema's properties is part of the prompt.
+    return hashlib.sha256(json.dumps([endpoint, repeat, sorted(request.items())]).encode()).hexdigest()
+
+
+class Cache:
+    def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
+        self._folder, self._warn = folder, warn
+        self._lock = threading.Lock()
+        self._in_use: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+
+    @contextmanager
+    def reserved(self, key: str) -> Iterator[None]:
+        """Equal requests take turns: of two replies only one could be kept, and a rerun would differ."""
+        with self._lock:
+            turn = self._in_use.setdefault(key, threading.Semaphore())
+        with turn:
+            yield
+
+    def get(self, key: str) -> Call | None:
+        """A damaged entry is a miss."""
+        try:
+            entry = json.loads(self._path(key).read_bytes())
+            rejected = tuple(map(str, entry["rejected"]))
+            call = Call(entry["body"], float(entry["seconds"]), rejected, entry["unlisted"] is True)
+        except (OSError, ValueError, TypeError, KeyError, RecursionError, OverflowError):
+            return None
+        return call if is_completion(call.body) and 0 <= call.seconds < 1e9 else None
+
+    def prepare(self) -> None:
+        """Raises InputError, before a call is paid for, if replies cannot be kept here."""
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self._folder).close()
+        except OSError as error:
+            cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
+            raise InputError(f"-cache: cannot write to {self._folder}: {cause}") from None
+
+    def put(self, key: str, call: Call) -> None:
+        entry = {
+            "body": call.body,
+            "seconds": call.seconds,
+            "rejected": call.rejected,
+            "unlisted": call.unlisted,
+        }
+        try:
+            self._write(self._path(key), json.dumps(entry))
+        except (OSError, RecursionError) as error:
+            cause = error.strerror if isinstance(error, OSError) else "a reply is nested too deeply"
+            self._warn(f"replies are not being kept in {self._folder}: {cause}")
+
+    def _write(self, path: Path, text: str) -> None:
+        """Atomic and private, but not synced: an entry lost in a crash is only a miss."""
+        descriptor, draft = tempfile.mkstemp(dir=self._folder, prefix=".", suffix=".tmp")
+        try:
+            with open(descriptor, "w", encoding="ascii") as file:
+                file.write(text)
+            os.replace(draft, path)
+        except BaseException:
+            with suppress(OSError):
+                os.unlink(draft)
+            raise
+
+    def _path(self, key: str) -> Path:
+        return self._folder / f"{key}.reply"  # not .json, which `run FOLDER` would take for a fixture

@@ -1,0 +1,210 @@
+"""The model as the rest of ftest sees it: a server or an embedded model, behind an optional cache."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ftest.adapters.model.address import parse_address
+from ftest.adapters.model.cache import Cache, Call, cache_key
+from ftest.adapters.model.embedded import embedded_model
+from ftest.core.drift import is_listed, same_model
+from ftest.core.errors import EndpointError, InputError
+from ftest.core.extraction import Usage
+from ftest.core.request import chat_request, rejection_warning, seems_cut
+from ftest.core.run import Drift
+from ftest.core.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from ftest.adapters.model.endpoint import Endpoint
+
+_PROMPT_CUT = "the server seems to cut long prompts; give it a larger context (Ollama: OLLAMA_CONTEXT_LENGTH)"
+_THINKING_WITH_SCHEMA = "on some servers a schema leaves a model no room to think; add -no-schema"
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    body: dict[str, Any]
+    usage: Usage
+
+
+class ModelClient:
+    """Safe to share between threads. Nothing is imported, loaded or contacted until a call needs it."""
+
+    def __init__(
+        self,
+        settings: ModelSettings,
+        cache: Path | None = None,
+        warn: Callable[[str], None] = lambda _: None,
+        progress: Callable[[int], None] | None = None,
+    ) -> None:
+        self.settings = settings
+        self.before_call: Callable[[], None] = lambda: None  # a check that a reply from the cache can skip
+        self._embedded = embedded_model(settings)
+        self._address = parse_address(settings.url, settings.api_key)
+        self._cache = Cache(cache, self._warn_once) if cache else None
+        self._warn, self._progress = warn, progress
+        self._warned: dict[str, object] = {}
+        self._lock = threading.RLock()
+        self._endpoint: Endpoint | None = None
+        self._cannot_start: InputError | EndpointError | None = None
+        self._called = False
+        self._listed: bool | None = None  # None: not asked yet
+        self._answered_as: str | None = None
+        self._unlisted = False
+
+    @property
+    def embedded(self) -> bool:
+        return self._embedded is not None
+
+    @property
+    def where(self) -> str:
+        """The endpoint, safe to show."""
+        return "llama.cpp, embedded" if self._embedded else self._address.base
+
+    def complete(
+        self,
+        messages: Sequence[Mapping[str, Any]],
+        schema: Mapping[str, Any] | None,
+        repeat: int = 1,
+        *,
+        max_tokens: int | None = None,
+    ) -> Reply:
+        """Raises EndpointError; or InputError, if the cache folder or the embedded model is unusable."""
+        settings = replace(self.settings, max_tokens=max_tokens) if max_tokens else self.settings
+        request = chat_request(settings, messages, schema, repeat)
+        if self.settings.thinking and "response_format" in request:
+            self._warn_once(f"-thinking: {_THINKING_WITH_SCHEMA}")
+        reply = self._reply(*self._kept_or_new(request, repeat))
+        if seems_cut(messages, reply.usage.prompt_tokens):
+            self._warn_once(_PROMPT_CUT)
+        return reply
+
+    def prepare(self) -> None:
+        """Does now what the first call would: checks the cache folder, and loads an embedded model."""
+        self._connect()
+
+    def listed_models(self) -> list[str] | None:
+        """None if the server has no usable list. Raises EndpointError if it is down."""
+        return [self.settings.model] if self._embedded else self._connect().models()
+
+    def drift(self) -> Drift | None:
+        """How the model that gave the replies so far differs from the one asked for."""
+        if self._answered_as:
+            return Drift(self.settings.model, self._answered_as)
+        if self._unlisted or (self._called and not self._is_listed()):
+            return Drift(self.settings.model, None)
+        return None
+
+    def close(self) -> None:
+        self._cannot_start = EndpointError("the run was stopped", down=True)
+        endpoint, self._endpoint = self._endpoint, None
+        if endpoint:
+            endpoint.close()
+        if self._embedded:
+            self._embedded.stop()
+
+    def _kept_or_new(self, request: Mapping[str, Any], repeat: int) -> tuple[Call, bool]:
+        """The call, and whether it came from the cache."""
+        if not self._cache:
+            return self._call(request), False
+        key = cache_key(
+            self._embedded.identity if self._embedded else self._address.identity, request, repeat
+        )
+        with self._cache.reserved(key):
+            if kept := self._cache.get(key):
+                return kept, True
+            call = self._call(request)
+            self._cache.put(key, call)
+        return call, False
+
+    def _call(self, request: Mapping[str, Any]) -> Call:
+        self.before_call()
+        endpoint = self._connect()
+        # Waiting for a slot here keeps the wait out of -timeout.
+        with self._embedded.free_slots if self._embedded else nullcontext():
+            completion = endpoint.complete(request, self._progress)
+        self._called = True
+        unlisted = self._cache is not None and not self._is_listed()
+        return Call(completion.body, completion.seconds, completion.rejected, unlisted)
+
+    def _reply(self, call: Call, from_cache: bool) -> Reply:
+        for field in call.rejected:
+            self._warn_once(rejection_warning(field))
+        answered = call.body.get("model")
+        named = isinstance(answered, str) and answered and not self._embedded
+        if named and not same_model(self.settings.model, str(answered)):
+            self._answered_as = answered
+        if call.unlisted:
+            self._unlisted = True
+        return Reply(call.body, _usage(call, from_cache))
+
+    def _is_listed(self) -> bool:
+        """mlx-serve answers any name with its default model and echoes the name; only its list tells."""
+        with self._lock:
+            if self._listed is None:
+                listed = None
+                with suppress(EndpointError):
+                    listed = self.listed_models()
+                self._listed = listed is None or is_listed(self.settings.model, listed)
+            return self._listed
+
+    def _connect(self) -> "Endpoint":
+        if endpoint := self._endpoint:
+            return endpoint
+        with self._lock:
+            if self._cannot_start:
+                raise self._cannot_start.with_traceback(None)
+            try:
+                self._endpoint = self._endpoint or self._start()
+            except (InputError, EndpointError) as error:
+                self._cannot_start = error
+                raise
+            return self._endpoint
+
+    def _start(self) -> "Endpoint":
+        if self._cache:
+            self._cache.prepare()
+        address = self._embedded.start() if self._embedded else self._address
+        from ftest.adapters.model.endpoint import Endpoint
+
+        endpoint = Endpoint(address, self.settings.timeout)
+        if not self._embedded and self.settings.model.lower().endswith(".gguf"):
+            _ensure_served(self.settings.model, endpoint, self.where)
+        return endpoint
+
+    def _warn_once(self, warning: str) -> None:
+        mine = object()
+        if self._warned.setdefault(warning, mine) is mine:
+            self._warn(warning)
+
+
+def _ensure_served(name: str, endpoint: "Endpoint", where: str) -> None:
+    """A .gguf that is neither a file here nor a model of the server is a mistyped path."""
+    try:
+        listed = endpoint.models()
+    except EndpointError:
+        raise InputError(f"-model {name}: no such file, and no server answers at {where}") from None
+    if listed is not None and not is_listed(name, listed):
+        endpoint.close()
+        raise InputError(f"-model {name}: no such file, and {where} does not list it")
+
+
+def _usage(call: Call, from_cache: bool) -> Usage:
+    def count(*path: str) -> int:
+        value: Any = call.body
+        for key in path:
+            value = value.get(key) if isinstance(value, dict) else None
+        return int(value) if isinstance(value, int | float) and 0 <= value < 1e12 else 0
+
+    cached = count("usage", "prompt_tokens_details", "cached_tokens")
+    return Usage(
+        calls=1,
+        calls_from_cache=int(from_cache),
+        prompt_tokens=count("usage", "prompt_tokens"),
+        cached_tokens=cached or count("timings", "cached_n") or count("timings", "cache_n"),
+        completion_tokens=count("usage", "completion_tokens"),
+        seconds=call.seconds,
+    )

@@ -1,0 +1,125 @@
+"""A GGUF model run inside this process by llama.cpp's server, on a loopback port of its own."""
+
+import os
+import re
+import secrets
+import threading
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ftest.adapters.model.address import Address, parse_address
+from ftest.core.errors import EndpointError, InputError
+from ftest.core.settings import ModelSettings
+
+PROMPT_TOKENS = 6144
+MAX_SLOT_TOKENS = 32768
+MAX_SLOTS = 4
+MEMORY_PER_SLOT = 6 * 2**30  # a slot's own context can take 2 GB
+PROMPT_CACHE_MIB = 1024
+
+_HUB_NAME = re.compile(
+    r"hf:(?P<repository>\w[\w.-]*/\w[\w.-]*)/(?P<file>(?:\w[^/\\]*/)*\w[^/\\]*\.(?i:gguf))"
+)
+_INSTALL = 'an embedded model needs the `local` extra: in a clone of ftest, run pip install ".[local]"'
+
+
+def embedded_model(settings: ModelSettings) -> "EmbeddedModel | None":
+    """None if the name is for a server, whose ids may end in .gguf too."""
+    name = settings.model
+    if name.startswith("hf:"):
+        if not _HUB_NAME.fullmatch(name):
+            raise InputError(f"-model {name}: a model on the hub is written hf:OWNER/REPO/FILE.gguf")
+        return EmbeddedModel(settings, None)
+    path = os.path.expanduser(name)
+    if name.lower().endswith(".gguf") and os.path.isfile(path):
+        return EmbeddedModel(settings, Path(path).resolve())
+    return None
+
+
+class EmbeddedModel:
+    def __init__(self, settings: ModelSettings, path: Path | None) -> None:
+        self._settings, self._path = settings, path
+        self._server: Any = None
+        self.slots = slot_count(settings.jobs)
+        self.free_slots = threading.Semaphore(self.slots)
+        # For the cache: another file put under the same name is another model.
+        self.identity = settings.model
+        if path:
+            status = path.stat()
+            self.identity = f"{path} {status.st_size} {status.st_mtime_ns}"
+
+    def start(self) -> Address:
+        if not find_spec("xllamacpp") or not (self._path or find_spec("huggingface_hub")):
+            raise InputError(_INSTALL)
+        path = self._path or download(self._settings.model)
+        _check_is_gguf(path)
+        key = secrets.token_hex(16)  # or any local program, or web page, could use the port
+        # Threads that spin while they wait all but stop once anything else wants a core.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        try:
+            import xllamacpp
+
+            self._server = xllamacpp.Server(self._parameters(xllamacpp, path, key))
+        except ImportError as error:
+            raise InputError(f"xllamacpp is installed but does not load: {error}") from None
+        except (RuntimeError, ValueError, MemoryError):
+            causes = "it is damaged, too large for memory, or newer than the xllamacpp installed"
+            raise InputError(f"{path}: llama.cpp could not load this model; {causes}") from None
+        return parse_address(self._server.listening_address, key)
+
+    def stop(self) -> None:
+        """Hang up first: llama.cpp finishes the requests that still have a listener."""
+        self._server = None
+
+    def _parameters(self, xllamacpp: Any, path: Path, key: str) -> Any:
+        parameters = xllamacpp.CommonParams()
+        parameters.model.path = str(path)
+        parameters.hostnames, parameters.port, parameters.api_keys = ["127.0.0.1"], 0, [key]
+        parameters.ui = parameters.endpoint_slots = False
+        parameters.n_parallel = self.slots
+        parameters.n_ctx = self.slots * min(PROMPT_TOKENS + self._settings.max_tokens, MAX_SLOT_TOKENS)
+        parameters.cache_ram_mib = PROMPT_CACHE_MIB
+        parameters.verbosity = -1
+        # A batch cannot be interrupted, so its size is how long Ctrl-C takes.
+        on_gpu = any("GPU" in repr(device["type"]) for device in xllamacpp.get_device_info())
+        parameters.n_batch = parameters.n_ubatch = 512 if on_gpu else 64
+        return parameters
+
+
+def slot_count(jobs: int) -> int:
+    try:
+        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    except (AttributeError, ValueError, OSError):
+        return 1
+    return max(1, min(jobs, MAX_SLOTS, memory // MEMORY_PER_SLOT))
+
+
+def download(name: str) -> Path:
+    """The hub's own client keeps the file and shows the progress bar. One it has is not asked for again."""
+    found = _HUB_NAME.fullmatch(name)
+    assert found
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        kept = try_to_load_from_cache(found["repository"], found["file"])
+        return Path(kept if isinstance(kept, str) else hf_hub_download(found["repository"], found["file"]))
+    except Exception as error:  # the hub's errors share no base class
+        response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
+        status = getattr(response, "status_code", None)
+        if status in (401, 403, 404):
+            hint = "check the spelling; a gated or private model needs HF_TOKEN"
+            raise InputError(f"-model {name}: the model hub answered HTTP {status}; {hint}") from None
+        cause = " ".join(str(error.__cause__ or error).split())[:200]
+        raise EndpointError(f"could not download {name}: {cause}", down=True) from None
+
+
+def _check_is_gguf(path: Path) -> None:
+    try:
+        with path.open("rb") as file:
+            magic = file.read(4)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if magic != b"GGUF":
+        raise InputError(f"{path}: not a GGUF file; its download may be unfinished")

@@ -1,0 +1,188 @@
+"""One HTTP exchange through the openai package, which no other module imports."""
+
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Any
+from weakref import WeakSet
+
+import httpx2
+import openai
+
+from ftest.adapters.model.address import Address
+from ftest.adapters.model.body import assemble_stream, parse_body
+from ftest.adapters.model.faults import Fault, Response
+from ftest.core.errors import InputError
+from ftest.core.reply.read import MAX_REPLY_BYTES
+
+CONNECT_SECONDS = 5.0
+_LONGEST_SOCKET_WAIT = 1e6  # a larger timeout overflows the system's clock type
+_EVENT_OVERHEAD = 16  # a stream wraps every token in a JSON object of its own
+
+
+class _RefusedError(openai.OpenAIError):
+    """Carries a response of another status than 2xx out past the SDK, which would read it without limit."""
+
+    def __init__(self, response: Response) -> None:
+        self.response = response
+
+
+class Connections:
+    """A client for each request in flight: a shared pool walks all its connections on every request."""
+
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        self._idle: list[openai.OpenAI] = []
+        self._closed = False
+        self._sockets: WeakSet[socket.socket] = WeakSet()
+        self._lock = threading.Lock()
+        self._headers = {
+            "Accept": "application/json",
+            "Content-Type": "application/json",
+            "User-Agent": "ftest",
+        }
+        if address.authorization:
+            self._headers["Authorization"] = address.authorization
+        self._tls = _tls_context(address)
+
+    def exchange(
+        self, route: str, data: bytes | None, timeout: float, progress: Callable[[int], None] | None = None
+    ) -> Response:
+        """POSTs the data, or GETs without any. Raises Fault if no whole response comes in time."""
+        if self._closed:
+            raise Fault("reset", "ftest hung up")
+        deadline = time.monotonic() + timeout
+        try:
+            with self._client() as client, closing(self._send(client, route, data, timeout)) as response:
+                return Response(response.status_code, _body(response, deadline, progress), response.headers)
+        except _RefusedError as refused:
+            return refused.response
+        except openai.APIConnectionError as error:
+            raise _fault(error.__cause__ or error) from None
+        except httpx2.HTTPError as error:
+            raise _fault(error) from None
+
+    def close(self) -> None:
+        """Also hangs up on the requests in flight, which frees both their threads and the server."""
+        with self._lock:
+            self._closed = True
+            for connected in self._sockets:
+                with suppress(OSError):
+                    connected.shutdown(socket.SHUT_RDWR)
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
+
+    def _send(self, client: openai.OpenAI, route: str, data: bytes | None, timeout: float) -> httpx2.Response:
+        """The untyped calls: the typed ones spend more time on models of the JSON than on HTTP."""
+        seconds = min(timeout, _LONGEST_SOCKET_WAIT)
+        options: Any = {"timeout": httpx2.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))}
+        path, raw = self._address.path(route), httpx2.Response
+        response: Any
+        if data is None:
+            response = client.get(path, cast_to=raw, options=options, stream=True)
+        else:
+            response = client.post(path, cast_to=raw, content=data, options=options, stream=True)
+        assert isinstance(response, httpx2.Response)
+        return response
+
+    @contextmanager
+    def _client(self) -> Iterator[openai.OpenAI]:
+        try:
+            client = self._idle.pop()
+        except IndexError:
+            client = self._new_client()
+        try:
+            yield client
+        except BaseException:
+            client.close()  # hanging up tells the server to stop writing
+            raise
+        self._idle.append(client)
+        if self._closed:
+            self.close()
+
+    def _new_client(self) -> openai.OpenAI:
+        try:
+            http = httpx2.Client(
+                verify=self._tls,
+                trust_env=not self._address.local,
+                follow_redirects=False,
+                event_hooks={"request": [self._replace_headers, self._watch], "response": [_take_refusal]},
+            )
+            return openai.OpenAI(
+                api_key="unused", base_url=self._address.base, max_retries=0, http_client=http
+            )
+        except (ImportError, ValueError, httpx2.InvalidURL):
+            raise Fault(
+                "unreachable", "the URL, or the proxy that the environment names, is unusable"
+            ) from None
+
+    def _watch(self, request: httpx2.Request) -> None:
+        request.extensions["trace"] = self._note_socket
+
+    def _note_socket(self, event: str, details: dict[str, Any]) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            with self._lock:
+                self._sockets.add(details["return_value"].get_extra_info("socket"))
+            if self._closed:
+                self.close()
+
+    def _replace_headers(self, request: httpx2.Request) -> None:
+        """The SDK adds headers from the OPENAI_* variables, which are not meant for this server."""
+        framing = {
+            name: request.headers[name] for name in ("Host", "Content-Length") if name in request.headers
+        }
+        request.headers = httpx2.Headers({**framing, **self._headers})
+
+
+def _tls_context(address: Address) -> ssl.SSLContext:
+    """One for all clients. Loading certificates is slow, and plain HTTP needs none."""
+    if not address.base.startswith("https:"):
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        return httpx2.create_ssl_context()
+    except OSError as error:
+        raise InputError(
+            f"the certificates in SSL_CERT_FILE or SSL_CERT_DIR cannot be read: {error}"
+        ) from None
+
+
+def _take_refusal(response: httpx2.Response) -> None:
+    if not response.is_success:
+        start = bytearray()
+        with suppress(Fault):
+            for chunk in _chunks(response, time.monotonic() + CONNECT_SECONDS, MAX_REPLY_BYTES):
+                start += chunk
+        raise _RefusedError(Response(response.status_code, parse_body(bytes(start)), response.headers))
+
+
+def _body(response: httpx2.Response, deadline: float, progress: Callable[[int], None] | None) -> Any:
+    if "text/event-stream" not in response.headers.get("content-type", ""):
+        return parse_body(b"".join(_chunks(response, deadline, MAX_REPLY_BYTES)))
+    body = assemble_stream(_chunks(response, deadline, _EVENT_OVERHEAD * MAX_REPLY_BYTES), progress)
+    if body is None:
+        raise Fault("reset", "the stream ended before the reply did")
+    return body
+
+
+def _chunks(response: httpx2.Response, deadline: float, limit: int) -> Iterator[bytes]:
+    """The socket's timeout restarts with every byte, so a trickle needs a deadline of its own."""
+    for chunk in response.iter_bytes():
+        limit -= len(chunk)
+        if limit < 0:
+            raise Fault("oversize")
+        if time.monotonic() > deadline:
+            raise Fault("timeout")
+        yield chunk
+
+
+def _fault(error: BaseException) -> Fault:
+    if isinstance(error, httpx2.ConnectTimeout):
+        return Fault("silent", "no answer to a connection")
+    if isinstance(error, httpx2.TimeoutException):
+        return Fault("timeout")
+    connected = not isinstance(error, httpx2.ConnectError | httpx2.ProxyError)
+    return Fault("reset" if connected else "unreachable", str(error) or type(error).__name__)

@@ -1,0 +1,1 @@
+"""Each turn's Result, merged into one Memory."""

@@ -1,0 +1,203 @@
+"""Each turn's Result, merged into one Memory of the conversation."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import NamedTuple
+
+from ftest.core.consolidation.cast import Cast
+from ftest.core.consolidation.history import History, Spoken, predicate_of
+from ftest.core.facts import Entity, Followup, Result, Statement
+from ftest.core.gaps import split_gap
+from ftest.core.identity.profile import profile
+from ftest.core.memory import Fact, Memory, Question
+from ftest.core.ontology import Ontology, Predicate
+from ftest.core.values import Values
+
+_TIES = ("spouse_of", "sibling_of", "friend_of", "parent_of", "child_of", "reports_to")
+
+
+class _Asked(NamedTuple):
+    key: str
+    topic: str
+    followup: Followup
+    turn: int
+    conversation: str
+
+
+class Consolidator:
+    """Entities are settled turn by turn, since the next prompt lists them. Facts are settled on demand,
+    because a later turn may show two entities to be one."""
+
+    def __init__(self, ontology: Ontology, name: str = "", path: str = "", today: date | None = None) -> None:
+        self._ontology = ontology
+        self._cast = Cast(lambda message: self._warn(self._turn, message))
+        self._spoken: list[Spoken] = []
+        self._asked: list[_Asked] = []
+        self._conversations: list[tuple[str, str]] = []
+        self._begin(name, path, today)
+
+    def begin_next(self, name: str, path: str, today: date | None, *, shared_handles: bool) -> None:
+        """Without `shared_handles`, the next Results were made with no sight of the known entities."""
+        self._cast.begin_next(shared_handles=shared_handles)
+        self._begin(name, path, today)
+
+    def add(self, result: Result | None) -> None:
+        """Take in the next user turn; None if it could not be extracted."""
+        self._turn += 1
+        if result is None:
+            return
+        for key, entity in [(self._cast.declare(entity), entity) for entity in result.entities]:
+            if "rel" in entity.attrs:
+                self._resolve_rel(self._cast.key(key), entity.attrs["rel"])
+        statements = [resolved for statement in result.statements if (resolved := self._resolve(statement))]
+        for statement in sorted(statements, key=lambda statement: not statement.retracted):
+            if statement.predicate == "name" and statement.retracted:
+                self._cast.withdraw_name(self._cast.key(statement.subject), statement.value)
+            elif statement.predicate == "name" and statement.value:
+                self._cast.give_name(self._cast.key(statement.subject), statement.value)
+        self._spoken.append(Spoken(self._name, self._turn, statements, self._values))
+        for followup in result.followups:
+            handle, topic = split_gap(followup.gap)
+            about = self._cast.find(handle)
+            if about and topic:
+                self._asked.append(_Asked(about, topic, followup, self._turn, self._name))
+            else:
+                cause = "is not HANDLE.TOPIC" if about else "is on an undeclared handle"
+                self._warn(self._turn, f"dropped a follow-up: its gap {followup.gap!r} {cause}")
+
+    def known(self) -> tuple[Entity, ...]:
+        return self._cast.known()
+
+    def memory(self) -> Memory:
+        """Of the present conversation's own turns."""
+        present = set(map(self._cast.key, self._cast.present))
+        entities = [entity for key, entity in self._cast.entities.items() if key in present]
+        return self._settle(
+            Memory(*self._conversations[-1]), entities, self._start, History(self._ontology, self._warn)
+        )
+
+    def shared_memory(self) -> Memory:
+        """Of all the conversations so far."""
+        blank = Memory(*self._conversations[0], together=tuple(name for name, _ in self._conversations))
+        return self._settle(
+            blank, self._cast.entities.values(), (0, 0), History(self._ontology, lambda *_: None)
+        )
+
+    def _begin(self, name: str, path: str, today: date | None) -> None:
+        self.warnings: list[str] = []
+        self._conversations.append((name, path))
+        self._name, self._turn = name, 0
+        self._values = Values(self._ontology.region, today)
+        self._start = len(self._spoken), len(self._asked)
+
+    def _warn(self, turn: int, message: str) -> None:
+        if (warning := f"turn {turn}: {message}") not in self.warnings:
+            self.warnings.append(warning)
+
+    def _resolve_rel(self, key: str, rel: str) -> None:
+        """Point `attrs.rel` at a key, while its handle still means what the model meant."""
+        entity = self._cast.entities.get(key)
+        word, _, target = rel.partition(":")
+        if (
+            entity
+            and entity.attrs.get("rel") == rel
+            and target
+            and (found := self._cast.find(target.strip()))
+        ):
+            self._cast.entities[key] = replace(entity, attrs={**entity.attrs, "rel": f"{word}:{found}"})
+
+    def _resolve(self, statement: Statement) -> Statement | None:
+        predicate = predicate_of(statement, self._ontology)
+        subject = self._cast.find(statement.subject)
+        if subject is None or self._dangles(statement.object):
+            handle = statement.object if subject else statement.subject
+            self._warn(
+                self._turn, f"dropped a {predicate.name} statement on the undeclared handle {handle!r}"
+            )
+            return None
+        resolved = (subject, predicate.name, *self._value_and_object(statement, predicate))
+        if resolved == (statement.subject, statement.predicate, statement.value, statement.object):
+            return statement
+        return replace(
+            statement, subject=subject, predicate=predicate.name, value=resolved[2], object=resolved[3]
+        )
+
+    def _dangles(self, other: str | None) -> bool:
+        return other is not None and not self._cast.find(other) and self._cast.looks_like_handle(other)
+
+    def _value_and_object(self, statement: Statement, predicate: Predicate) -> tuple[str | None, str | None]:
+        """Small models put a literal in `object`, and a handle in `value`."""
+        value, written = statement.value, statement.object
+        naming = predicate.name == "name" and written and not self._cast.looks_like_handle(written)
+        other = self._cast.find(written) if written and not naming else None
+        if written and other is None:
+            outcome = "read as its value" if value in (None, written) else "ignored"
+            self._warn(self._turn, f"the object {written!r} of {predicate.name} is no entity: {outcome}")
+            value = value or written
+        if value and (
+            predicate.value == "entity" or (predicate.value == "text" and self._cast.looks_like_handle(value))
+        ):
+            found = self._cast.find(value)
+            if found and other in (None, found):
+                return None, found
+        return value, other
+
+    def _settle(
+        self, blank: Memory, entities: Iterable[Entity], since: tuple[int, int], history: History
+    ) -> Memory:
+        for spoken in self._spoken[since[0] :]:
+            history.add(spoken._replace(statements=[self._on_final_keys(one) for one in spoken.statements]))
+        settled = tuple(map(self._rel_on_final_key, entities))
+        questions = self._questions(self._asked[since[1] :], settled, history.facts)
+        return Memory(blank.name, blank.path, blank.together, settled, tuple(history.facts), questions)
+
+    def _on_final_keys(self, statement: Statement) -> Statement:
+        subject = self._cast.key(statement.subject)
+        other = statement.object and self._cast.key(statement.object)
+        if (subject, other) == (statement.subject, statement.object):
+            return statement
+        return replace(statement, subject=subject, object=other)
+
+    def _rel_on_final_key(self, entity: Entity) -> Entity:
+        word, _, target = entity.attrs.get("rel", "").partition(":")
+        if self._cast.key(target) == target:
+            return entity
+        return replace(entity, attrs={**entity.attrs, "rel": f"{word}:{self._cast.key(target)}"})
+
+    def _questions(
+        self, asked: Sequence[_Asked], entities: Sequence[Entity], facts: Sequence[Fact]
+    ) -> tuple[Question, ...]:
+        answered = self._answered(entities, facts) if asked else set()
+        questions: dict[tuple[str, str], Question] = {}
+        for key, topic, followup, turn, conversation in asked:
+            gap = (self._cast.key(key), topic)
+            first = questions.get(gap)
+            if first is None or (first.followup.priority, followup.priority) == ("banked", "immediate"):
+                plain = Followup(".".join(gap), followup.priority, followup.reason, followup.question)
+                when = (first.turn, first.conversation) if first else (turn, conversation)
+                questions[gap] = Question(plain, *when, gap in answered)
+        return tuple(questions.values())
+
+    def _answered(self, entities: Sequence[Entity], facts: Sequence[Fact]) -> set[tuple[str, str]]:
+        answered = {(entity.handle, "name") for entity in entities if entity.name}
+        answered |= {(entity.handle, "relation") for entity in entities if profile(entity).familiar}
+        holding = [fact.statement for fact in facts if fact.current and fact.statement.predicate != "name"]
+        for statement in holding:
+            answered.add((statement.subject, statement.predicate.casefold()))
+            if statement.object and statement.predicate in _TIES:
+                answered |= {(statement.subject, "relation"), (statement.object, "relation")}
+        return answered
+
+
+def remember(
+    results: Iterable[Result | None],
+    ontology: Ontology,
+    name: str = "",
+    path: str = "",
+    today: date | None = None,
+) -> Memory:
+    consolidator = Consolidator(ontology, name, path, today)
+    for result in results:
+        consolidator.add(result)
+    return consolidator.memory()

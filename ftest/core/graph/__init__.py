@@ -1,0 +1,1 @@
+"""A Memory as a graph, and as the Cypher that builds it."""
