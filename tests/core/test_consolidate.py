@@ -33,6 +33,8 @@ def test_a_later_name_fills_the_placeholder_and_answers_its_question():
         (who("e1", "Erin", "Erin"), who("e2", "Erin's mother", "Erin"), 2),
         (HUSBAND, who("e1", "my spouse"), 1),
         (HUSBAND, who("e1", "he"), 1),
+        (HUSBAND, who("e1", "His name is Bob", "Bob"), 1),
+        (who("e1", "my company", type="Organization"), who("e1", "the firm", type="Organization"), 1),
         (HUSBAND, who("e1", "my daughter"), 2),
         (HUSBAND, who("e1", "judo", type="Activity"), 2),
         (who("e1", "Joris", "Joris"), who("e1", "Petra", "Petra"), 2),
@@ -150,3 +152,38 @@ def test_a_later_conversation_finds_the_relative_from_an_earlier_one(shared_hand
         ("e2", "first"),
         ("e2", "second"),
     ]
+
+
+def test_a_rel_that_is_no_relation_does_not_displace_one_that_is():
+    turns = [result(who("e1", "Tendai", "Tendai", rel=rel)) for rel in ("brother_of:user", "likes:user")]
+    assert remember(turns, ONTOLOGY).entities[0].attrs == {"rel": "brother_of:user"}
+
+
+def on(days, **more):
+    return says("user", "has_activity", "judo", recurrence=f"FREQ=WEEKLY;BYDAY={days}", **more)
+
+
+@pytest.mark.parametrize(
+    ("stated", "withdrawal", "left"),
+    [
+        ([says("user", "employer", "e1")], says("user", "employer", "acme", retracted=True), []),
+        ([says("user", "employer", "Acme")], says("user", "employer", "e1", retracted=True), []),
+        ([says("user", "employer", "e1")], says("user", "employer", "Bolt", retracted=True), [None]),
+        ([says("user", "birthday", "1990-03-04")], says("user", "birthday", "March 4", retracted=True), []),
+        ([on("TU"), on("TH"), on("FR")], on("TU,TH", retracted=True), ["FREQ=WEEKLY;BYDAY=FR"]),
+        ([on("TU,TH")], on("TU", retracted=True), ["FREQ=WEEKLY;BYDAY=TH"]),
+    ],
+)
+def test_a_withdrawal_may_be_worded_differently(stated, withdrawal, left):
+    memory = remember(
+        [result(who("e1", "Acme", "Acme", "Organization"), *stated), result(withdrawal)], ONTOLOGY
+    )
+    assert [statement.recurrence for statement in memory.current().statements] == left
+
+
+def test_a_withdrawn_tie_leaves_rel_too():
+    turns = [
+        result(who("e1", "Ann", "Ann", rel="friend_of:user")),
+        result(says("user", "friend_of", "e1", retracted=True)),
+    ]
+    assert remember(turns, ONTOLOGY).entities[0].attrs == {}

@@ -54,7 +54,7 @@ erins mom | Erin’s mum
 James' dad | James's father
 her mother | Erin's mother
 a friend of mine | my buddy
-my best friend | my friend
+my best friend | my college friend
 my boss | my manager
 my co-worker | a colleague
 my doctor | the pediatrician
@@ -107,6 +107,8 @@ Erin's mother | Erin=Erin
 my landlord | my friend
 my landlord | Dov=Dov
 my doctor | my dentist
+my upstairs neighbor | my downstairs neighbor
+my florist=Sam | my brother=Sam
 my luthier | my cobbler
 my piano teacher | my maths teacher
 my son's teacher | my daughter's teacher
@@ -197,6 +199,14 @@ def test_a_name_is_kept(name, mention):
 )
 def test_an_invented_name_is_one_that_nobody_said(name, invented):
     assert Said(["erins mom and Zoë's dad", "娘は美咲です"]).invents(name, "Person") == invented
+
+
+@pytest.mark.parametrize(
+    ("name", "type", "invented"),
+    [("Mark", "Person", True), ("Chase Bank", "Organization", True), ("Swimming Lessons", "Activity", False)],
+)
+def test_a_name_is_not_said_by_a_word_like_it(name, type, invented):
+    assert Said(["my husband marks exams, swims and goes to the bank"]).invents(name, type) == invented
 
 
 def found(wanted, extracted, text):

@@ -54,6 +54,11 @@ def test_labelled_case(position, reports):
         ([weekly("TU,TH")], [weekly("TU")], Count(1, 0, 1)),
         ([weekly("TU,TH")], [weekly("TU"), weekly("TH"), weekly("FR")], Count(1, 0, 3)),
         ([weekly("TU"), weekly("TH")], [weekly("TU")], Count(2, 1, 0)),
+        (
+            [weekly("TU"), weekly("TH", optional=True), weekly("FR", optional=True)],
+            [weekly("TU,TH")],
+            Count(1, 1, 0),
+        ),
         ([weekly("MO", valid_until="2026-12-25")], [weekly("MO;UNTIL=20261225")], Count(1, 1, 0)),
         ([weekly("MO", valid_until="2026-12-25")], [weekly("MO", valid_until="Christmas")], Count(1, 1, 0)),
         ([weekly("MO", valid_until="2026-12-25")], [weekly("MO")], Count(1, 0, 1)),
@@ -124,6 +129,25 @@ def test_partial_gold_forgives_what_it_leaves_out_but_not_what_it_rules_out():
     assert grade.perfect
     grade = graded(wanted, result(SON, says("e1", "birthday", "03-05"), says("e1", "likes", "eels")))
     assert (grade.statements, grade.forbidden) == (Count(1, 0, 2), 1)
+
+
+@pytest.mark.parametrize(
+    ("value", "found"), [("york", 1), ("New York", 0), ("not York", 0), ("York or Hull", 0)]
+)
+def test_a_value_that_only_contains_a_name_is_not_that_entity(value, found):
+    wanted = gold(who("e1", "York", "York", "Place"), says("user", "located_in", "e1"))
+    assert graded(wanted, result(says("user", "located_in", value))).statements.found == found
+
+
+def test_one_forbidden_day_among_others_counts():
+    assert (
+        graded(gold(SON, forbidden=[weekly("TU")], partial=True), result(SON, weekly("TU,TH"))).forbidden == 1
+    )
+
+
+def test_a_second_name_that_nobody_said_is_invented():
+    given = result(who("e1", "Ann", "Ann"), says("e1", "name", "Greg"))
+    assert graded(gold(), given, text="Ann").invented_names == 1
 
 
 def test_forbidden_respects_the_person_and_the_qualifiers():

@@ -8,8 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ftest.adapters.files import fixture_edit, jsonc
-from ftest.adapters.files import gold_edit
+from ftest.adapters.files import fixture_edit, gold_edit, jsonc
 from ftest.adapters.files.atomic import write_atomically
 from ftest.adapters.files.fixture_edit import FileChanged
 from ftest.adapters.files.fixtures import json_lines, read_fixture
@@ -103,9 +102,7 @@ class OpenFixture:
         self._change(lambda editor, fixture: fixture_edit.put_recorded(editor, fixture, results, model))
 
     def set_gold(self, gold: Gold | None, origin: str | None) -> None:
-        steps = (gold_edit.expect_steps if self.is_row else fixture_gold_edit.gold_steps)(
-            self.fixture.gold, gold
-        )
+        steps = (gold_edit.expect_steps if self.is_row else gold_edit.gold_steps)(self.fixture.gold, gold)
 
         def put_origin(editor: Editor, fixture: Fixture) -> None:
             if fixture.origin != origin:

@@ -13,16 +13,18 @@ from ftest.core.facts import Result
 from ftest.core.fixture import Turn
 from ftest.core.memory import Memory
 from ftest.core.ontology import Ontology
+from ftest.report.summary import drift_warning
 from ftest.report.text import result_lines
 from ftest.runner.conversation import Conversation
 from ftest.runner.extractors import model_extractor
+from ftest.runner.sources import model_name
 
 
 class Recording:
     def __init__(
         self, file: OpenFixture, ontology: Ontology, client: ModelClient, progress: Progress
     ) -> None:
-        self.file, self.ontology, self.model = file, ontology, client.settings.model
+        self.file, self.ontology, self.model = file, ontology, model_name(client)
         self.earlier = len(self.turns)  # those that -append found in the file
         self.lost = False  # a turn was refused, being over a limit, or could not be written anywhere
         self._client, self._progress = client, progress
@@ -86,8 +88,7 @@ class Recording:
             warn(warning)
         if not self._drift_told and (drift := self._client.drift()):
             self._drift_told = True
-            answered = f"{drift.answered} answered" if drift.answered else "the server does not list it"
-            warn(f"{drift.asked} was asked for, but {answered}")
+            warn(drift_warning(drift))
 
     def _after(self, count: int) -> Conversation:
         """The conversation after that many turns. It starts afresh only if an earlier one has changed."""

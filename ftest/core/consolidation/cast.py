@@ -120,10 +120,11 @@ class Cast:
         if old.mention == new.mention and old.attrs == new.attrs:
             return True
         before, after = self._placed(profile(old), profile(new))
-        if relations_conflict(before, after):
+        if relations_conflict(_only_sure(before), _only_sure(after)):
             return False
         if not before.person:
-            return _fills(old, new) or bool(affinity(before, after))
+            refers_back = not new.name and words(new.mention)[:1] in (("the",), ("that",), ("this",))
+            return refers_back or _fills(old, new) or bool(affinity(before, after))
         # A name that is nearly the old one is a correction; any other is somebody else.
         return not names_conflict(before, after) or (
             SequenceMatcher(None, " ".join(before.name), " ".join(after.name)).ratio() >= 0.7
@@ -207,6 +208,12 @@ def _different(old: Entity, new: Entity, before: Profile, after: Profile) -> boo
     if USER in (old.handle, new.handle):
         return before.familiar or after.familiar
     return relations_conflict(before._replace(name=()), after._replace(name=()))
+
+
+def _only_sure(one: Profile) -> Profile:
+    """`His name is Bob` has no role that we know, and is no reason to take Bob for somebody else."""
+    sure = one.familiar or not one.person or any(relation.anchor == ME for relation in one.relations)
+    return one if sure else one._replace(relations=())
 
 
 def _tells_relation(entity: Entity) -> bool:

@@ -1,17 +1,18 @@
 """Each turn's Result, merged into one Memory of the conversation."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
 from ftest.core.consolidation.cast import Cast
 from ftest.core.consolidation.history import History, Spoken, predicate_of
-from ftest.core.facts import Entity, Followup, Result, Statement
+from ftest.core.facts import USER, Entity, Followup, Result, Statement
 from ftest.core.gaps import split_gap
 from ftest.core.identity.profile import profile
 from ftest.core.memory import Fact, Memory, Question
 from ftest.core.ontology import Ontology, Predicate
+from ftest.core.scoring.claims import implied
 from ftest.core.values import Values
 
 _TIES = ("spouse_of", "sibling_of", "friend_of", "parent_of", "child_of", "reports_to")
@@ -56,6 +57,8 @@ class Consolidator:
                 self._cast.withdraw_name(self._cast.key(statement.subject), statement.value)
             elif statement.predicate == "name" and statement.value:
                 self._cast.give_name(self._cast.key(statement.subject), statement.value)
+            elif statement.retracted:
+                self._withdraw_rel(statement)
         self._spoken.append(Spoken(self._name, self._turn, statements, self._values))
         for followup in result.followups:
             handle, topic = split_gap(followup.gap)
@@ -73,16 +76,12 @@ class Consolidator:
         """Of the present conversation's own turns."""
         present = set(map(self._cast.key, self._cast.present))
         entities = [entity for key, entity in self._cast.entities.items() if key in present]
-        return self._settle(
-            Memory(*self._conversations[-1]), entities, self._start, History(self._ontology, self._warn)
-        )
+        return self._settle(Memory(*self._conversations[-1]), entities, self._start, self._warn)
 
     def shared_memory(self) -> Memory:
         """Of all the conversations so far."""
         blank = Memory(*self._conversations[0], together=tuple(name for name, _ in self._conversations))
-        return self._settle(
-            blank, self._cast.entities.values(), (0, 0), History(self._ontology, lambda *_: None)
-        )
+        return self._settle(blank, self._cast.entities.values(), (0, 0), lambda *_: None)
 
     def _begin(self, name: str, path: str, today: date | None) -> None:
         self.warnings: list[str] = []
@@ -106,6 +105,16 @@ class Consolidator:
             and (found := self._cast.find(target.strip()))
         ):
             self._cast.entities[key] = replace(entity, attrs={**entity.attrs, "rel": f"{word}:{found}"})
+
+    def _withdraw_rel(self, statement: Statement) -> None:
+        """A tie that is taken back must not live on in `attrs.rel`."""
+        ends = (self._cast.key(statement.subject), self._cast.key(statement.object or statement.subject))
+        withdrawn = (ends[0], statement.predicate.casefold(), ends[1])
+        for entity in [self._cast.entities[end] for end in ends if end in self._cast.entities]:
+            claims = implied(self._rel_on_final_key(entity), {*self._cast.entities, USER}, self._ontology)
+            if any(withdrawn in claim.forms() for claim in claims):
+                attrs = {key: value for key, value in entity.attrs.items() if key != "rel"}
+                self._cast.entities[entity.handle] = replace(entity, attrs=attrs)
 
     def _resolve(self, statement: Statement) -> Statement | None:
         predicate = predicate_of(statement, self._ontology)
@@ -144,11 +153,16 @@ class Consolidator:
         return value, other
 
     def _settle(
-        self, blank: Memory, entities: Iterable[Entity], since: tuple[int, int], history: History
+        self,
+        blank: Memory,
+        entities: Iterable[Entity],
+        since: tuple[int, int],
+        warn: Callable[[int, str], None],
     ) -> Memory:
+        settled = tuple(map(self._rel_on_final_key, entities))
+        history = History(self._ontology, {entity.handle: entity.label for entity in settled}, warn)
         for spoken in self._spoken[since[0] :]:
             history.add(spoken._replace(statements=[self._on_final_keys(one) for one in spoken.statements]))
-        settled = tuple(map(self._rel_on_final_key, entities))
         questions = self._questions(self._asked[since[1] :], settled, history.facts)
         return Memory(blank.name, blank.path, blank.together, settled, tuple(history.facts), questions)
 

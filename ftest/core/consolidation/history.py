@@ -1,13 +1,13 @@
 """Statements, turn by turn, settled into facts: repeats joined, corrections and withdrawals marked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ftest.core.facts import QUALIFIERS, Statement
 from ftest.core.memory import Fact
 from ftest.core.ontology import Ontology, Predicate
-from ftest.core.values import DAY, RULE, Values
+from ftest.core.values import DAY, RULE, Values, weekly_days, without_days
 
 _QUALIFIER_KINDS = tuple(zip(QUALIFIERS, (DAY, DAY, RULE), strict=True))
 
@@ -39,9 +39,12 @@ def turned(subject: str, predicate: Predicate, other: str) -> tuple[str, str, st
 
 
 class History:
-    def __init__(self, ontology: Ontology, warn: Callable[[int, str], None]) -> None:
+    def __init__(
+        self, ontology: Ontology, labels: Mapping[str, str], warn: Callable[[int, str], None]
+    ) -> None:
         self.facts: list[Fact] = []
         self._ontology = ontology
+        self._labels = labels  # of the entities, by handle
         self._warn = warn
         self._current: dict[_Claim, list[int]] = {}
         self._about: dict[tuple[str, str], list[int]] = {}  # by subject and predicate; ended ones too
@@ -84,19 +87,37 @@ class History:
         return same[-1]
 
     def _withdraw(self, statement: Statement, spoken: Spoken) -> list[int]:
-        if statement.value is None and statement.object is None:
-            candidates = self._about.get((statement.subject, statement.predicate), [])
-        else:
-            candidates = self._current.get(self._claim(statement, spoken.values), [])
-        canonical = self._canonical(statement, spoken.values)
-        ended = [
-            index
-            for index in candidates
-            if self.facts[index].current and _agree(self.facts[index].canonical, canonical, spoken.values)
+        about = self._about.get((statement.subject, statement.predicate), [])
+        candidates = [
+            index for index in about if self._means(statement, self.facts[index].statement, spoken.values)
         ]
-        for index in ended:
-            self._end(index, spoken, None)
+        candidates += self._current.get(self._claim(statement, spoken.values), [])
+        canonical = self._canonical(statement, spoken.values)
+        ended = []
+        for index in dict.fromkeys(candidates):
+            fact = self.facts[index]
+            kept = _days_left(fact.canonical.recurrence, canonical.recurrence)
+            wanted = canonical if kept is None else replace(canonical, recurrence=None)
+            if fact.current and _agree(fact.canonical, wanted, spoken.values):
+                ended.append(index)
+                self._end(index, spoken, None)
+                if kept:
+                    self._end(index, spoken, self._state(replace(fact.statement, recurrence=kept), spoken))
         return ended
+
+    def _means(self, withdrawal: Statement, stated: Statement, values: Values) -> bool:
+        """A withdrawal may leave out the value, give less of it, or name what was an entity."""
+        if withdrawal.value is None:
+            named = self._labels.get(withdrawal.object or "") if stated.object is None else None
+            if named is None:
+                return withdrawal.object in (None, stated.object)
+        elif withdrawal.object and stated.object != withdrawal.object:
+            return False
+        else:
+            named = withdrawal.value
+        text = stated.value or self._labels.get(stated.object or "", "")
+        predicate = predicate_of(stated, self._ontology)
+        return values.satisfies(predicate, text, named) or values.satisfies(predicate, named, text)
 
     def _end(self, index: int, spoken: Spoken, successor: int | None) -> None:
         self.facts[index] = replace(
@@ -141,6 +162,14 @@ def _agree(old: Statement, new: Statement, values: Values) -> bool:
     return all(
         not one or not other or values.key(kind, one) == values.key(kind, other) for kind, one, other in pairs
     )
+
+
+def _days_left(rule: str | None, withdrawn: str | None) -> str | None:
+    """The weekly rule without the withdrawn days; empty if none is left, and None if none is withdrawn."""
+    before, gone = weekly_days(rule or ""), weekly_days(withdrawn or "")
+    if not rule or not before or not gone or not before[1] & gone[1]:
+        return None
+    return without_days(rule, gone[1])
 
 
 def _qualified(old: Statement, new: Statement) -> Statement:

@@ -37,6 +37,8 @@ def names_conflict(a: Profile, b: Profile) -> bool:
     if a.person or b.person:
         return not _nested(frozenset(a.name), frozenset(b.name))
     first, second = (frozenset(map(stem, one.name)) - _GENERIC for one in (a, b))
+    if a.type == b.type == "place":  # Leeds may be Leeds, England; York is not New York
+        return not _nested(first, second) or a.name[0] != b.name[0]
     return not _nested(first, second)
 
 
@@ -52,7 +54,8 @@ def relations_conflict(a: Profile, b: Profile) -> bool:
     if _name_evidence(a, b):
         # One Leo can be my son and Maya's friend, but not my brother and my boss.
         starts = {ME if one.relations[0].anchor == UNSTATED else one.relations[0].anchor for one in (a, b)}
-        return a.familiar and b.familiar and len(starts) == 1
+        sure = all(one.familiar or one.relations[0].anchor != UNSTATED for one in (a, b))
+        return sure and len(starts) == 1
     return True
 
 

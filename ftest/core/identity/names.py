@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker, read_mention
 from ftest.core.identity.phrase import explained, term_for
 from ftest.core.identity.relation import UNSTATED, fit
-from ftest.core.identity.words import POSSESSIVE, tokens, words
+from ftest.core.identity.words import POSSESSIVE, stem, tokens, words
 
 _STAND_IN = re.compile(r"[<\[{(].*[>\]})]|e\d+[a-z]?", re.IGNORECASE | re.DOTALL)
+_PLAIN_WORDS = frozenset(map(stem, lexicon.FILLER | lexicon.GENERIC))
 
 
 def is_person(entity_type: str) -> bool:
@@ -90,19 +92,28 @@ class Said:
     def _words(self) -> frozenset[str]:
         return frozenset(self._running.split())
 
+    @cached_property
+    def _possessors(self) -> frozenset[str]:
+        """Speech-to-text writes `erins mom`. In `my husband marks exams`, the s is a verb's."""
+        return frozenset(
+            word[:-1]
+            for before, word in pairwise(["|", *self._running.split()])
+            if word.endswith("s") and before not in ("he", "she", "it", "who") and not term_for(before)
+        )
+
     def has(self, word: str) -> bool:
-        # Speech-to-text writes `erins mom`; and some scripts put no space round a name.
+        # Other scripts inflect a name, or put no space round it.
         return (
-            word in self._words or word + "s" in self._words or (not word.isascii() and word in self._running)
+            word in self._words or word in self._possessors or (not word.isascii() and word in self._running)
         )
 
     def invents(self, name: str, entity_type: str) -> bool:
-        """A person's name must be said whole. A thing's may gain a word: `Soccer Practice` for `soccer`."""
+        """A name must be said whole. A thing's may gain a plain word: `Soccer Practice` for `soccer`."""
         if is_person(entity_type):
             spoken = name_words(name)
             return not all(map(self.has, spoken)) and not self.has("".join(spoken))
-        spoken = tuple(word for word in words(name) if word not in lexicon.FILLER)
-        return sum(map(self.has, spoken)) * 2 < len(spoken)
+        unsaid = {stem(word) for word in words(name) if not self.has(word)} - _PLAIN_WORDS
+        return bool(unsaid) and not unsaid <= set(map(stem, self._words))
 
     def side_by_side(self, name: tuple[str, ...], mention: str) -> bool:
         """`my landlord Dov`, `Dov is my landlord`: the talk itself says that they are one."""

@@ -13,7 +13,7 @@ Paths = tuple[tuple[Step, ...], ...]
 _MODIFIERS = frozenset(
     (*lexicon.PREFIXED, *lexicon.FORMER, *lexicon.ORDER, *lexicon.ORDINALS, *lexicon.SIDE, *lexicon.SOMEONE)
 ) | {"year", "years", "yr", "yo", "month", "months", "old"}
-_WITHOUT_A_FIELD = (lexicon.FRIEND, "neighbour", "housemate", "colleague")
+_NO_FIELD = frozenset(("best", "close", "closest", "favourite", "favorite", "other", "longtime", "nice"))
 
 
 class Phrase(NamedTuple):
@@ -51,12 +51,13 @@ def read_phrase(words: Sequence[str], *, owned: bool) -> Phrase:
         term = Term(((stem(rest[-1]),),))
     gender = term.gender or gender
     ordinal = next((lexicon.ORDINALS[word] for word in words if word in lexicon.ORDINALS), None)
-    field = frozenset(map(stem, rest if familiar else rest[:-1]))
+    before_head = rest[:-1] if head is None else [word for word in words[:head] if word in rest]
+    field = frozenset(stem(word) for word in before_head if word not in _NO_FIELD)
     side = next((lexicon.SIDE[word] for word in words if word in lexicon.SIDE), None)
     paths = []
     for *way, kind in _modified(term.paths, modifiers, owned=owned):
         last = Step(kind, gender, term.order or order, ordinal, age)
-        if not last.kin and not kind.startswith(_WITHOUT_A_FIELD):
+        if not last.kin:
             last = last._replace(field=field)
         paths.append((*(Step(kind, None if place else side) for place, kind in enumerate(way)), last))
     return Phrase(tuple(paths), familiar, gender, rest)

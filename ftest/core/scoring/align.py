@@ -1,7 +1,7 @@
 """Who is who. Identity decides; only among pairings that it leaves equally good do the facts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ftest.core.facts import USER
 from ftest.core.identity.affinity import POSSIBLE, affinity, conflict
@@ -121,7 +121,7 @@ def _rewards(comparer: Comparer, allowed: set[tuple[str, str]]) -> Iterator[tupl
     def may_pair(wanted: str, own: str) -> bool:
         return (wanted, own) in allowed or wanted == own == USER
 
-    def by_needs(matches: list[Match]) -> defaultdict[Needs, list[Match]]:
+    def by_needs(matches: Iterable[Match]) -> defaultdict[Needs, list[Match]]:
         groups = defaultdict(list)
         for match in matches:
             groups[match.needs - {(USER, USER)}].append(match)
@@ -140,7 +140,7 @@ def _rewards(comparer: Comparer, allowed: set[tuple[str, str]]) -> Iterator[tupl
         fewer: set[Needs] = {needs - {pair} for pair in needs} | {frozenset()}
         rivals = [m for part in fewer for m in groups.get(part, ()) if m.gold in golds or m.uses in owns]
         yield needs, worth(matches + rivals) - worth(rivals)
-    for needs, matches in by_needs(comparer.matches(gold.forbidden, may_pair)).items():
+    for needs, matches in by_needs(comparer.forbidden(may_pair)).items():
         yield needs, -len(matches) * _FORBIDDEN
     topics = defaultdict(list)
     for (handle, topic), priority in gold.gaps.items():

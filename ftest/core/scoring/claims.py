@@ -1,6 +1,6 @@
 """Statements in the one form in which gold and extraction are compared."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from ftest.core.consolidation.history import predicate_of, turned
@@ -64,7 +64,7 @@ def claim(
     )
 
 
-def implied(entity: Entity, handles: Mapping[str, object], ontology: Ontology) -> Iterator[Claim]:
+def implied(entity: Entity, handles: Container[str], ontology: Ontology) -> Iterator[Claim]:
     """The statements that an entity's `name` and `attrs.rel` make."""
     if entity.name and (naming := ontology.predicate("name")):
         yield Claim(entity.handle, naming, (entity.name,))

@@ -37,7 +37,7 @@ class Comparer:
 
     def matches(self, wanted: Sequence[Claim], may_pair: MayPair) -> list[Match]:
         found = []
-        weekly: defaultdict[Hashable, list[tuple[Claim, Claim]]] = defaultdict(list)
+        weekly: defaultdict[tuple[Claim, Needs], list[tuple[Claim, Claim]]] = defaultdict(list)
         for gold in wanted:
             days = gold.recurrence and weekly_days(gold.recurrence)
             for one in self.rivals(gold):
@@ -48,9 +48,17 @@ class Comparer:
                     own_days = days and one.recurrence and weekly_days(one.recurrence)
                     if days and own_days and own_days[0] == days[0] and wrong in ([], ["recurrence"]):
                         weekly[gold._replace(recurrence=days[0], position=None), needs].append((gold, one))
-        for (_, needs), pairs in weekly.items():  # type: ignore[misc]
-            found += _by_union(pairs, needs)
+        for (_, needs), pairs in weekly.items():
+            found += self._by_union(pairs, needs)
         return found
+
+    def forbidden(self, may_pair: MayPair) -> Iterator[Match]:
+        """One forbidden day among others is enough."""
+        for ban in self.gold.forbidden:
+            for one in self.rivals(ban):
+                wrong = self.wrong_qualifiers(ban, one)
+                if not wrong or (wrong == ["recurrence"] and _days([ban]) & _days([one])):
+                    yield from (Match(ban, (one,), needs, one) for needs in self.content(ban, one, may_pair))
 
     def rivals(self, gold: Claim) -> Iterable[Claim]:
         """The extracted claims with this predicate or its inverse."""
@@ -95,6 +103,13 @@ class Comparer:
         entity = self.extracted.entities.get(other or "")
         return one.values or (called(entity) if entity else ())
 
+    def _by_union(self, pairs: Sequence[tuple[Claim, Claim]], needs: Needs) -> list[Match]:
+        """Weekly statements that differ only in their days match if the days add up to the same."""
+        golds, owns = (tuple(dict.fromkeys(side)) for side in zip(*pairs, strict=True))
+        if len(pairs) == 1 or not _days(filter(self.gold.requires, golds)) <= _days(owns) <= _days(golds):
+            return []
+        return [Match(gold, owns, needs, (gold, owns)) for gold in golds]
+
     def _value_agrees(self, gold: Claim, one: Claim, other: str | None) -> bool:
         return self._any_satisfies(gold, self.texts(one, other), gold.values)
 
@@ -108,6 +123,9 @@ class Comparer:
         if handle not in self.gold.profiles:
             return False
         as_entity = profile(Entity("", entity.type, one.values[0]))
+        wanted = self.gold.profiles[handle]
+        if (wanted.name and not wanted.person) or not as_entity.wording <= wanted.wording:
+            return False  # `New York` is not York, nor is `not judo` judo
         fits = {
             other: affinity(own, as_entity)
             for other, own in self.gold.profiles.items()
@@ -126,14 +144,6 @@ def called(entity: Entity) -> tuple[str, ...]:
     first, _, rest = entity.mention.partition(" ")
     bare = rest and set(words(first)) <= lexicon.ARTICLES | lexicon.MINE | lexicon.THEIRS
     return (rest, entity.mention) if bare else (entity.mention,)
-
-
-def _by_union(pairs: Sequence[tuple[Claim, Claim]], needs: Needs) -> list[Match]:
-    """Weekly statements that differ only in their days match if the days add up to the same."""
-    golds, owns = (tuple(dict.fromkeys(side)) for side in zip(*pairs, strict=True))
-    if len(pairs) == 1 or _days(golds) != _days(owns):
-        return []
-    return [Match(gold, owns, needs, (gold, owns)) for gold in golds]
 
 
 def _days(claims: Iterable[Claim]) -> set[str]:

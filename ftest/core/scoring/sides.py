@@ -134,6 +134,15 @@ def extracted_side(
     side.profiles = _profiles(identities)
     current = ((position, fact.statement) for position, fact in enumerate(memory.facts) if fact.current)
     side.claims = [_pointed(claim(one, position, ontology, values), entities) for position, one in current]
+    for one in side.claims:
+        entity = entities[one.subject]
+        name = one.name == "name" and one.values and real_name(one.values[0], entity.mention, entity.type)
+        if (
+            name
+            and words(name) != words(entity.name or "")
+            and all(talk.invents(name, entity.type) for talk in (said, earlier))
+        ):
+            side.invented.append(replace(entity, name=name))
     side.guesses = guesses([one for one in side.claims if one.predicate.single], values)
     side.gaps = {
         split_gap(question.followup.gap): question.followup.priority for question in memory.questions

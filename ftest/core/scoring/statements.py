@@ -35,8 +35,12 @@ class StatementMarks:
     def __iter__(self) -> Iterator[Mark]:
         for gold in filter(self._gold.requires, self._gold.claims):
             yield self._gold_mark(gold)
-        banned = [m.extracted for m in self._comparer.matches(self._gold.forbidden, self._paired)]
-        forbidden = dict.fromkeys(one for claims in banned for one in claims if one not in self._accounted)
+        # A wide ban leaves room for what gold itself wants; one on a qualifier is meant as it stands.
+        forbidden = dict.fromkeys(
+            match.extracted[0]
+            for match in self._comparer.forbidden(self._paired)
+            if _qualifiers(match.gold) or match.extracted[0] not in self._accounted
+        )
         for one in self._extracted.claims:
             if one not in self._accounted and (
                 not self._partial or one in forbidden or self._contradicts(one)

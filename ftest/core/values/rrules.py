@@ -55,6 +55,13 @@ def weekly_days(rule: str) -> tuple[str, frozenset[str]] | None:
     return (_text(parts), days) if parts.get("FREQ") == "WEEKLY" and days <= set(DAY_CODES) else None
 
 
+def without_days(rule: str, gone: frozenset[str]) -> str:
+    """A rule that `weekly_days` reads, less these days; empty if it has no others."""
+    rest, days = weekly_days(rule) or ("", frozenset())
+    left = ",".join(day for day in DAY_CODES if day in days - gone)
+    return left and _text(_parts(rest) | {"BYDAY": left})
+
+
 def split_until(rule: str) -> tuple[str, str | None]:
     """A canonical rule as (the rule without UNTIL, its last day as an ISO date)."""
     parts = _parts(rule)

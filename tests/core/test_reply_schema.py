@@ -1,0 +1,40 @@
+import json
+from dataclasses import replace
+
+from jsonschema import validate
+
+from ftest.core.extraction import Context
+from ftest.core.ontology import Predicate
+from ftest.core.prompt import messages
+from ftest.core.reply.schema import reply_schema
+from tests.core.worlds import ONTOLOGY
+
+
+def keys(ontology, part):
+    return list(reply_schema(ontology)["properties"][part]["items"]["properties"])
+
+
+def test_the_examples_are_answers_that_the_schema_allows_in_its_own_order():
+    sent = messages(Context("Hi.", (), (), None, ONTOLOGY))
+    answers = [json.loads(message["content"]) for message in sent if message["role"] == "assistant"]
+    assert len(answers) == len(ONTOLOGY.examples) > 0
+    for answer in answers:
+        validate(answer, reply_schema(ONTOLOGY))
+        for part, items in answer.items():
+            assert all(list(item) == [key for key in keys(ONTOLOGY, part) if key in item] for item in items)
+
+
+def test_an_optional_key_is_offered_only_if_it_is_taught_or_there_are_no_examples():
+    asking = replace(ONTOLOGY, system_prompt="Give a confidence.")
+    offered = [
+        "confidence" in keys(one, "statements") for one in (ONTOLOGY, asking, replace(ONTOLOGY, examples=()))
+    ]
+    assert offered == [False, True, True]
+
+
+def test_too_many_predicates_for_an_enum_are_left_to_the_prompt():
+    large = replace(ONTOLOGY, predicates=tuple(Predicate(f"p{number}") for number in range(65)))
+    assert reply_schema(large)["properties"]["statements"]["items"]["properties"]["predicate"] == {
+        "type": "string"
+    }
+    assert "p64" in messages(Context("Hi.", (), (), None, large))[0]["content"]
