@@ -34,7 +34,7 @@ def pattern(shown):
 
 @pytest.fixture
 def checkout(tmp_path):
-    for folder in ("fixtures", "cypher", "docs"):
+    for folder in ("fixtures", "cypher", "docs", "tests/samples"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     return tmp_path
 

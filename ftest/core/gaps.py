@@ -18,7 +18,8 @@ _VARIANTS = {
 @lru_cache(maxsize=4096)
 def split_gap(gap: str) -> tuple[str, str]:
     """The handle and the topic in its plain spelling. The topic is empty if the gap has none."""
-    handle, _, topic = gap.strip().partition(".")
-    topic = re.sub(r"[\s-]+", "_", topic.strip().lower()).removeprefix("attrs.")
+    plain = gap.strip().replace(".attrs.", ".")
+    handle, _, topic = plain.rpartition(".") if "." in plain else (plain, "", "")
+    topic = re.sub(r"[\s-]+", "_", topic.strip().lower())
     topic = re.sub(r"_(to|with)_(the_)?(user|speaker|me)$", "", topic)
     return handle.strip(), _VARIANTS.get(topic, topic)

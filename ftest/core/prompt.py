@@ -52,6 +52,10 @@ def _turn_message(text: str, history: Sequence[Turn], known: Sequence[Entity], t
     dated = [f"Today is {_WEEKDAYS[today.weekday()]}, {today.isoformat()}."] if today else []
     talk = [f"{turn.speaker}: {turn.text}" for turn in history] or ["(none)"]
     cast = [f"{entity.handle} = {entity.label} ({entity.resolution})" for entity in known] or ["(none)"]
-    return "\n".join(
-        [*dated, "Conversation so far:", *talk, "Known entities:", *cast, "Current user turn:", text]
+    # Without the reminder, a small model extracts the first turn again.
+    heading = (
+        "Current user turn (all above is stored already; extract only this):"
+        if history
+        else "Current user turn:"
     )
+    return "\n".join([*dated, "Conversation so far:", *talk, "Known entities:", *cast, heading, text])

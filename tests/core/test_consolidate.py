@@ -133,6 +133,14 @@ def test_facts_join_when_two_handles_turn_out_to_be_one():
     assert facts(first, second, result(who("e2", "my husband", "Ivo"))) == [("Ivo", "birthday", "08-09")]
 
 
+@pytest.mark.parametrize(
+    ("handle", "gap", "plain"),
+    [("e1", "e1.attrs.rel", "e1.relation"), ("dr.lee", "Dr.Lee.First Name", "dr.lee.name")],
+)
+def test_gap_spellings(handle, gap, plain):
+    assert remember([result(who(handle, "someone"), asks(gap))], ONTOLOGY).questions[0].followup.gap == plain
+
+
 def test_a_follow_up_keeps_its_highest_priority_and_first_turn():
     turns = [result(HUSBAND, asks("e1.name", priority)) for priority in ("banked", "immediate", "banked")]
     (question,) = remember(turns, ONTOLOGY).questions

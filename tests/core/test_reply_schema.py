@@ -4,10 +4,10 @@ from dataclasses import replace
 from jsonschema import validate
 
 from ftest.core.extraction import Context
-from ftest.core.ontology import Predicate
+from ftest.core.ontology import Example, Predicate
 from ftest.core.prompt import messages
 from ftest.core.reply.schema import reply_schema
-from tests.core.worlds import ONTOLOGY
+from tests.core.worlds import ONTOLOGY, result, who
 
 
 def keys(ontology, part):
@@ -38,3 +38,14 @@ def test_too_many_predicates_for_an_enum_are_left_to_the_prompt():
         "type": "string"
     }
     assert "p64" in messages(Context("Hi.", (), (), None, large))[0]["content"]
+
+
+def test_attrs_takes_any_key_unless_the_examples_show_which():
+    shown = replace(
+        ONTOLOGY, examples=(Example("My wife.", result(who("e1", "my wife", rel="wife_of:user"))),)
+    )
+    closed, free = (
+        reply_schema(one)["properties"]["entities"]["items"]["properties"]["attrs"]
+        for one in (shown, replace(ONTOLOGY, examples=()))
+    )
+    assert (list(closed["properties"]), free["additionalProperties"]) == (["rel"], {"type": "string"})
