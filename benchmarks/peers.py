@@ -55,6 +55,8 @@ def inspect_ai(url, conversations, jobs):
     with tempfile.TemporaryDirectory() as logs:
         task = Task(dataset=samples, solver=converse(), scorer=includes())
         (log,) = eval(task, model=model, max_connections=jobs, log_dir=logs, display="none")
+    if log.error:
+        raise SystemExit(log.error.message)
     return log.results.scores[0].metrics["accuracy"].value == 1
 
 

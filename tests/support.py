@@ -80,9 +80,12 @@ def completion(content, model="mock", finish_reason="stop"):
     """A chat completion whose content is this text, or this value as JSON."""
     message = {"role": "assistant", "content": content if isinstance(content, str) else json.dumps(content)}
     return {
+        "id": "1",
+        "object": "chat.completion",
+        "created": 1,
         "model": model,
         "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
-        "usage": {"prompt_tokens": 120, "completion_tokens": 40},
+        "usage": {"prompt_tokens": 120, "completion_tokens": 40, "total_tokens": 160},
     }
 
 
