@@ -11,7 +11,7 @@ from ftest.core.facts import Entity, Followup, Result, Statement
 @dataclass(frozen=True, slots=True)
 class Fact:
     statement: Statement  # as the model wrote it, on the memory's own handles
-    canonical: Statement  # typed values and qualifiers in canonical form, where they are understood
+    canonical: Statement  # values and qualifiers in canonical form if understood; an inverse turned round
     turn: int
     conversation: str
     ended_turn: int | None = None  # corrected or withdrawn there

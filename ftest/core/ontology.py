@@ -26,6 +26,11 @@ class Predicate:
     symmetric: bool = False
     inverse: str | None = None
     plain: bool = False  # only a name was given: values that both read as a date or time compare as that
+    implied: bool = False  # it is declared only as another's inverse
+
+    @property
+    def filed_under(self) -> str:
+        return self.inverse if self.implied and self.inverse else self.name
 
 
 @dataclass(frozen=True)
@@ -57,12 +62,18 @@ class Ontology:
         return self._types.get(name.strip().casefold())
 
     @cached_property
+    def offered(self) -> tuple[Predicate, ...]:
+        """The predicates that a model may write: those declared, and any inverse that an example uses."""
+        shown = (self.predicate(said.predicate) for one in self.examples for said in one.result.statements)
+        return (*self.predicates, *dict.fromkeys(one for one in shown if one and one.implied))
+
+    @cached_property
     def _predicates(self) -> dict[str, Predicate]:
         known = {predicate.name.casefold(): predicate for predicate in self.predicates}
         for predicate in self.predicates:
             if predicate.inverse:
                 key = predicate.inverse.casefold()
-                other = known.get(key) or Predicate(predicate.inverse, "entity")
+                other = known.get(key) or Predicate(predicate.inverse, "entity", implied=True)
                 known[key] = other if other.inverse else replace(other, inverse=predicate.name)
         return known
 

@@ -23,7 +23,7 @@ def messages(context: Context) -> list[dict[str, str]]:
 def _opening(ontology: Ontology) -> tuple[dict[str, str], ...]:
     system = (
         f"{ontology.system_prompt}\n\n"
-        f"Allowed predicates: {', '.join(map(_described, ontology.predicates))}\n"
+        f"Allowed predicates: {', '.join(map(_described, ontology.offered))}\n"
         f"Allowed entity types: {', '.join(ontology.entity_types)}"
     )
     opening = [{"role": "system", "content": system}]

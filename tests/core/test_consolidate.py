@@ -195,3 +195,9 @@ def test_a_withdrawn_tie_leaves_rel_too():
         result(says("user", "friend_of", "e1", retracted=True)),
     ]
     assert remember(turns, ONTOLOGY).entities[0].attrs == {}
+
+
+@pytest.mark.parametrize("said", [says("e1", "child_of", "user"), says("user", "parent_of", "e1")])
+def test_a_tie_is_stored_the_way_round_that_the_ontology_declares(said):
+    [fact] = remember([result(who("e1", "my son"), said)], ONTOLOGY).facts
+    assert (fact.statement, fact.canonical) == (said, says("user", "parent_of", "e1"))

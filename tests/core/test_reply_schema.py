@@ -7,7 +7,7 @@ from ftest.core.extraction import Context
 from ftest.core.ontology import Example, Predicate
 from ftest.core.prompt import messages
 from ftest.core.reply.schema import reply_schema
-from tests.core.worlds import ONTOLOGY, result, who
+from tests.core.worlds import ONTOLOGY, result, says, who
 
 
 def keys(ontology, part):
@@ -49,3 +49,12 @@ def test_attrs_takes_any_key_unless_the_examples_show_which():
         for one in (shown, replace(ONTOLOGY, examples=()))
     )
     assert (list(closed["properties"]), free["additionalProperties"]) == (["rel"], {"type": "string"})
+
+
+def test_an_inverse_is_offered_only_if_an_example_uses_it():
+    shown = Example("My son.", result(who("e1", "my son"), says("e1", "child_of", "user")))
+    for examples, offered in (((), False), ((shown,), True)):
+        ontology = replace(ONTOLOGY, examples=examples)
+        statement = reply_schema(ontology)["properties"]["statements"]["items"]
+        assert ("child_of" in statement["properties"]["predicate"]["enum"]) == offered
+        assert ("child_of" in messages(Context("Hi.", (), (), None, ontology))[0]["content"]) == offered

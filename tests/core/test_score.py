@@ -208,3 +208,10 @@ def test_the_judge_sees_only_unmatched_free_text(verdict, count, judged, unscore
     )
     assert asked == [("likes", "films", "movies")]
     assert (grade.statements, grade.judged, grade.unscored) == (count, judged, unscored)
+
+
+def test_an_inverse_counts_in_the_row_of_the_declared_predicate():
+    wanted = gold(SON, WIFE, says("user", "parent_of", "e1"))
+    grade = graded(wanted, result(SON, WIFE, says("e1", "child_of", "user"), says("e2", "child_of", "user")))
+    rows = [(mark.predicate, mark.outcome) for mark in grade.marks if mark.question == "statements"]
+    assert rows == [("parent_of", "found"), ("parent_of", "extra")]

@@ -149,8 +149,15 @@ class History:
         return _Claim(subject, name, value, other)
 
     def _canonical(self, statement: Statement, values: Values) -> Statement:
-        changes = {}
-        for key, kind in (("value", predicate_of(statement, self._ontology)), *_QUALIFIER_KINDS):
+        predicate, changes = predicate_of(statement, self._ontology), {}
+        if predicate.implied and statement.object:
+            # One way round, so that a query for `parent_of` finds what was said as `child_of`.
+            changes = {
+                "subject": statement.object,
+                "predicate": predicate.filed_under,
+                "object": statement.subject,
+            }
+        for key, kind in (("value", predicate), *_QUALIFIER_KINDS):
             written = getattr(statement, key)
             if written is not None and (canonical := values.canonical(kind, written)) != written:
                 changes[key] = canonical

@@ -28,7 +28,7 @@ def reply_schema(ontology: Ontology) -> dict[str, Any]:
         attrs=_attrs(ontology),
     )
     statement = _record(
-        {"subject": _TEXT, "predicate": _one_of([predicate.name for predicate in ontology.predicates])},
+        {"subject": _TEXT, "predicate": _one_of([predicate.name for predicate in ontology.offered])},
         value=_TEXT,
         object=_TEXT,
         valid_from=_TEXT,

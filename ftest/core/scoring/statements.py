@@ -207,8 +207,8 @@ class StatementMarks:
         label = f"{one.predicate.name}={_content(side, one)} {_qualifiers(one)}".rstrip()
         gold_index = one.position if side is self._gold else None
         return Mark(
-            "statements", outcome, label, side.who(one.subject), why, detail, one.predicate.name, gold_index,
-            fact.position if fact else None,
+            "statements", outcome, label, side.who(one.subject), why, detail, one.predicate.filed_under,
+            gold_index, fact.position if fact else None,
         )  # fmt: skip
 
 
