@@ -165,6 +165,12 @@ def test_things(first, second, same):
         the plumber | the plumber
         luthier | my luthier
         younger son | our younger son
+        Stepdad | my stepdad
+        Mother-in-law | my wife's mother
+        Architect mum2 | my mum
+        August 8 | my husband
+        2nd of May | my son
+        m.reyes@example.com | my supervisor
     """),
 )
 def test_a_description_is_no_name(name, mention):
@@ -187,6 +193,8 @@ def test_a_description_is_no_name(name, mention):
         O'Neill | my boss
         Mary Cousins | my neighbour
         美咲 | my daughter
+        April | my daughter
+        bronwyn77 | my friend
     """),
 )
 def test_a_name_is_kept(name, mention):

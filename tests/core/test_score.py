@@ -215,3 +215,9 @@ def test_an_inverse_counts_in_the_row_of_the_declared_predicate():
     grade = graded(wanted, result(SON, WIFE, says("e1", "child_of", "user"), says("e2", "child_of", "user")))
     rows = [(mark.predicate, mark.outcome) for mark in grade.marks if mark.question == "statements"]
     assert rows == [("parent_of", "found"), ("parent_of", "extra")]
+
+
+def test_a_miss_tells_an_inverse_the_way_round_that_gold_does():
+    wanted = gold(SON, WIFE, says("e2", "parent_of", "e1"))
+    missed = graded(wanted, result(SON, WIFE, says("e1", "child_of", "user"))).marks[0]
+    assert (missed.why, missed.detail) == ("wrong person", "extracted my son for the speaker")

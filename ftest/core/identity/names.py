@@ -10,8 +10,10 @@ from ftest.core.identity.mention import is_speaker, read_mention
 from ftest.core.identity.phrase import explained, term_for
 from ftest.core.identity.relation import UNSTATED, fit
 from ftest.core.identity.words import POSSESSIVE, stem, tokens, words
+from ftest.core.values.calendar_words import MONTHS
 
 _STAND_IN = re.compile(r"[<\[{(].*[>\]})]|e\d+[a-z]?", re.IGNORECASE | re.DOTALL)
+_NUMBERED = re.compile(r"([a-z]+)\d")
 _PLAIN_WORDS = frozenset(map(stem, lexicon.FILLER | lexicon.GENERIC))
 
 
@@ -42,9 +44,18 @@ def real_name(name: str | None, mention: str, entity_type: str) -> str | None:
     if spoken == ("n", "a") or all(word in lexicon.NO_NAME for word in spoken):
         return None
     if is_person(entity_type):
-        return None if _describes_a_person(name, mention) else name
+        return None if _is_other_data(name) or _describes_a_person(name, mention) else name
     determined = spoken[0] in lexicon.MINE | lexicon.THEIRS | lexicon.ARTICLES
     return None if determined and len(spoken) > 1 and name[1:].islower() else name
+
+
+def _is_other_data(name: str) -> bool:
+    """What a model puts in the field for want of a name: an address, a number, a date or its own `mum2`."""
+    spoken = words(name)
+    has_digits = [word for word in spoken if word[0].isdigit()]
+    is_date = bool(has_digits) and all(word in (*has_digits, *MONTHS, "of", "the") for word in spoken)
+    numbered = (found[1] for found in map(_NUMBERED.fullmatch, spoken) if found)
+    return "@" in name.lstrip("@") or is_date or any(map(term_for, numbered))
 
 
 def _describes_a_person(name: str, mention: str) -> bool:
@@ -66,6 +77,8 @@ def _describes_a_person(name: str, mention: str) -> bool:
         return False
     if itself.relations and (itself.relations[0].anchor != UNSTATED or spoken[0] in ("the", "a")):
         return True
+    if itself.familiar and not itself.wording:
+        return True  # `Stepdad`, `Mother-in-law`
     if itself.familiar and (POSSESSIVE in tokens(name) or (term_for(spoken[-1]) and not name.istitle())):
         return True
     # `luthier`, taken from `my luthier`

@@ -189,6 +189,8 @@ class StatementMarks:
         )
 
     def _difference(self, why: str, side: Side, one: Claim) -> str:
+        if why == "wrong person" and one.predicate.implied and one.object:
+            return f"{side.who(one.subject)} for {side.who(one.object)}"
         if why == "wrong person":
             return f"{_content(side, one)} for {side.who(one.subject)}"
         if why == "wrong qualifier":
