@@ -3,8 +3,6 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PIP_FLAGS)
 STARTERS := fixtures/01-birthdays.json fixtures/02-choir.json fixtures/03-soccer.json
 SIZE ?= 1.7B
-# So small a model loops unless llama.cpp's DRY sampler stops it.
-NO_LOOPS := {"dry_multiplier": 2, "dry_allowed_length": 14, "dry_sequence_breakers": ["\n"], "dry_penalty_last_n": 200}
 
 .PHONY: demo live test lint docs
 
@@ -12,7 +10,7 @@ demo: .venv/.base ## Grade the starter fixtures from their recorded replies
 	$(BIN)/ftest run -replay $(STARTERS)
 
 live: .venv/.local ## Download SmolLM2 and run the starter fixtures on it, with no server
-	$(BIN)/ftest run -jobs 1 -temperature 0 -max-tokens 512 -extra-body '$(NO_LOOPS)' \
+	$(BIN)/ftest run -jobs 1 -temperature 0 -max-tokens 512 \
 		-model "$$($(BIN)/python tests/servers/smollm2.py $(SIZE) --convert-only)" $(STARTERS)
 
 test: .venv/.dev
