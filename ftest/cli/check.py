@@ -21,7 +21,7 @@ def check(paths: Paths, ontology: OntologyFlag = None, tags: TagFlag = None) -> 
     for fixture in fixtures:
         for doubt in doubts(fixture, vocabulary):
             warn(f"{fixture.place}: {doubt}")
-    blanks = Grading().blanks(fixtures, vocabulary)
+    blanks = list(Grading().blanks(fixtures, vocabulary))
     counts = (
         f"{question} {sum(grade.count(question).gold for _, grade in blanks):,}" for question in QUESTIONS
     )

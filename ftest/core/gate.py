@@ -1,6 +1,6 @@
 """Thresholds that turn a run into a pass or a failure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -54,19 +54,27 @@ def read_rate(text: str, flag: str) -> float:
     return rate
 
 
-def ensure_gradable(gates: Sequence[Gate], blanks: Sequence[tuple[Fixture, Grade]]) -> None:
+def ensure_gradable(gates: Sequence[Gate], blanks: Iterable[tuple[Fixture, Grade]]) -> None:
     """Refuse a gate that has nothing to measure. `blanks`: each fixture with gold, graded on no answer."""
-    has = {question: any(grade.count(question).gold for _, grade in blanks) for question in QUESTIONS}
-    whole = any(fixture.gold and not fixture.gold.partial for fixture, _ in blanks)
-    forbids = any(fixture.gold and fixture.gold.forbidden for fixture, _ in blanks)
-    measurable = {
-        **{str(question): found for question, found in has.items()},
-        "accuracy": any(has.values()),
-        "precision": has["statements"],
-        "immediate_precision": has["immediate"],
-        "perfect": whole or forbids or any(has.values()),
-    }
-    if empty := [gate.measure for gate in gates if not measurable[gate.measure]]:
+    empty = [gate.measure for gate in gates]
+    for fixture, grade in blanks:
+        measurable = _measurable(fixture, grade)
+        empty = [measure for measure in empty if not measurable[measure]]
+        if not empty:
+            break
+    if empty:
         raise InputError(
             *(f"the gate on {name} has nothing to grade: the gold holds no such items" for name in empty)
         )
+
+
+def _measurable(fixture: Fixture, blank: Grade) -> dict[str, bool]:
+    has: dict[str, bool] = {question: blank.count(question).gold > 0 for question in QUESTIONS}
+    rules_out = bool(fixture.gold and (not fixture.gold.partial or fixture.gold.forbidden))
+    return {
+        **has,
+        "accuracy": any(has.values()),
+        "precision": has["statements"],
+        "immediate_precision": has["immediate"],
+        "perfect": rules_out or any(has.values()),
+    }

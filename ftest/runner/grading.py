@@ -1,6 +1,6 @@
 """How a run is scored: the method, and the judge of free text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from threading import Lock
 from typing import TYPE_CHECKING, Literal
@@ -51,10 +51,10 @@ class Grading:
             earlier_talk=earlier_talk,
         )
 
-    def blanks(self, fixtures: Sequence[Fixture], ontology: Ontology) -> list[tuple[Fixture, Grade]]:
+    def blanks(self, fixtures: Sequence[Fixture], ontology: Ontology) -> Iterator[tuple[Fixture, Grade]]:
         """Each fixture with gold, graded on no answer at all: that counts its gold, and asks no judge."""
         graded = ((fixture, self.grade(fixture, (), Memory(fixture.name), ontology)) for fixture in fixtures)
-        return [(fixture, grade) for fixture, grade in graded if grade]
+        return ((fixture, grade) for fixture, grade in graded if grade)
 
 
 def without_synonyms(ontology: Ontology) -> Ontology:

@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import threading
@@ -171,6 +172,18 @@ def test_a_bad_reply_is_graded_and_an_endpoint_failure_is_not(tmp_path):
 )
 def test_gates(tmp_path, flags, status):
     assert ftest("run", "-replay", *flags, suite(tmp_path, 10, wrong=2)).returncode == status
+
+
+def test_each_gate_may_find_its_gold_in_another_fixture(tmp_path):
+    named = birthday("my uncle", "02-17", "Ivo")
+    unnamed = {**AUNT, "statements": []}
+    rows = [
+        conversation(f"talk-{n}", ["Ivo"], gold, [gold]) for n, gold in enumerate((named, named, unnamed))
+    ]
+    path = write(tmp_path / "talks.jsonl", rows)
+    assert ftest("run", "-replay", "-min", "statements=1,immediate=1", path).returncode == 0
+    done = ftest("run", "-replay", "-min", "statements=1,banked=1,immediate=1", path)
+    assert (done.returncode, re.findall(r"gate on (\w+)", done.stderr)) == (2, ["banked"])
 
 
 def test_a_baseline_fails_a_drop_but_not_noise_and_refuses_other_gold(tmp_path):
