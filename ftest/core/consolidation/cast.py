@@ -1,7 +1,6 @@
 """The entities of a conversation, as its turns declare them: one handle, one entity."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import count
@@ -20,10 +19,10 @@ _NUMBERED = re.compile(r"([a-z]+)[_-]?\d+[a-z]?")
 class Cast:
     """The model's handles come and go; each entity keeps a key, which is its handle in the Memory."""
 
-    def __init__(self, warn: Callable[[str], None]) -> None:
+    def __init__(self) -> None:
         self.entities: dict[str, Entity] = {}
         self.present: set[str] = set()  # the keys that this conversation has used
-        self._warn = warn
+        self.doubts: list[str] = []  # about declarations, until the caller has taken them
         self._keys: dict[str, str] = {}  # by the model's handle
         self._merged: dict[str, str] = {}
         self._displaced: dict[str, list[str]] = {}  # the keys that a reused handle meant before
@@ -97,7 +96,7 @@ class Cast:
 
     def _declare_speaker(self, entity: Entity) -> str:
         if not is_speaker(entity.mention) and profile(entity).familiar:
-            self._warn(f"`user` is the speaker, not {entity.mention!r}; that declaration was ignored")
+            self.doubts.append(f"`user` is the speaker, not {entity.mention!r}; that declaration was ignored")
         elif entity.name or entity.attrs:
             self._store(USER, replace(entity, mention="I", resolution="resolved"))
         return USER
@@ -111,7 +110,7 @@ class Cast:
         )
         if key is None:
             before = "the speaker" if meant[0] == USER else repr(self.entities[meant[0]].label)
-            self._warn(f"{handle} was {before} and is now {entity.label!r}: taken as another entity")
+            self.doubts.append(f"{handle} was {before} and is now {entity.label!r}: taken as another entity")
         return key
 
     def _continues(self, old: Entity, new: Entity) -> bool:

@@ -32,7 +32,7 @@ class Consolidator:
 
     def __init__(self, ontology: Ontology, name: str = "", path: str = "", today: date | None = None) -> None:
         self._ontology = ontology
-        self._cast = Cast(lambda message: self._warn(self._turn, message))
+        self._cast = Cast()
         self._spoken: list[Spoken] = []
         self._asked: list[_Asked] = []
         self._conversations: list[tuple[str, str]] = []
@@ -51,6 +51,8 @@ class Consolidator:
         for key, entity in [(self._cast.declare(entity), entity) for entity in result.entities]:
             if "rel" in entity.attrs:
                 self._resolve_rel(self._cast.key(key), entity.attrs["rel"])
+        while self._cast.doubts:
+            self._warn(self._turn, self._cast.doubts.pop(0))
         statements = [resolved for statement in result.statements if (resolved := self._resolve(statement))]
         for statement in sorted(statements, key=lambda statement: not statement.retracted):
             if statement.predicate == "name" and statement.retracted:

@@ -41,6 +41,8 @@ def is_speaker(mention: str) -> bool:
 @lru_cache(maxsize=8192)
 def read_mention(mention: str, own_name: tuple[str, ...] = ()) -> Mention:
     parts = [_read_part(part, own_name) for part in _parts(_prepared(mention))]
+    if len(parts) == 1:
+        return parts[0]
     main = max(parts, key=_authority, default=Mention())
     asides = (step.kind for part in parts if part is not main for one in part.relations for step in one.steps)
     return main._replace(
@@ -99,7 +101,7 @@ def _read_part(part: list[str], own_name: tuple[str, ...]) -> Mention:
     relations = [Relation(anchor, ())]
     phrase = Phrase()
     for segment in [*owners, last]:
-        spoken = [word for word in _lower(segment) if word not in lexicon.THEIRS or len(segment) == 1]
+        spoken = tuple(word for word in _lower(segment) if word not in lexicon.THEIRS or len(segment) == 1)
         if segment is not last and (named := _named_anchor(segment)):
             relations = [Relation(named, ())]
             continue
@@ -210,4 +212,4 @@ def _capitalised(token: str) -> bool:
 
 
 def _lower(part: list[str]) -> tuple[str, ...]:
-    return tuple(token.casefold() for token in part)
+    return tuple(map(str.casefold, part))

@@ -9,7 +9,7 @@ from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker, read_mention
 from ftest.core.identity.phrase import explained, term_for
 from ftest.core.identity.relation import UNSTATED, fit
-from ftest.core.identity.words import POSSESSIVE, stem, tokens, words
+from ftest.core.identity.words import POSSESSIVE, spaced, stem, tokens, words
 from ftest.core.values.calendar_words import MONTHS
 
 _STAND_IN = re.compile(r"[<\[{(].*[>\]})]|e\d+[a-z]?", re.IGNORECASE | re.DOTALL)
@@ -99,7 +99,7 @@ class Said:
 
     @cached_property
     def _running(self) -> str:
-        return " | ".join(f" {' '.join(words(text))} " for text in self._texts)
+        return " | ".join(map(spaced, self._texts))
 
     @cached_property
     def _words(self) -> frozenset[str]:

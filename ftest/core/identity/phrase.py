@@ -1,6 +1,7 @@
 """One noun phrase, such as `older sister` or `piano teacher`, as steps from its possessor."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ftest.core.identity import lexicon
@@ -23,6 +24,7 @@ class Phrase(NamedTuple):
     rest: tuple[str, ...] = ()  # the words that the lexicon does not explain
 
 
+@lru_cache(maxsize=8192)
 def term_for(word: str) -> Term | None:
     for singular in (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y"):
         if singular in TERMS:
@@ -34,7 +36,8 @@ def explained(word: str) -> bool:
     return word in _MODIFIERS or word in lexicon.FILLER or term_for(word) is not None
 
 
-def read_phrase(words: Sequence[str], *, owned: bool) -> Phrase:
+@lru_cache(maxsize=8192)
+def read_phrase(words: tuple[str, ...], *, owned: bool) -> Phrase:
     """`owned`: it has a possessor, so that `my boy` and `my youngest` are children."""
     rest = tuple(word for word in words if not explained(word) and word not in lexicon.TITLES)
     genders = (lexicon.SOMEONE.get(word) or lexicon.TITLES.get(word) for word in words)

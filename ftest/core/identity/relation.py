@@ -1,5 +1,6 @@
 """How one person stands to another, and how well two accounts of that agree."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from ftest.core.identity.lexicon import KIN, RELATIVE, SHORTCUTS
@@ -41,6 +42,7 @@ def includes(wider: str, narrower: str) -> bool:
     return wider == narrower or narrower.startswith(wider + "/")
 
 
+@lru_cache(maxsize=8192)
 def fit(a: Relation, b: Relation) -> int:
     """0 if the two cannot be one person; otherwise higher the more they say alike."""
     if len(a.steps) > len(b.steps):

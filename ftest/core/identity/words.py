@@ -41,6 +41,12 @@ def stem(word: str) -> str:
     return word
 
 
+@lru_cache(maxsize=8192)
+def spaced(text: str) -> str:
+    """Its words, each between spaces: one such text is in another only as whole words."""
+    return f" {' '.join(words(text))} "
+
+
 def quotes(text: str, span: str) -> bool:
     """Whether the span is a run of the text's words."""
-    return span in text or f" {' '.join(words(span))} " in f" {' '.join(words(text))} "
+    return span in text or spaced(span) in spaced(text)
