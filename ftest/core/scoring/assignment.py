@@ -34,12 +34,15 @@ def assign(weights: Weights) -> Assignment:
 def _augment(start: int, weights: Weights, state: Assignment, owners: dict[int, int]) -> None:
     reached: dict[int, tuple[int, int]] = {}  # column: its distance, and the row that it came from
     frontier: list[tuple[int, bool, int, int]] = []
+    nearest: dict[int, int] = {}
     row, distance = start, 0
     while True:
+        base, price = distance + state.row_prices[row], state.column_prices.get
         for column, weight in (*weights[row].items(), (~row, 0)):
-            if column not in reached:
-                slack = state.row_prices[row] + state.column_prices.get(column, 0) - weight
-                heappush(frontier, (distance + slack, column in owners, column, row))
+            how_far = base + price(column, 0) - weight
+            if how_far <= nearest.get(column, how_far) and column not in reached:
+                nearest[column] = how_far
+                heappush(frontier, (how_far, column in owners, column, row))
         distance, taken, column, row = heappop(frontier)
         while column in reached:
             distance, taken, column, row = heappop(frontier)

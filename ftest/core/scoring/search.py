@@ -1,7 +1,8 @@
 """The best pairing when some rewards need two pairs at once: branch and bound over assignments."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from itertools import chain
 
 from ftest.core.scoring.assignment import Weights, assign
 
@@ -10,7 +11,7 @@ Links = Mapping[tuple[Pair, Pair], int]
 Options = Mapping[int, frozenset[int]]
 
 BUDGET = 3_000_000
-"""Pairs and links looked at. It counts work, not time, so that a score never depends on the machine."""
+"""Pairs and links in play, over all steps. Not time, so that a score never depends on the machine."""
 
 
 def best_pairing(weights: Weights, links: Links, budget: int = BUDGET) -> tuple[dict[int, int], bool]:
@@ -41,6 +42,11 @@ class _Search:
         self.best: dict[int, int] = {}
         self._best_sum = 0
         self._weights, self._partners, self._budget = weights, partners, budget
+        pairs = ((row, column) for row, options in weights.items() for column in options)
+        self._costs = {pair: 1 + len(partners.get(pair, ())) for pair in pairs}
+        self._hoped: dict[int, dict[int, int]] = {row: {} for row in weights}
+        self._last_allowed: set[Pair] = set()
+        self._last_settled: set[Pair] = set()
 
     def run(self) -> bool:
         pending: list[Options] = [{row: frozenset(options) for row, options in self._weights.items()}]
@@ -49,7 +55,8 @@ class _Search:
         return not pending
 
     def _branches(self, options: Options) -> list[Options]:
-        hopes = self._hopes(options)
+        settled = _settled(options)
+        hopes = self._hopes(options, settled)
         pairs = assign(hopes).pairs
         bound = sum(hopes[row][column] for row, column in pairs.items())
         earned = {pair: self._earned(pair, pairs) for pair in pairs.items()}
@@ -57,7 +64,6 @@ class _Search:
             self.best, self._best_sum = pairs, sum(earned.values())
         if bound <= self._best_sum:
             return []
-        settled = _settled(options)
         row, column = max(
             (pair for pair in earned if pair not in settled),
             key=lambda pair: hopes[pair[0]][pair[1]] - earned[pair],
@@ -75,20 +81,23 @@ class _Search:
             reward for (row, column), reward in linked.items() if pairs.get(row) == column
         )
 
-    def _hopes(self, options: Options) -> dict[int, dict[int, int]]:
-        """The most that each pair could earn. A link to a settled pair counts whole, at its open end."""
-        settled = _settled(options)
+    def _hopes(self, options: Options, settled: set[Pair]) -> dict[int, dict[int, int]]:
+        """The most that each pair could earn. Only pairs next to a change since the last call are renewed."""
+        allowed = {(row, column) for row, columns in options.items() for column in columns}
+        self._budget -= sum(map(self._costs.__getitem__, allowed))
+        changed = (allowed ^ self._last_allowed) | (settled ^ self._last_settled)
+        self._last_allowed, self._last_settled = allowed, settled
+        for row, column in allowed & changed.union(*(self._partners.get(pair, ()) for pair in changed)):
+            hoped = self._hoped_links((row, column), options, settled)
+            self._hoped[row][column] = 2 * self._weights[row][column] + hoped
         return {
-            row: {
-                column: 2 * self._weights[row][column] + self._hoped_links((row, column), options, settled)
-                for column in sorted(columns)
-            }
+            row: {column: self._hoped[row][column] for column in sorted(columns)}
             for row, columns in options.items()
         }
 
     def _hoped_links(self, pair: Pair, options: Options, settled: set[Pair]) -> int:
+        """A link to a settled pair counts whole, at its open end."""
         linked = self._partners.get(pair, {})
-        self._budget -= 1 + len(linked)
         if pair in settled:
             return sum(reward for other, reward in linked.items() if other in settled)
         certain = 0
@@ -105,10 +114,6 @@ class _Search:
 
 def _settled(options: Options) -> set[Pair]:
     """The pairs of a row and a column that have only each other."""
-    takers: defaultdict[int, list[int]] = defaultdict(list)
-    for row, columns in options.items():
-        for column in columns:
-            takers[column].append(row)
-    return {
-        (rows[0], column) for column, rows in takers.items() if len(rows) == 1 and len(options[rows[0]]) == 1
-    }
+    takers = Counter(chain.from_iterable(options.values()))
+    alone = ((row, min(columns)) for row, columns in options.items() if len(columns) == 1)
+    return {(row, column) for row, column in alone if takers[column] == 1}
