@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from itertools import permutations
 
 import pytest
@@ -6,7 +7,8 @@ import pytest
 from ftest.core.facts import Entity, Followup, Statement
 from ftest.core.identity.affinity import affinity
 from ftest.core.identity.profile import profile
-from tests.core.worlds import counts, gold, graded, random_world, renumbered, result
+from ftest.core.scoring.rivals import Rivals
+from tests.core.worlds import as_gold, counts, gold, graded, random_world, renumbered, result, who
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -66,3 +68,37 @@ def test_the_score_is_that_of_the_best_pairing(seed):
     assert (grade.statements.found, grade.immediate.found + grade.banked.found) == by_brute_force(
         wanted, given
     )
+
+
+SPELLINGS = {
+    "located_in": ("NYC", "new york city", "Leeds", "LEEDS ", "the lake"),
+    "allergic_to": ("peanut", "Peanuts", "groundnuts", "egg"),
+    "birthday": ("May 9", "05-09", "1990-05-09", "05-10"),
+    "likes": ("tea", "Dana", "cousin", "my cousin", "lake"),
+    "parent_of": ("Dana", "my cousin"),
+    "child_of": ("dana", "cousin"),
+}
+
+
+def worded_world(chance):
+    """Values that match in every way there is: by spelling, synonym or meaning, and as an entity's name."""
+    cast = [who("e1", "my sister", "Dana"), who("e2", "my cousin"), who("e3", "the lake", type="Place")]
+    cast.append(who("e4", "Leeds", "Leeds", "Place", rel="likes:user"))
+    facts = []
+    for predicate in chance.choices(list(SPELLINGS), k=12):
+        subject, other = chance.sample(["user", "e1", "e2", "e3", "e4"], 2)
+        value = chance.choice(SPELLINGS[predicate])
+        said = chance.choice([(value, None), (value, None), (None, other), (value, other)])
+        facts.append(Statement(subject, predicate, *said))
+    return cast, facts
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_looking_up_values_grades_as_comparing_every_pair_does(seed, monkeypatch):
+    chance = random.Random(seed)
+    (cast, wanted), (_, given) = worded_world(chance), worded_world(chance)
+    wanted[0] = replace(as_gold(wanted[0]), also=("tea", "nyc", "egg"))
+    case = gold(*cast, *wanted[:9], forbidden=wanted[9:]), result(*cast, *given)
+    grade = graded(*case, text="Dana, Leeds")
+    monkeypatch.setattr(Rivals, "likely", Rivals.of)
+    assert grade == graded(*case, text="Dana, Leeds")

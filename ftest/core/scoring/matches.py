@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from ftest.core.facts import Entity
 from ftest.core.fixture import ANYONE
-from ftest.core.identity import lexicon
 from ftest.core.identity.affinity import POSSIBLE, affinity
 from ftest.core.identity.profile import profile
-from ftest.core.identity.words import words
 from ftest.core.scoring.claims import Claim
-from ftest.core.scoring.sides import ExtractedSide, GoldSide
+from ftest.core.scoring.rivals import Rivals
+from ftest.core.scoring.sides import ExtractedSide, GoldSide, called
 from ftest.core.values import DAY, RULE, Values, weekly_days
 
 Needs = frozenset[tuple[str, str]]
@@ -30,17 +29,14 @@ class Match(NamedTuple):
 class Comparer:
     def __init__(self, gold: GoldSide, extracted: ExtractedSide, values: Values) -> None:
         self.gold, self.extracted, self.values = gold, extracted, values
-        self._by_name: defaultdict[str, list[Claim]] = defaultdict(list)
-        for one in (*extracted.claims, *extracted.implied):
-            for name in {name for _, name, _ in one.forms()}:
-                self._by_name[name].append(one)
+        self.rivals = Rivals(extracted)
 
     def matches(self, wanted: Sequence[Claim], may_pair: MayPair) -> list[Match]:
         found = []
         weekly: defaultdict[tuple[Claim, Needs], list[tuple[Claim, Claim]]] = defaultdict(list)
         for gold in wanted:
             days = gold.recurrence and weekly_days(gold.recurrence)
-            for one in self.rivals(gold):
+            for one in self.rivals.likely(gold):
                 for needs in self.content(gold, one, may_pair):
                     wrong = self.wrong_qualifiers(gold, one)
                     if not wrong:
@@ -55,15 +51,10 @@ class Comparer:
     def forbidden(self, may_pair: MayPair) -> Iterator[Match]:
         """One forbidden day among others is enough."""
         for ban in self.gold.forbidden:
-            for one in self.rivals(ban):
+            for one in self.rivals.likely(ban):
                 wrong = self.wrong_qualifiers(ban, one)
                 if not wrong or (wrong == ["recurrence"] and _days([ban]) & _days([one])):
                     yield from (Match(ban, (one,), needs, one) for needs in self.content(ban, one, may_pair))
-
-    def rivals(self, gold: Claim) -> Iterable[Claim]:
-        """The extracted claims with this predicate or its inverse."""
-        names = dict.fromkeys(name for _, name, _ in gold.forms())
-        return dict.fromkeys(one for name in names for one in self._by_name.get(name, ()))
 
     def content(self, gold: Claim, one: Claim, may_pair: MayPair) -> Iterator[Needs]:
         """Each way in which subject, predicate, value and object agree."""
@@ -135,15 +126,6 @@ class Comparer:
 
     def _any_satisfies(self, gold: Claim, given: Iterable[str], wanted: Sequence[str]) -> bool:
         return any(self.values.satisfies(gold.predicate, text, right) for text in given for right in wanted)
-
-
-def called(entity: Entity) -> tuple[str, ...]:
-    """Its name; or for want of one its mention, with and without the `the` or `my`."""
-    if entity.name:
-        return (entity.name,)
-    first, _, rest = entity.mention.partition(" ")
-    bare = rest and set(words(first)) <= lexicon.ARTICLES | lexicon.MINE | lexicon.THEIRS
-    return (rest, entity.mention) if bare else (entity.mention,)
 
 
 def _days(claims: Iterable[Claim]) -> set[str]:

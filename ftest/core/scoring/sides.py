@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from ftest.core.facts import USER, Entity, Priority
 from ftest.core.fixture import ANYONE, Gold, GoldStatement
 from ftest.core.gaps import split_gap
+from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.names import Said, is_person, name_words, real_name
 from ftest.core.identity.profile import Profile, profiles
@@ -67,6 +68,15 @@ class ExtractedSide(Side):
         return self.gaps.get((handle, topic)) == "immediate" or (
             topic == "name" and handle in self.named_before
         )
+
+
+def called(entity: Entity) -> tuple[str, ...]:
+    """Its name; or for want of one its mention, with and without the `the` or `my`."""
+    if entity.name:
+        return (entity.name,)
+    first, _, rest = entity.mention.partition(" ")
+    bare = rest and set(words(first)) <= lexicon.ARTICLES | lexicon.MINE | lexicon.THEIRS
+    return (rest, entity.mention) if bare else (entity.mention,)
 
 
 def gold_side(gold: Gold, ontology: Ontology, values: Values) -> GoldSide:

@@ -1,13 +1,15 @@
 """The verdict on every statement, once it is known who is who."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from ftest.core.fixture import ANYONE
 from ftest.core.grade import Mark, Outcome
 from ftest.core.judge import Judge, ValuePair
 from ftest.core.scoring.claims import Claim
-from ftest.core.scoring.matches import Comparer, Match, called, serve_once
-from ftest.core.scoring.sides import Side, guesses
+from ftest.core.scoring.matches import Comparer, Match, serve_once
+from ftest.core.scoring.sides import Side, called, guesses
 
 JUDGED = "judged"
 _QUALIFIER_WORDS = {"valid_from": "from", "valid_until": "until", "recurrence": "on"}
@@ -88,7 +90,7 @@ class StatementMarks:
             (Match(gold, (one,), frozenset(), one), pair)
             for gold in sorted(self._gold.claims, key=lambda one: not self._gold.requires(one))
             if gold not in matched
-            for one in self._comparer.rivals(gold)
+            for one in self._comparer.rivals.of(gold)
             if one not in self._accounted and one.position not in self._guesses
             if (pair := self._free_text(gold, one))
         ]
@@ -130,8 +132,11 @@ class StatementMarks:
             return self._mark(
                 outcome, self._gold, gold, why, f"extracted {_content(self._extracted, one)}", fact=one
             )
-        spare = [one for one in self._comparer.rivals(gold) if one not in self._accounted]
-        near = self._nearest([(gold, one) for one in spare])
+        rivals = self._comparer.rivals
+        near = self._nearest(
+            [(gold, one) for one in rivals.likely(gold) if one not in self._accounted],
+            ((gold, one) for one in rivals.of(gold) if one not in self._accounted),
+        )
         if near is None:
             absent = [
                 end
@@ -159,22 +164,37 @@ class StatementMarks:
         if one.position in self._guesses:
             return "a guess", "one of several values at once"
         names = {name for _, name, _ in one.forms()}
-        near = self._nearest([(gold, one) for gold in self._missed if gold.name in names])
+        near = self._nearest(
+            [(gold, one) for gold in self._missed_alike.get(one, ()) if gold.name in names],
+            ((gold, one) for gold in self._missed if gold.name in names),
+        )
         return (
             (near[0], "gold has " + self._difference(near[0], self._gold, near[1]))
             if near
             else ("absent from gold", "")
         )
 
-    def _nearest(self, pairs: Sequence[tuple[Claim, Claim]]) -> tuple[str, Claim, Claim] | None:
+    @cached_property
+    def _missed_alike(self) -> Mapping[Claim, list[Claim]]:
+        """For each extracted claim, the missed ones whose value it may have."""
+        alike = defaultdict(list)
+        for gold in self._missed:
+            for one in self._comparer.rivals.likely(gold):
+                alike[one].append(gold)
+        return alike
+
+    def _nearest(
+        self, alike: Sequence[tuple[Claim, Claim]], every: Iterable[tuple[Claim, Claim]]
+    ) -> tuple[str, Claim, Claim] | None:
+        """Of pairs of a gold and an extracted claim. `alike` are those of `every` whose values may agree."""
         content = self._comparer.content
-        for gold, one in pairs:
+        for gold, one in alike:
             if next(content(gold, one, self._paired), None) is not None:
                 return "a guess" if one.position in self._guesses else "wrong qualifier", gold, one
-        for gold, one in pairs:
+        for gold, one in alike:
             if any(self._same_words(gold, needs) for needs in content(gold, one, lambda *_: True)):
                 return "wrong person", gold, one
-        for gold, one in pairs:
+        for gold, one in every:
             if self._about(gold, one):
                 return "wrong value", gold, one
         return None

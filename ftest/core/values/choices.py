@@ -1,6 +1,7 @@
 """Values from a list: booleans, a predicate's choices, and its synonym table."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import lru_cache
 
 from ftest.core.ontology import Predicate
@@ -39,8 +40,8 @@ class Vocabulary:
     def choice(self, text: str) -> str | None:
         return self._choices.get(self.term(text))
 
-    def lists(self, synonym: str, term: str) -> bool:
-        return term in self._listed_under.get(synonym, ())
+    def headings(self, synonym: str) -> Collection[str]:
+        return self._listed_under.get(synonym, ())
 
 
 @lru_cache(maxsize=1024)

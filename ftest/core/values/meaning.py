@@ -18,8 +18,6 @@ DAY = Predicate("day", "date")
 RULE = Predicate("recurrence", "rrule")
 """The kind of `recurrence`."""
 
-_WORDED = ("text", "choice", "entity")
-
 
 @dataclass(frozen=True, slots=True)
 class Values:
@@ -39,7 +37,7 @@ class Values:
 
     def key(self, predicate: Predicate, text: str) -> str:
         """Values with equal keys are the same value."""
-        term = _term(predicate, text)
+        term = term_of(predicate, text)
         found = self._reading(predicate, term)
         return found.key if found else term
 
@@ -47,8 +45,8 @@ class Values:
         """Whether an extracted value is right: it has gold's key, or a rule about the pair accepts it."""
         if extracted == gold:
             return True
-        said, wanted = _term(predicate, extracted), _term(predicate, gold)
-        if said == wanted or (predicate.synonyms and vocabulary(predicate).lists(fold(extracted), wanted)):
+        said, wanted = term_of(predicate, extracted), term_of(predicate, gold)
+        if said == wanted or (predicate.synonyms and wanted in accepted_terms(predicate, extracted)):
             return True
         one = self._reading(predicate, said)
         other = one and self._reading(predicate, wanted)
@@ -67,12 +65,23 @@ class Values:
 
     def _reading(self, predicate: Predicate, folded: str) -> Reading | None:
         kind = predicate.value
-        if len(folded) > LONGEST or (kind in _WORDED and not (predicate.plain and kind == "text")):
+        if len(folded) > LONGEST or is_worded(predicate):
             return None
         # Leaving `today` out where it cannot matter lets fixtures share the cache.
         return reading(kind, folded, self.region.upper(), self.today if kind in ("date", "rrule") else None)
 
 
-def _term(predicate: Predicate, text: str) -> str:
+def is_worded(predicate: Predicate) -> bool:
+    """Whether its values have no grammar, so that one satisfies only its `accepted_terms`."""
+    return predicate.value in ("choice", "entity") or (predicate.value == "text" and not predicate.plain)
+
+
+def accepted_terms(predicate: Predicate, text: str) -> set[str]:
+    """Its own term, and each heading that lists it as a synonym."""
+    headings = vocabulary(predicate).headings(fold(text)) if predicate.synonyms else ()
+    return {term_of(predicate, text), *headings}
+
+
+def term_of(predicate: Predicate, text: str) -> str:
     folded = fold(text)
     return vocabulary(predicate).term(folded) if predicate.choices or predicate.synonyms else folded

@@ -1,0 +1,54 @@
+"""Where to look for a gold claim among the extracted ones, so that not every pair is compared."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from ftest.core.ontology import Predicate
+from ftest.core.scoring.claims import Claim
+from ftest.core.scoring.sides import ExtractedSide, called
+from ftest.core.values import accepted_terms, is_worded, term_of
+
+_Kind = tuple[Predicate, bool]  # and whether there is an object, which brings in the inverse
+
+
+class Rivals:
+    """Every list is in the order of extraction, on which the choice between equal matches depends."""
+
+    def __init__(self, extracted: ExtractedSide) -> None:
+        self._entities = extracted.entities
+        self._by_name: defaultdict[str, list[Claim]] = defaultdict(list)
+        self._by_kind: dict[_Kind, list[Claim]] = {}
+        self._by_term: dict[_Kind, Mapping[str, list[int]]] = {}
+        for one in (*extracted.claims, *extracted.implied):
+            for name in {name for _, name, _ in one.forms()}:
+                self._by_name[name].append(one)
+
+    def of(self, gold: Claim) -> Sequence[Claim]:
+        """The extracted claims with this predicate or its inverse."""
+        kind = gold.predicate, bool(gold.object)
+        if kind not in self._by_kind:
+            named = (one for _, name, _ in gold.forms() for one in self._by_name.get(name, ()))
+            self._by_kind[kind] = list(dict.fromkeys(named))
+        return self._by_kind[kind]
+
+    def likely(self, gold: Claim) -> Sequence[Claim]:
+        """Those, less any whose words already show that the value is another."""
+        rivals = self.of(gold)
+        if not gold.values or not is_worded(gold.predicate):
+            return rivals
+        kind = gold.predicate, bool(gold.object)
+        if kind not in self._by_term:
+            self._by_term[kind] = self._index(gold.predicate, rivals)
+        terms = (term_of(gold.predicate, value) for value in gold.values)
+        return [
+            rivals[at] for at in sorted({at for term in terms for at in self._by_term[kind].get(term, ())})
+        ]
+
+    def _index(self, predicate: Predicate, rivals: Sequence[Claim]) -> Mapping[str, list[int]]:
+        index = defaultdict(list)
+        for at, one in enumerate(rivals):
+            ends = (self._entities[end] for end in (one.subject, one.object) if end in self._entities)
+            for text in one.values or [text for entity in ends for text in called(entity)]:
+                for term in accepted_terms(predicate, text):
+                    index[term].append(at)
+        return index
