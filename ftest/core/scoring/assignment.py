@@ -5,10 +5,13 @@ networkx's matching does not return the prices that tell which other pairings ar
 
 from collections.abc import Mapping
 from heapq import heappop, heappush
+from operator import itemgetter
 from typing import NamedTuple
 
 Weights = Mapping[int, Mapping[int, int]]
 """By row and column, both numbered from 0. A pair that is not listed is not allowed."""
+
+_Ranked = dict[int, list[tuple[int, int]]]  # each row's columns and weights, heaviest first
 
 
 class Assignment(NamedTuple):
@@ -25,24 +28,30 @@ def assign(weights: Weights) -> Assignment:
     """The Hungarian method, by shortest augmenting paths. Column `~row` stands for leaving the row out."""
     state = Assignment({}, {}, {})
     owners: dict[int, int] = {}
+    ranked: _Ranked = {}
     for row, options in weights.items():
-        state.row_prices[row] = max([0, *options.values()])
-        _augment(row, weights, state, owners)
+        ranked[row] = sorted((*options.items(), (~row, 0)), key=itemgetter(1), reverse=True)
+        state.row_prices[row] = ranked[row][0][1]
+        _augment(row, ranked, state, owners)
     return state._replace(pairs={row: column for row, column in state.pairs.items() if column >= 0})
 
 
-def _augment(start: int, weights: Weights, state: Assignment, owners: dict[int, int]) -> None:
+def _augment(start: int, ranked: _Ranked, state: Assignment, owners: dict[int, int]) -> None:
     reached: dict[int, tuple[int, int]] = {}  # column: its distance, and the row that it came from
     frontier: list[tuple[int, bool, int, int]] = []
-    nearest: dict[int, int] = {}
+    nearest_free = state.row_prices[start]  # leaving the row out is always open
     row, distance = start, 0
     while True:
-        base, price = distance + state.row_prices[row], state.column_prices.get
-        for column, weight in (*weights[row].items(), (~row, 0)):
-            how_far = base + price(column, 0) - weight
-            if how_far <= nearest.get(column, how_far) and column not in reached:
-                nearest[column] = how_far
-                heappush(frontier, (how_far, column in owners, column, row))
+        base = distance + state.row_prices[row]
+        for column, weight in ranked[row]:
+            how_far = base - weight
+            if how_far > nearest_free:
+                break  # no price is negative, so the lighter columns are further still
+            if column not in owners:
+                nearest_free = how_far
+                heappush(frontier, (how_far, False, column, row))
+            elif column not in reached:
+                heappush(frontier, (how_far + state.column_prices.get(column, 0), True, column, row))
         distance, taken, column, row = heappop(frontier)
         while column in reached:
             distance, taken, column, row = heappop(frontier)

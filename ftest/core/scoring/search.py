@@ -42,11 +42,9 @@ class _Search:
         self.best: dict[int, int] = {}
         self._best_sum = 0
         self._weights, self._partners, self._budget = weights, partners, budget
-        pairs = ((row, column) for row, options in weights.items() for column in options)
-        self._costs = {pair: 1 + len(partners.get(pair, ())) for pair in pairs}
-        self._hoped: dict[int, dict[int, int]] = {row: {} for row in weights}
-        self._last_allowed: set[Pair] = set()
-        self._last_settled: set[Pair] = set()
+        self._hopes: dict[int, dict[int, int]] = {row: {} for row in weights}  # the most each pair could earn
+        self._settled: set[Pair] = set()
+        self._in_play = 0
 
     def run(self) -> bool:
         pending: list[Options] = [{row: frozenset(options) for row, options in self._weights.items()}]
@@ -55,8 +53,9 @@ class _Search:
         return not pending
 
     def _branches(self, options: Options) -> list[Options]:
-        settled = _settled(options)
-        hopes = self._hopes(options, settled)
+        settled, hopes = _settled(options), self._hopes
+        self._renew_hopes(options, settled)
+        self._budget -= self._in_play
         pairs = assign(hopes).pairs
         bound = sum(hopes[row][column] for row, column in pairs.items())
         earned = {pair: self._earned(pair, pairs) for pair in pairs.items()}
@@ -81,19 +80,19 @@ class _Search:
             reward for (row, column), reward in linked.items() if pairs.get(row) == column
         )
 
-    def _hopes(self, options: Options, settled: set[Pair]) -> dict[int, dict[int, int]]:
-        """The most that each pair could earn. Only pairs next to a change since the last call are renewed."""
-        allowed = {(row, column) for row, columns in options.items() for column in columns}
-        self._budget -= sum(map(self._costs.__getitem__, allowed))
-        changed = (allowed ^ self._last_allowed) | (settled ^ self._last_settled)
-        self._last_allowed, self._last_settled = allowed, settled
-        for row, column in allowed & changed.union(*(self._partners.get(pair, ()) for pair in changed)):
-            hoped = self._hoped_links((row, column), options, settled)
-            self._hoped[row][column] = 2 * self._weights[row][column] + hoped
-        return {
-            row: {column: self._hoped[row][column] for column in sorted(columns)}
-            for row, columns in options.items()
-        }
+    def _renew_hopes(self, options: Options, settled: set[Pair]) -> None:
+        """Only a pair that changed since the last step, or is linked to one, has a new hope."""
+        changed = settled ^ self._settled
+        self._settled = settled
+        for row, hopes in self._hopes.items():
+            for column in hopes.keys() ^ options[row]:
+                changed.add((row, column))
+                size = 1 + len(self._partners.get((row, column), ()))
+                self._in_play += size if hopes.pop(column, None) is None else -size
+        for row, column in changed.union(*(self._partners.get(pair, ()) for pair in changed)):
+            if column in options[row]:
+                hoped = self._hoped_links((row, column), options, settled)
+                self._hopes[row][column] = 2 * self._weights[row][column] + hoped
 
     def _hoped_links(self, pair: Pair, options: Options, settled: set[Pair]) -> int:
         """A link to a settled pair counts whole, at its open end."""
