@@ -5,10 +5,12 @@ python benchmarks/speed.py [PYTHON]    PYTHON: one that has pydantic-evals, insp
 
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
 import time
+from calendar import month_name
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
@@ -19,6 +21,7 @@ from tests.support import COMMAND, MockModel, birthday, conversation, environmen
 
 LATENCY, ROUNDS = 0.2, 3
 AUNT = birthday("my aunt", "05-09")
+KIN = ("aunt", "uncle", "sister", "brother", "cousin", "neighbour", "boss", "older kid", "mother", "friend")
 missed = []
 
 
@@ -38,8 +41,8 @@ def measure(command, model=None, rounds=ROUNDS):
     return median(seconds), megabytes
 
 
-def run(*args, **options):
-    return measure([*COMMAND, "run", "-quiet", "-min-accuracy", 1, *args], **options)
+def run(*args, accuracy=1, **options):
+    return measure([*COMMAND, "run", "-quiet", "-min-accuracy", accuracy, *args], **options)
 
 
 def report(what, figure, limit=None):
@@ -91,36 +94,66 @@ def server_bound(folder):
             )
 
 
+def name_of(number):
+    return "Ka" + "".join("bdfgklmnrt"[int(digit)] + "a" for digit in str(number))
+
+
+def recordings(folder, size):
+    """Each has a name and words of its own, so that the caches of parsed text cannot flatter the figure."""
+
+    def recording(n):
+        who, month, day = f"my {KIN[n % len(KIN)]}", n % 12 + 1, n % 28 + 1
+        spoken = f"{month_name[month]} {day}"
+        gold = birthday(who, f"{month:02}-{day:02}", name_of(n))
+        texts = [f"Note {n}: {who} was born on {spoken}.", f"The name is {name_of(n)}."]
+        return conversation(f"talk-{n}", texts, gold, [birthday(who, spoken), gold])
+
+    return write(folder / f"recordings-{size}.jsonl", [recording(n) for n in range(size)])
+
+
 def replays(folder):
-    small, _ = run("-replay", talks(folder, 1_000, 2))
-    large, megabytes = run("-replay", talks(folder, 10_000, 2))
+    small, _ = run("-replay", recordings(folder, 1_000))
+    large, megabytes = run("-replay", recordings(folder, 10_000))
     report("-replay of 10,000 two-turn fixtures: seconds", large, 10)
     report("  megabytes", megabytes, 500)
     report("  as a multiple of the time for 1,000", large / small, 12)
 
 
-def long_conversation(folder):
-    """A hundred cousins, whom only their facts tell apart: the hardest case for who is who."""
-    people = [{"handle": f"e{n}", "type": "Person", "mention": "my cousin"} for n in range(100)]
+def long_talk(folder, *, named, wrong):
+    """Seconds for 500 turns on a hundred cousins. A share of the facts is `wrong`: put on another cousin."""
+    chance = random.Random(0)
+    people = [
+        {"handle": f"e{n}", "type": "Person", "mention": "my cousin", "name": name_of(n) if named else None}
+        for n in range(100)
+    ]
     facts = [
         {"subject": f"e{t % 100}", "predicate": "reports_to", "object": f"e{(t * 7 + 1) % 100}"}
         if t >= 400
         else {"subject": f"e{t % 100}", "predicate": "likes", "value": f"pastime {t}"}
         for t in range(500)
     ]
-    results = [{"entities": people[t : t + 1], "statements": [fact]} for t, fact in enumerate(facts)]
-    texts = [f"Another thing about one of my cousins, number {t}." for t in range(500)]
+    texts = [f"Thing {t} about {people[t % 100]['name'] or 'one of my cousins'}." for t in range(500)]
     path = write(folder / "long.json", conversation("long", texts, {"entities": people, "statements": facts}))
-    answers = dict(zip(texts, results, strict=True))
+    answers = {}
+    for t, (text, fact) in enumerate(zip(texts, facts, strict=True)):
+        slip = {"subject": chance.choice(people[: t + 1])["handle"]} if chance.random() < wrong else {}
+        answers[text] = {"entities": people[t : t + 1], "statements": [fact | slip]}
     with MockModel.answering(
         lambda sent: answers[sent["messages"][-1]["content"].rpartition("\n")[2]]
     ) as model:
-        report("500 turns and 100 entities, with no latency: seconds", run(path, model=model)[0], 5)
+        return run(path, model=model, accuracy=0.2 if wrong else 1)[0]
+
+
+def long_conversations(folder):
+    """Without names, only their facts tell the cousins apart: the hardest case for who is who."""
+    report("500 turns, 100 unnamed people, no latency: seconds", long_talk(folder, named=False, wrong=0), 5)
+    report("  named, and two facts in three misplaced", long_talk(folder, named=True, wrong=2 / 3), 5)
+    report("  unnamed, and two facts in three misplaced", long_talk(folder, named=False, wrong=2 / 3), 5)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         beside_peers(Path(scratch), sys.argv[1] if sys.argv[1:] else None)
-        for benchmark in (server_bound, replays, long_conversation):
+        for benchmark in (server_bound, replays, long_conversations):
             benchmark(Path(scratch))
     sys.exit(1 if missed else 0)
