@@ -170,6 +170,9 @@ def test_things(first, second, same):
         Architect mum2 | my mum
         August 8 | my husband
         2nd of May | my son
+        The Ninth of June | my son
+        May twenty-first | my daughter
+        Friday, August 8th | my husband
         m.reyes@example.com | my supervisor
     """),
 )
@@ -182,6 +185,8 @@ def test_a_description_is_no_name(name, mention):
     pairs("""
         Dana | my sister Dana
         dana | my sister dana
+        April May | my sister
+        June | my aunt June
         priya | priya
         Tia | my sister
         Nana | my friend Nana

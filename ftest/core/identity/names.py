@@ -11,6 +11,7 @@ from ftest.core.identity.phrase import explained, term_for
 from ftest.core.identity.relation import UNSTATED, fit
 from ftest.core.identity.words import POSSESSIVE, spaced, stem, tokens, words
 from ftest.core.values.calendar_words import MONTHS
+from ftest.core.values.dates import read_day
 
 _STAND_IN = re.compile(r"[<\[{(].*[>\]})]|e\d+[a-z]?", re.IGNORECASE | re.DOTALL)
 _NUMBERED = re.compile(r"([a-z]+)\d")
@@ -53,7 +54,8 @@ def _is_other_data(name: str) -> bool:
     """What a model puts in the field for want of a name: an address, a number, a date or its own `mum2`."""
     spoken = words(name)
     has_digits = [word for word in spoken if word[0].isdigit()]
-    is_date = bool(has_digits) and all(word in (*has_digits, *MONTHS, "of", "the") for word in spoken)
+    in_figures = has_digits and all(word in (*has_digits, *MONTHS, "of", "the") for word in spoken)
+    is_date = bool(in_figures or (not MONTHS.keys().isdisjoint(spoken) and read_day(" ".join(spoken), "US")))
     numbered = (found[1] for found in map(_NUMBERED.fullmatch, spoken) if found)
     return "@" in name.lstrip("@") or is_date or any(map(term_for, numbered))
 
