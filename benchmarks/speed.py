@@ -54,9 +54,7 @@ def report(what, figure, limit=None):
 
 def talks(folder, size, turns):
     rows = [
-        conversation(
-            f"talk-{n}", [f"{n}: my aunt, May 9, take {t}." for t in range(turns)], AUNT, [AUNT] * turns
-        )
+        conversation(f"talk-{n}", [f"{n}: my aunt, May 9, take {t}." for t in range(turns)], AUNT)
         for n in range(size)
     ]
     return write(folder / f"{size}x{turns}.jsonl", rows)

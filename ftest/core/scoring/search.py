@@ -88,7 +88,11 @@ class _Search:
             for column in hopes.keys() ^ options[row]:
                 changed.add((row, column))
                 size = 1 + len(self._partners.get((row, column), ()))
-                self._in_play += size if hopes.pop(column, None) is None else -size
+                if column in options[row]:
+                    self._in_play += size
+                else:
+                    self._in_play -= size
+                    del hopes[column]
         for row, column in changed.union(*(self._partners.get(pair, ()) for pair in changed)):
             if column in options[row]:
                 hoped = self._hoped_links((row, column), options, settled)

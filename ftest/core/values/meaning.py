@@ -46,7 +46,9 @@ class Values:
         if extracted == gold:
             return True
         said, wanted = term_of(predicate, extracted), term_of(predicate, gold)
-        if said == wanted or (predicate.synonyms and wanted in accepted_terms(predicate, extracted)):
+        if said == wanted or (
+            predicate.synonyms and wanted in vocabulary(predicate).headings(fold(extracted))
+        ):
             return True
         one = self._reading(predicate, said)
         other = one and self._reading(predicate, wanted)
