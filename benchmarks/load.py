@@ -15,12 +15,12 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from ftest.adapters.age.connection import connect, run_schema
 from ftest.adapters.age.loader import load_memories
-from ftest.core.facts import Entity, Statement
 from ftest.core.graph.build import build_graphs
 from ftest.core.graph.cypher import queries
 from ftest.core.graph.script import USE_INDEXES, as_sql
 from ftest.core.graph.sources import Source
-from ftest.core.memory import Fact, Memory
+from ftest.core.records.facts import Entity, Statement
+from ftest.core.records.memory import Fact, Memory
 from tests.servers.age import age_server
 
 GRAPH = "ftest_benchmark"

@@ -12,16 +12,16 @@ from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.model.client import ModelClient
 from ftest.core.errors import EndpointError, InputError
-from ftest.core.extraction import Context
-from ftest.core.fixture import Fixture
-from ftest.core.grade import Count
 from ftest.core.graph.cypher import compile_cypher
-from ftest.core.ontology import Ontology
 from ftest.core.printable import printable
-from ftest.core.run import Run
-from ftest.core.run_json import runs_json
-from ftest.core.settings import ModelSettings, from_environment
-from ftest.core.totals import Totals, totals
+from ftest.core.records.extraction import Context
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.grade import Count
+from ftest.core.records.ontology import Ontology
+from ftest.core.request.settings import ModelSettings, from_environment
+from ftest.core.results.run import Run
+from ftest.core.results.run_json import runs_json
+from ftest.core.results.totals import Totals, totals
 from ftest.report.summary import summary_lines
 from ftest.report.text import miss_lines
 from ftest.runner.runs import Plan, execute

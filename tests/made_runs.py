@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from ftest.core.extraction import Usage
-from ftest.core.facts import Statement
-from ftest.core.fixture import Gold, GoldStatement
-from ftest.core.grade import Count, Grade, Mark
-from ftest.core.memory import Fact, Memory
-from ftest.core.run import Failure, FixtureRun, Run, Signature, TurnRun
+from ftest.core.records.extraction import Usage
+from ftest.core.records.facts import Statement
+from ftest.core.records.fixture import Gold, GoldStatement
+from ftest.core.records.grade import Count, Grade, Mark
+from ftest.core.records.memory import Fact, Memory
+from ftest.core.results.run import Failure, FixtureRun, Run, Signature, TurnRun
 
 SIGNATURE = Signature("0a", "1b", "identity")
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ftest.core.errors import InputError
-from ftest.core.extraction import Context
+from ftest.core.records.extraction import Context
 
 
 def load_function(spelt: str) -> Callable[[Context], object]:

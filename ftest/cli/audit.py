@@ -6,7 +6,7 @@ from typer import Exit
 
 from ftest.cli.flags import JsonFlag, OntologyFlag, Paths, TagFlag
 from ftest.cli.grading_flags import GateFlags, ScoringFlag, scoring_method
-from ftest.cli.output import say, tell
+from ftest.cli.output import to_stderr, to_stdout
 from ftest.core.errors import InputError
 
 
@@ -25,8 +25,8 @@ def audit(
     """
     from ftest.adapters.files.ontologies import load_ontology
     from ftest.cli.running import selected
-    from ftest.core.gate import Gate, ensure_gradable
-    from ftest.core.totals import totals
+    from ftest.core.results.gate import Gate, ensure_gradable
+    from ftest.core.results.totals import totals
     from ftest.report.scoreboard import percent
     from ftest.report.table import table
     from ftest.runner.audit import audit_gold
@@ -35,7 +35,7 @@ def audit(
     vocabulary, grading, gates = load_ontology(ontology), Grading(scoring_method(scoring)), gate.gates()
     fixtures = selected(paths, vocabulary, tags)
     if not gates:
-        tell("no gate given: trying -min-accuracy 1")
+        to_stderr("no gate given: trying -min-accuracy 1")
         gates = [Gate("accuracy", 1)]
     ensure_gradable(gates, grading.blanks(fixtures, vocabulary))
     sound, trials = audit_gold(fixtures, vocabulary, grading, gates)
@@ -51,12 +51,12 @@ def audit(
             }
             for one in trials
         ]
-        say(json.dumps({"trials": rows}, indent=2).splitlines())
+        to_stdout(json.dumps({"trials": rows}, indent=2).splitlines())
     else:
         cells = [
             [one.damage, f"{one.noticed}/{one.totals.graded}", percent(one.totals.accuracy), one.outcome]
             for one in trials
         ]
-        say(table([["damage", "fixtures hit", "accuracy", "outcome"], *cells], last_is_text=True))
+        to_stdout(table([["damage", "fixtures hit", "accuracy", "outcome"], *cells], last_is_text=True))
     if any(trial.verdict == "gets through" for trial in trials):
         raise Exit(1)

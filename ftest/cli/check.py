@@ -1,7 +1,7 @@
 """ftest check"""
 
 from ftest.cli.flags import OntologyFlag, Paths, TagFlag
-from ftest.cli.output import say, warn
+from ftest.cli.output import to_stdout, warn
 
 
 def check(paths: Paths, ontology: OntologyFlag = None, tags: TagFlag = None) -> None:
@@ -11,8 +11,8 @@ def check(paths: Paths, ontology: OntologyFlag = None, tags: TagFlag = None) -> 
     """
     from ftest.adapters.files.ontologies import load_ontology
     from ftest.cli.running import selected
-    from ftest.core.gold_doubts import doubts
-    from ftest.core.grade import QUESTIONS
+    from ftest.core.records.grade import QUESTIONS
+    from ftest.core.scoring.gold_doubts import doubts
     from ftest.report.scoreboard import counted
     from ftest.runner.grading import Grading
 
@@ -25,4 +25,4 @@ def check(paths: Paths, ontology: OntologyFlag = None, tags: TagFlag = None) -> 
     counts = (
         f"{question} {sum(grade.count(question).gold for _, grade in blanks):,}" for question in QUESTIONS
     )
-    say(f"ok: {counted(len(fixtures), 'fixture')}, {len(blanks):,} with gold ({', '.join(counts)})")
+    to_stdout(f"ok: {counted(len(fixtures), 'fixture')}, {len(blanks):,} with gold ({', '.join(counts)})")

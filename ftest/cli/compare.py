@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument
 
 from ftest.cli.flags import JsonFlag
-from ftest.cli.output import say
+from ftest.cli.output import to_stdout
 from ftest.core.errors import InputError
 
 
@@ -21,7 +21,7 @@ def compare(
     The exit status is 0 whatever the verdict; `ftest run -baseline` is the gate.
     """
     from ftest.adapters.files.saved_runs import load_all
-    from ftest.core.compare import compare as compared
+    from ftest.core.results.compare import compare as compared
     from ftest.report.comparison import comparison_json, comparison_lines
 
     runs = load_all(files)
@@ -30,6 +30,6 @@ def compare(
         raise InputError(f"compare takes two runs, but was given {len(runs)} in {', '.join(files)}{hint}")
     comparison = compared(*runs)
     if as_json:
-        say(comparison_json(comparison).split("\n"))
+        to_stdout(comparison_json(comparison).split("\n"))
     else:
-        say(comparison_lines(comparison, files if len(files) == 2 else ()))
+        to_stdout(comparison_lines(comparison, files if len(files) == 2 else ()))

@@ -7,11 +7,11 @@ from typer import Option
 
 from ftest.cli.flags import ModelFlags, OntologyFlag, Paths, SourceFlags
 from ftest.cli.graph_input import DEFAULT_GRAPH, GoldFlag, GraphFlag, remembered
-from ftest.cli.output import say
+from ftest.cli.output import to_stdout
 from ftest.core.errors import InputError
 
 if TYPE_CHECKING:
-    from ftest.core.memory import Memory
+    from ftest.core.records.memory import Memory
 
 FORMATS = ("cypher", "sql", "graphml", "mermaid")
 
@@ -38,7 +38,7 @@ def cypher(
         raise InputError(f"give either -sql or -format {form}")
     checked_graph_name(graph)
     found = remembered(paths, model, source, ontology, gold)
-    say(_lines([memory for memory, _ in found.memories], form, graph))
+    to_stdout(_lines([memory for memory, _ in found.memories], form, graph))
     found.finish()
 
 

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typer import Exit
 
 from ftest.cli.flags import JsonFlag, ModelFlags
-from ftest.cli.output import say, warn
+from ftest.cli.output import to_stdout, warn
 
 
 def doctor(model: ModelFlags, as_json: JsonFlag = False) -> None:
@@ -21,14 +21,14 @@ def doctor(model: ModelFlags, as_json: JsonFlag = False) -> None:
     findings = []
     with closing(ModelClient(model.settings(), warn=warn)) as client:
         if not as_json:
-            say([f"endpoint: {client.where}", f"model:    {client.settings.model}"])
+            to_stdout([f"endpoint: {client.where}", f"model:    {client.settings.model}"])
         for finding in examine(client):
             findings.append(finding)
             if not as_json:
-                say(f"{finding.question + ':':<21}{finding.verdict} ({finding.detail})")
-                say([f"  {finding.remedy}"] if finding.remedy else [])
+                to_stdout(f"{finding.question + ':':<21}{finding.verdict} ({finding.detail})")
+                to_stdout([f"  {finding.remedy}"] if finding.remedy else [])
     if as_json:
         report = {"endpoint": client.where, "model": client.settings.model}
-        say(json.dumps({**report, "findings": [asdict(finding) for finding in findings]}))
+        to_stdout(json.dumps({**report, "findings": [asdict(finding) for finding in findings]}))
     if findings[0].verdict != "yes":
         raise Exit(1)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ftest.core.errors import InputError
-from ftest.core.settings import DEFAULT_MODEL, DEFAULT_URL, ModelSettings, from_environment
+from ftest.core.request.settings import DEFAULT_MODEL, DEFAULT_URL, ModelSettings, from_environment
 
 Paths = Annotated[list[str], Argument(metavar="PATH...", help="A .json or .jsonl file, or a folder of them.")]
 OntologyFlag = Annotated[

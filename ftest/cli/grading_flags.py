@@ -11,12 +11,12 @@ from typer import Option
 
 from ftest.cli.output import warn
 from ftest.core.errors import InputError
-from ftest.core.settings import ModelSettings
+from ftest.core.request.settings import ModelSettings
 
 if TYPE_CHECKING:
-    from ftest.core.gate import Gate
-    from ftest.core.judge import Judge
-    from ftest.core.ontology import Ontology
+    from ftest.core.records.ontology import Ontology
+    from ftest.core.results.gate import Gate
+    from ftest.core.scoring.judge import Judge
 
 _JUDGES = ("table", "llm", "exact")
 
@@ -111,6 +111,6 @@ class GateFlags:
     ] = None
 
     def gates(self) -> "list[Gate]":
-        from ftest.core.gate import read_gates
+        from ftest.core.results.gate import read_gates
 
         return read_gates(self.min_accuracy, self.minimums or [])

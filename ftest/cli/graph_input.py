@@ -10,8 +10,8 @@ from ftest.cli.flags import ModelFlags, SourceFlags
 from ftest.cli.output import warn
 
 if TYPE_CHECKING:
-    from ftest.core.memory import Memory
-    from ftest.core.run import FixtureRun, Run
+    from ftest.core.records.memory import Memory
+    from ftest.core.results.run import FixtureRun, Run
 
 GraphFlag = Annotated[str, Option("-graph", metavar="NAME", help="The graph in AGE.")]
 GoldFlag = Annotated[bool, Option("-gold", help="Use each fixture's gold in place of a model.")]

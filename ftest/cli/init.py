@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ftest.cli.output import say
+from ftest.cli.output import to_stdout
 from ftest.core.errors import InputError
 
 _STARTERS = ("01-birthdays.json", "02-choir.json", "03-soccer.json")
@@ -31,12 +31,12 @@ def init(
     for name, source in sources.items():
         target = folder / name
         if target.exists():
-            say(f"kept  {target}")
+            to_stdout(f"kept  {target}")
             continue
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"{target.parent}: cannot be made: {error.strerror}") from None
         write_atomically(target, bundled(source).read_bytes())
-        say(f"wrote {target}")
-    say(f"next: ftest run -replay {folder}/*.json")
+        to_stdout(f"wrote {target}")
+    to_stdout(f"next: ftest run -replay {folder}/*.json")

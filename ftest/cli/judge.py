@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from ftest.cli.flags import ModelFlags, OntologyFlag
 from ftest.cli.grading_flags import JudgeFlags
-from ftest.cli.output import say
+from ftest.cli.output import to_stdout
 
 
 def judge(
@@ -37,10 +37,10 @@ def judge(
         (None, False): "UNREADABLE",
     }
     outcomes = [kinds.get((verdict, same)) for verdict, (_, same) in zip(verdicts, labelled, strict=True)]
-    say(
+    to_stdout(
         f"  {outcome}: {pair.predicate}: {pair.extracted!r} for {pair.gold!r}"
         for outcome, (pair, _) in zip(outcomes, labelled, strict=True)
         if outcome
     )
     wrong = ", ".join(f"{outcomes.count(kind)} {kind.lower()}" for kind in dict.fromkeys(kinds.values()))
-    say(f"judge {name}: {outcomes.count(None)}/{len(outcomes)} right; {wrong}")
+    to_stdout(f"judge {name}: {outcomes.count(None)}/{len(outcomes)} right; {wrong}")

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ftest.cli.flags import OntologyFlag
-from ftest.cli.output import tell, warn
+from ftest.cli.output import to_stderr, warn
 from ftest.core.errors import InputError
 
 
@@ -43,7 +43,7 @@ def label(
         )
     unlabelled = [fixture for fixture in chosen if needs_draft(fixture)]
     if len(chosen) > 1:
-        tell(
+        to_stderr(
             f"{len(unlabelled)} of {len(chosen)} fixtures to label"
             if unlabelled
             else "all have gold; reviewing it"

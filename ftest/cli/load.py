@@ -6,7 +6,7 @@ from typer import Option
 
 from ftest.cli.flags import ModelFlags, OntologyFlag, Paths, SourceFlags
 from ftest.cli.graph_input import DEFAULT_GRAPH, GoldFlag, GraphFlag, remembered
-from ftest.cli.output import say, warn
+from ftest.cli.output import to_stdout, warn
 from ftest.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def load(
     found = remembered(paths, model, source, ontology, gold)
     memories = [(memory, list(map(source_of, fixtures))) for memory, fixtures in found.memories]
     for loaded, written in load_memories(dsn, graph, memories) if memories else ():
-        say(f"{' + '.join(loaded.conversations)}: {_outcome(written, graph)}")
+        to_stdout(f"{' + '.join(loaded.conversations)}: {_outcome(written, graph)}")
         if written.dropped:
             warn(f"no longer taken together with {loaded.shared}, and removed: {', '.join(written.dropped)}")
     found.finish()

@@ -10,7 +10,7 @@ from importlib import import_module
 import typer
 
 from ftest.cli.groups import with_groups
-from ftest.cli.output import complain, say, tell
+from ftest.cli.output import complain, to_stderr, to_stdout
 from ftest.cli.spelling import GoStyleCommand
 from ftest.core.errors import EndpointError, InputError
 
@@ -55,7 +55,7 @@ def main() -> None:
     if first in ("-version", "--version"):
         from importlib.metadata import version
 
-        return say(f"ftest {version('ftest-probe')}")
+        return to_stdout(f"ftest {version('ftest-probe')}")
     try:
         application((first,) if first in COMMANDS else COMMANDS)(prog_name="ftest")
     except InputError as error:
@@ -66,7 +66,7 @@ def main() -> None:
         complain(str(error))
         sys.exit(1)
     except KeyboardInterrupt:
-        tell("interrupted")
+        to_stderr("interrupted")
         sys.exit(130)
     except BrokenPipeError:
         # The reader has left (`| head`): keep Python's last flush from complaining too.

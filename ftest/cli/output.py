@@ -6,21 +6,21 @@ from collections.abc import Iterable
 from ftest.core.printable import printable
 
 
-def say(lines: str | Iterable[str]) -> None:
+def to_stdout(lines: str | Iterable[str]) -> None:
     """Write one line, or several, of a report."""
     for line in [lines] if isinstance(lines, str) else lines:
         sys.stdout.write(printable(line) + "\n")
     sys.stdout.flush()
 
 
-def tell(line: str) -> None:
+def to_stderr(line: str) -> None:
     sys.stderr.write(printable(line) + "\n")
     sys.stderr.flush()
 
 
 def warn(message: str) -> None:
-    tell(f"warning: {message}")
+    to_stderr(f"warning: {message}")
 
 
 def complain(message: str) -> None:
-    tell(f"ftest: {message}")
+    to_stderr(f"ftest: {message}")

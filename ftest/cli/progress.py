@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 
-from ftest.cli.output import complain, tell
+from ftest.cli.output import complain, to_stderr
 from ftest.core.printable import printable
-from ftest.core.run import FixtureRun
+from ftest.core.results.run import FixtureRun
 from ftest.runner.runs import Plan, Watcher
 
 
@@ -16,7 +16,7 @@ def watching(plan: Plan, *, quiet: bool) -> Iterator[Watcher]:
     """Failures are told as they happen; an outage only once, however many fixtures it costs."""
     outages: set[str] = set()
 
-    def tell_failures(fixture: FixtureRun) -> None:
+    def report_failures(fixture: FixtureRun) -> None:
         for failure in fixture.failures:
             if failure.kind == "reply":
                 complain(f"{fixture.name}, turn {failure.turn}: {failure.message}")
@@ -25,23 +25,23 @@ def watching(plan: Plan, *, quiet: bool) -> Iterator[Watcher]:
                 complain(failure.message)
 
     if quiet:
-        yield Watcher(fixture_done=tell_failures)
+        yield Watcher(fixture_done=report_failures)
     elif not sys.stderr.isatty():
-        yield Watcher(fixture_done=_lines(plan, tell_failures))
+        yield Watcher(fixture_done=_lines(plan, report_failures))
     else:
         with _bar(plan) as advance:
-            yield Watcher(advance, tell_failures)
+            yield Watcher(advance, report_failures)
 
 
-def _lines(plan: Plan, tell_failures: Callable[[FixtureRun], None]) -> Callable[[FixtureRun], None]:
+def _lines(plan: Plan, report_failures: Callable[[FixtureRun], None]) -> Callable[[FixtureRun], None]:
     numbers, total = count(1), len(plan.fixtures) * plan.repeats
 
     def fixture_done(fixture: FixtureRun) -> None:
-        tell_failures(fixture)
+        report_failures(fixture)
         number = next(numbers)
         if fixture.complete:
             missed = fixture.failures or (fixture.grade and not fixture.grade.perfect)
-            tell(f"[{number}/{total}] {'miss' if missed else 'ok  '} {fixture.name}")
+            to_stderr(f"[{number}/{total}] {'miss' if missed else 'ok  '} {fixture.name}")
 
     return fixture_done
 

@@ -11,7 +11,7 @@ from typer import Exit, Option
 from ftest.cli.flags import ModelFlags, OntologyFlag
 from ftest.cli.output import warn
 from ftest.core.errors import InputError
-from ftest.core.ontology import Ontology
+from ftest.core.records.ontology import Ontology
 
 if TYPE_CHECKING:
     from ftest.adapters.files.open_fixture import OpenFixture

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ftest.cli.output import tell
+from ftest.cli.output import to_stderr
 from ftest.core.errors import InputError
 
 
@@ -41,4 +41,4 @@ def report(
         raise InputError(f"{html}: the page would take the place of a run or fixture; name an .html file")
     ensure_writable(html)
     write_atomically(html, page(runs))
-    tell(f"wrote {html}")
+    to_stderr(f"wrote {html}")

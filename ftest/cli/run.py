@@ -6,7 +6,7 @@ from typer import Exit, Option
 
 from ftest.cli.flags import ModelFlags, Paths, SourceFlags
 from ftest.cli.grading_flags import GateFlags, JudgeFlags, ScoringFlag, scoring_method
-from ftest.cli.output import say, tell
+from ftest.cli.output import to_stderr, to_stdout
 from ftest.cli.run_outputs import OutputFlags
 from ftest.core.errors import InputError
 
@@ -45,7 +45,7 @@ def run(
     from ftest.adapters.files.ontologies import load_ontology
     from ftest.cli.run_checks import ensure_gates_can_work, passes, read_baseline, rewrite_recorded
     from ftest.cli.running import answerers, carry_out, selected
-    from ftest.core.run import Run
+    from ftest.core.results.run import Run
     from ftest.runner.grading import Grading
     from ftest.runner.runs import Plan
 
@@ -92,8 +92,8 @@ def run(
     finally:
         output.print(runs)
     if any(done.interrupted for done in runs):
-        tell("interrupted")
+        to_stderr("interrupted")
         raise Exit(130)
-    verdicts = [passes(done, gates, before, tell if output.json else say) for done in runs]
+    verdicts = [passes(done, gates, before, to_stderr if output.json else to_stdout) for done in runs]
     if not all(verdicts) or any(fixture.failures for done in runs for fixture in done.fixtures):
         raise Exit(1)

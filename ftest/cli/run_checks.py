@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 
 from ftest.adapters.files.fixture_edit import update_recorded
 from ftest.adapters.files.saved_runs import load_runs
-from ftest.cli.output import tell, warn
-from ftest.core.compare import compare, ensure_comparable
+from ftest.cli.output import to_stderr, warn
 from ftest.core.errors import InputError
-from ftest.core.fixture import Fixture
-from ftest.core.gate import Gate, ensure_gradable
-from ftest.core.ontology import Ontology
-from ftest.core.run import Run
-from ftest.core.signature import fixture_ids, signature
-from ftest.core.totals import totals
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.ontology import Ontology
+from ftest.core.results.compare import compare, ensure_comparable
+from ftest.core.results.gate import Gate, ensure_gradable
+from ftest.core.results.run import Run
+from ftest.core.results.signature import fixture_ids, signature
+from ftest.core.results.totals import totals
 from ftest.report import scoreboard as words
 from ftest.report.summary import gate_line
 from ftest.runner.grading import Grading
@@ -83,4 +83,4 @@ def rewrite_recorded(fixtures: Sequence[Fixture], run: Run) -> None:
             warn(f"{outcome.path}: `recorded` was left as it is, since a turn failed")
     update_recorded(updates, (run.drift and run.drift.answered) or run.model)
     if updates:
-        tell(f"updated `recorded` in {words.counted(len(updates), 'fixture')}")
+        to_stderr(f"updated `recorded` in {words.counted(len(updates), 'fixture')}")

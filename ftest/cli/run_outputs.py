@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from ftest.cli.flags import JsonFlag
-from ftest.cli.output import say, warn
+from ftest.cli.output import to_stdout, warn
 from ftest.core.errors import InputError
 
 if TYPE_CHECKING:
-    from ftest.core.run import Run
+    from ftest.core.results.run import Run
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class OutputFlags:
         from ftest.adapters.files.atomic import write_atomically
 
         if self.saved:
-            from ftest.core.run_json import runs_json
+            from ftest.core.results.run_json import runs_json
 
             if Path(self.saved).is_file() and not any(map(_answered, runs)):
                 warn(f"{self.saved} was left as it is, since nothing was extracted")
@@ -63,19 +63,19 @@ class OutputFlags:
 
     def print(self, runs: "Sequence[Run]") -> None:
         if self.json:
-            from ftest.core.run_json import runs_json
+            from ftest.core.results.run_json import runs_json
 
             sys.stdout.write(runs_json(runs).rstrip("\n") + "\n")
             return
         for run in filter(_answered, runs):
-            say(self._lines(run))
+            to_stdout(self._lines(run))
         if len(runs) > 1 and any(map(_answered, runs)):
             from ftest.report.comparison import side_by_side_lines
 
-            say(side_by_side_lines(runs))
+            to_stdout(side_by_side_lines(runs))
 
     def _lines(self, run: "Run") -> Iterator[str]:
-        from ftest.core.totals import totals
+        from ftest.core.results.totals import totals
         from ftest.report.summary import summary_lines
         from ftest.report.text import CYPHER_MARKER, fixture_lines, heading, miss_lines
 

@@ -11,9 +11,9 @@ from ftest.cli.flags import ModelFlags, SourceFlags
 from ftest.cli.output import warn
 from ftest.cli.progress import watching
 from ftest.core.errors import InputError
-from ftest.core.fixture import Fixture
-from ftest.core.ontology import Ontology
-from ftest.core.run import Run
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.ontology import Ontology
+from ftest.core.results.run import Run
 from ftest.report.summary import drift_warning
 from ftest.runner.runs import Plan, execute
 from ftest.runner.sources import Answerer, from_function, from_gold, from_model, from_recordings

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from ftest.cli.output import say
+from ftest.cli.output import to_stdout
 from ftest.core.errors import InputError
 
 
@@ -16,4 +16,4 @@ def schema(kind: Annotated[str, Argument(metavar="fixture|ontology", help="The k
 
     if kind.lower() not in SCHEMAS:
         raise InputError(unknown("kind of file", kind, SCHEMAS))
-    say(json.dumps(SCHEMAS[kind.lower()](), indent=2).splitlines())
+    to_stdout(json.dumps(SCHEMAS[kind.lower()](), indent=2).splitlines())

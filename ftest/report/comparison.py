@@ -4,13 +4,13 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from ftest.core.compare import Change, Comparison, Moved, compare
 from ftest.core.errors import InputError
-from ftest.core.grade import QUESTIONS, QuestionName
-from ftest.core.plain import plain
 from ftest.core.printable import printable
-from ftest.core.run import Run
-from ftest.core.totals import Totals, totals
+from ftest.core.records.grade import QUESTIONS, QuestionName
+from ftest.core.results.compare import Change, Comparison, Moved, compare
+from ftest.core.results.plain import plain
+from ftest.core.results.run import Run
+from ftest.core.results.totals import Totals, totals
 from ftest.report import scoreboard as words
 from ftest.report.table import table
 

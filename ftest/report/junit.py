@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ftest.core.printable import printable
-from ftest.core.run import FixtureRun, Run
-from ftest.core.totals import by_conversation
+from ftest.core.results.run import FixtureRun, Run
+from ftest.core.results.totals import by_conversation
 from ftest.report.text import grade_line, mark_lines
 
 _TALLIES = {"failures": "failure", "errors": "error", "skipped": "skipped"}

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from ftest.core.compare import Change, Comparison
-from ftest.core.grade import Count, Mark
-from ftest.core.run import Run
-from ftest.core.stats import FEWEST_FOR_A_VERDICT, Interval
-from ftest.core.totals import Totals, unstable
+from ftest.core.records.grade import Count, Mark
+from ftest.core.results.compare import Change, Comparison
+from ftest.core.results.run import Run
+from ftest.core.results.stats import FEWEST_FOR_A_VERDICT, Interval
+from ftest.core.results.totals import Totals, unstable
 
 NOT_APPLICABLE = "n/a"
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from ftest.core.gate import Gate
-from ftest.core.grade import QUESTIONS, Count
-from ftest.core.run import Drift, Run
-from ftest.core.totals import Totals, unstable
+from ftest.core.records.grade import QUESTIONS, Count
+from ftest.core.results.gate import Gate
+from ftest.core.results.run import Drift, Run
+from ftest.core.results.totals import Totals, unstable
 from ftest.report import scoreboard as words
 from ftest.report.table import table
 

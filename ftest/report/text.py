@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from ftest.core.facts import Result, result_json
-from ftest.core.grade import FAULTS, Grade, Mark
-from ftest.core.run import FixtureRun, Run
+from ftest.core.records.facts import Result, result_json
+from ftest.core.records.grade import FAULTS, Grade, Mark
+from ftest.core.results.run import FixtureRun, Run
 from ftest.report.scoreboard import item
 
 CYPHER_MARKER = "--- AGE openCypher ---"

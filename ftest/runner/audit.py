@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ftest.core.damage import DAMAGES, Damage
-from ftest.core.extraction import Extraction
-from ftest.core.facts import Result
-from ftest.core.fixture import Fixture
-from ftest.core.gate import Gate
-from ftest.core.gold_turns import as_result
-from ftest.core.grade import QUESTIONS
-from ftest.core.ontology import Ontology
-from ftest.core.run import FixtureRun, Run
-from ftest.core.totals import Totals, totals
+from ftest.core.records.extraction import Extraction
+from ftest.core.records.facts import Result
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.grade import QUESTIONS
+from ftest.core.records.ontology import Ontology
+from ftest.core.results.gate import Gate
+from ftest.core.results.run import FixtureRun, Run
+from ftest.core.results.totals import Totals, totals
+from ftest.core.scoring.damage import DAMAGES, Damage
+from ftest.core.scoring.gold_turns import as_result
 from ftest.core.values import Values
 from ftest.runner.extractors import Extractor
 from ftest.runner.grading import Grading

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from ftest.adapters.model.client import ModelClient, Reply
-from ftest.core.drift import is_listed
 from ftest.core.errors import EndpointError
 from ftest.core.reply.fields import decoded, shown
 from ftest.core.reply.read import answer_text
 from ftest.core.reply.text import reply_text
+from ftest.core.request.drift import is_listed
 
 Verdict = Literal["yes", "no", "unknown"]
 

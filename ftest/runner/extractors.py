@@ -7,14 +7,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ftest.core.errors import EndpointError, InputError
-from ftest.core.extraction import Context, Extraction, FailureKind, Usage
-from ftest.core.facts import Result
-from ftest.core.fixture import Fixture
-from ftest.core.gold_turns import as_turns
-from ftest.core.ontology import Ontology
-from ftest.core.prompt import messages
+from ftest.core.records.extraction import Context, Extraction, FailureKind, Usage
+from ftest.core.records.facts import Result
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.ontology import Ontology
 from ftest.core.reply.read import read_reply, read_result
 from ftest.core.reply.schema import reply_schema
+from ftest.core.request.prompt import messages
+from ftest.core.scoring.gold_turns import as_turns
 
 if TYPE_CHECKING:
     from ftest.adapters.model.client import ModelClient

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from threading import Lock
 from typing import TYPE_CHECKING, Literal
 
-from ftest.core.facts import Result
-from ftest.core.fixture import Fixture
-from ftest.core.grade import Grade
-from ftest.core.judge import VERDICT_SCHEMA, Judge, ValuePair, judge_messages, read_verdict
-from ftest.core.memory import Memory
-from ftest.core.ontology import Ontology
+from ftest.core.records.facts import Result
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.grade import Grade
+from ftest.core.records.memory import Memory
+from ftest.core.records.ontology import Ontology
 from ftest.core.reply.read import answer_text
 from ftest.core.scoring.classic import classic_grade
+from ftest.core.scoring.judge import VERDICT_SCHEMA, Judge, ValuePair, judge_messages, read_verdict
 from ftest.core.scoring.score import REVIEW_BELOW, score
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ftest.core.judge import Judge, ValuePair
-from ftest.core.ontology import Ontology, Predicate
+from ftest.core.records.ontology import Ontology, Predicate
+from ftest.core.scoring.judge import Judge, ValuePair
 from ftest.core.values import Values
 
 

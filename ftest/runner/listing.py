@@ -6,8 +6,8 @@ from functools import cache
 from threading import Lock
 
 from ftest.adapters.model.client import ModelClient
-from ftest.core.drift import is_listed
 from ftest.core.errors import InputError
+from ftest.core.request.drift import is_listed
 
 
 def require_listing(clients: Sequence[ModelClient]) -> None:

@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ftest.core.errors import EndpointError
-from ftest.core.extraction import Usage
-from ftest.core.fixture import Fixture
 from ftest.core.graph.names import conversation_names
-from ftest.core.memory import Memory
-from ftest.core.ontology import Ontology
-from ftest.core.run import Failure, FixtureRun, Run, TurnRun
-from ftest.core.signature import fixture_ids, signature
-from ftest.runner.conversation import Conversation
+from ftest.core.records.extraction import Usage
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.memory import Memory
+from ftest.core.records.ontology import Ontology
+from ftest.core.results.run import Failure, FixtureRun, Run, TurnRun
+from ftest.core.results.signature import fixture_ids, signature
 from ftest.runner.grading import Grading
 from ftest.runner.pool import as_finished
 from ftest.runner.sources import Answerer
+from ftest.runner.state import ConversationState
 
 
 @dataclass(frozen=True)
@@ -96,14 +96,14 @@ class _Execution:
                 talk += [turn.text for turn in fixture.turns]
             self.shared_memory = self.shared_memory or conversation.shared_memory()
 
-    def _opening(self, fixture: Fixture) -> Conversation:
-        return Conversation(self._plan.ontology, fixture.name, fixture.place, fixture.today)
+    def _opening(self, fixture: Fixture) -> ConversationState:
+        return ConversationState(self._plan.ontology, fixture.name, fixture.place, fixture.today)
 
     def _alone(self, job: tuple[int, int]) -> FixtureRun:
         return self._pass(*job, self._opening(self._plan.fixtures[job[0]]), ())
 
     def _pass(
-        self, position: int, repeat: int, conversation: Conversation, earlier_talk: Sequence[str]
+        self, position: int, repeat: int, conversation: ConversationState, earlier_talk: Sequence[str]
     ) -> FixtureRun:
         plan, fixture = self._plan, self._plan.fixtures[position]
         extract = plan.answerer.extractor(fixture, repeat)

@@ -6,10 +6,10 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from ftest.core.errors import InputError
-from ftest.core.extraction import Context
-from ftest.core.fixture import Fixture
-from ftest.core.ontology import Ontology
-from ftest.core.run import Drift, Source
+from ftest.core.records.extraction import Context
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.ontology import Ontology
+from ftest.core.results.run import Drift, Source
 from ftest.runner.extractors import (
     Extractor,
     ensure_recorded,

@@ -7,7 +7,7 @@ import pytest
 from ftest.adapters.model import endpoint
 from ftest.adapters.model.client import ModelClient
 from ftest.core.errors import EndpointError
-from ftest.core.settings import ModelSettings
+from ftest.core.request.settings import ModelSettings
 from tests.support import MockModel, completion
 
 FINE = (200, completion("fine"))

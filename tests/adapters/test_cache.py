@@ -9,8 +9,8 @@ import pytest
 from ftest.adapters.model.client import ModelClient
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.reply.read import answer_text
-from ftest.core.run import Drift
-from ftest.core.settings import ModelSettings
+from ftest.core.request.settings import ModelSettings
+from ftest.core.results.run import Drift
 from tests.support import MockModel, completion
 
 HELLO = [{"role": "user", "content": "Hello"}]

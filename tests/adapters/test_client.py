@@ -8,10 +8,10 @@ from email.utils import formatdate
 import pytest
 
 from ftest.adapters.model import endpoint
-from ftest.adapters.model.faults import Fault, Response
+from ftest.adapters.model.failures import RequestFailure, Response
 from ftest.core.errors import EndpointError
 from ftest.core.reply.read import answer_text
-from ftest.core.run import Drift
+from ftest.core.results.run import Drift
 from tests.adapters import scripted
 from tests.adapters.scripted import FINE, ask, failure, in_turn
 from tests.support import MockModel, completion, free_port
@@ -78,7 +78,7 @@ def test_retry_after_is_obeyed(client_of):
         assert answer_text(ask(client).body) == "fine"
     assert time.monotonic() - started >= 0.3
     dated = Response(503, {}, {"retry-after": formatdate(time.time() + 60, usegmt=True)})
-    assert 30 < Fault.of(dated).retry_after <= 60
+    assert 30 < RequestFailure.of(dated).retry_after <= 60
 
 
 def test_a_very_long_retry_after_is_not_waited_for(client_of):

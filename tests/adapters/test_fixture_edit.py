@@ -9,8 +9,8 @@ from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture, Unfit
 from ftest.core.errors import InputError
-from ftest.core.facts import Result, Statement
-from ftest.core.fixture import Gold, GoldStatement, Turn
+from ftest.core.records.facts import Result, Statement
+from ftest.core.records.fixture import Gold, GoldStatement, Turn
 from tests.support import conversation, write
 
 ONTOLOGY = load_ontology(None)

@@ -8,9 +8,9 @@ from ftest.adapters.files.fixtures import load_fixtures, read_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.schemas import fixture_schema
 from ftest.core.errors import InputError
-from ftest.core.facts import Entity, Followup, Result, Statement
-from ftest.core.fixture import ANYONE, Gold, GoldStatement
-from ftest.core.ontology import Ontology, Predicate
+from ftest.core.records.facts import Entity, Followup, Result, Statement
+from ftest.core.records.fixture import ANYONE, Gold, GoldStatement
+from ftest.core.records.ontology import Ontology, Predicate
 from tests.support import birthday, conversation, write
 
 BUILT_IN = load_ontology(None)

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from ftest.adapters.files.saved_runs import load_runs
-from ftest.core.compare import compare
-from ftest.core.run_json import runs_json
+from ftest.core.results.compare import compare
+from ftest.core.results.run_json import runs_json
 from ftest.report.html import page
 from tests.support import ROOT
 

@@ -2,8 +2,8 @@ import pytest
 
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.core.errors import InputError
-from ftest.core.facts import Result, Statement
-from ftest.core.fixture import Turn
+from ftest.core.records.facts import Result, Statement
+from ftest.core.records.fixture import Turn
 from ftest.core.values import Values
 from tests.support import write
 

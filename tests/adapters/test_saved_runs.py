@@ -8,13 +8,13 @@ from typing import Literal, Union, get_args, get_origin, get_type_hints
 import pytest
 
 from ftest.adapters.files.saved_runs import is_saved_run, load_all, load_runs
-from ftest.core.compare import compare
 from ftest.core.errors import InputError
-from ftest.core.facts import Entity, Followup, Statement
-from ftest.core.grade import Count
-from ftest.core.memory import Fact, Memory, Question
-from ftest.core.run import Run
-from ftest.core.run_json import runs_json
+from ftest.core.records.facts import Entity, Followup, Statement
+from ftest.core.records.grade import Count
+from ftest.core.records.memory import Fact, Memory, Question
+from ftest.core.results.compare import compare
+from ftest.core.results.run import Run
+from ftest.core.results.run_json import runs_json
 from ftest.report.comparison import comparison_lines, side_by_side_lines
 from ftest.report.html import page
 from tests.made_runs import cut_off, graded, run_of, slipping, without_gold

@@ -3,7 +3,7 @@ import json
 import pexpect
 import pytest
 
-from ftest.core.run_json import runs_json
+from ftest.core.results.run_json import runs_json
 from tests.made_runs import slipping
 from tests.support import COMMAND, MockModel, birthday, conversation, environment, ftest, write
 

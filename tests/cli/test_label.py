@@ -8,8 +8,8 @@ from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture
 from ftest.cli.labelling.walk import walk
 from ftest.core.consolidation.consolidator import remember
-from ftest.core.facts import Followup
-from ftest.core.fixture import GoldStatement
+from ftest.core.records.facts import Followup
+from ftest.core.records.fixture import GoldStatement
 from tests.cli.terminal import CTRL_C, Terminal
 from tests.support import birthday, conversation, ftest, write
 

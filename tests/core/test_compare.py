@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from ftest.core.compare import compare
 from ftest.core.errors import InputError
+from ftest.core.results.compare import compare
 from tests.made_runs import SIGNATURE, cut_off, graded, run_of, slipping, without_gold
 
 

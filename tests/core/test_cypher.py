@@ -7,8 +7,8 @@ import pytest
 
 from ftest.core.graph.build import build_graphs
 from ftest.core.graph.cypher import compile_cypher
-from ftest.core.memory import Memory
 from ftest.core.printable import printable
+from ftest.core.records.memory import Memory
 from tests.graph.memories import awkward_memory, fact, husband, person, question
 from tests.support import ROOT
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ftest.core.identity.affinity import POSSIBLE, affinity
-from ftest.core.identity.names import Said, real_name
+from ftest.core.identity.names import Transcript, real_name
 from ftest.core.identity.profile import profile
 from tests.core.worlds import asks, gold, graded, result, says, who
 
@@ -211,7 +211,7 @@ def test_a_name_is_kept(name, mention):
     [("Erin", False), ("ZOE", False), ("美咲", False), ("Dr Zoë", False), ("Eri", True), ("Zoë Smith", True)],
 )
 def test_an_invented_name_is_one_that_nobody_said(name, invented):
-    assert Said(["erins mom and Zoë's dad", "娘は美咲です"]).invents(name, "Person") == invented
+    assert Transcript(["erins mom and Zoë's dad", "娘は美咲です"]).invents(name, "Person") == invented
 
 
 @pytest.mark.parametrize(
@@ -219,7 +219,7 @@ def test_an_invented_name_is_one_that_nobody_said(name, invented):
     [("Mark", "Person", True), ("Chase Bank", "Organization", True), ("Swimming Lessons", "Activity", False)],
 )
 def test_a_name_is_not_said_by_a_word_like_it(name, type, invented):
-    assert Said(["my husband marks exams, swims and goes to the bank"]).invents(name, type) == invented
+    assert Transcript(["my husband marks exams, swims and goes to the bank"]).invents(name, type) == invented
 
 
 def found(wanted, extracted, text):

@@ -1,5 +1,5 @@
 from ftest.core.graph.ranking import ranked_questions
-from ftest.core.memory import Memory
+from ftest.core.records.memory import Memory
 from tests.graph.memories import fact, person, question
 
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ftest.core.facts import Entity, Followup, Result, Statement
-from ftest.core.ontology import Ontology, Predicate
 from ftest.core.printable import printable
+from ftest.core.records.facts import Entity, Followup, Result, Statement
+from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.reply.read import MAX_REPLY_BYTES, answer_text, read_reply, read_result
 
 ONTOLOGY = Ontology((Predicate("employer"), Predicate("bornOn")), ("Person",), "Extract.")

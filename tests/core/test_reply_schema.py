@@ -3,10 +3,10 @@ from dataclasses import replace
 
 from jsonschema import validate
 
-from ftest.core.extraction import Context
-from ftest.core.ontology import Example, Predicate
-from ftest.core.prompt import messages
+from ftest.core.records.extraction import Context
+from ftest.core.records.ontology import Example, Predicate
 from ftest.core.reply.schema import reply_schema
+from ftest.core.request.prompt import messages
 from tests.core.worlds import ONTOLOGY, result, says, who
 
 

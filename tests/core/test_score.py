@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from ftest.core.facts import Statement
-from ftest.core.fixture import ANYONE
-from ftest.core.grade import Count
-from ftest.core.ontology import Predicate
+from ftest.core.records.facts import Statement
+from ftest.core.records.fixture import ANYONE
+from ftest.core.records.grade import Count
+from ftest.core.records.ontology import Predicate
 from tests.core.worlds import ONTOLOGY, asks, gold, graded, result, says, who
 from tests.support import EMPTY, ftest, write
 

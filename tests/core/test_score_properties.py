@@ -4,10 +4,10 @@ from itertools import permutations
 
 import pytest
 
-from ftest.core.facts import Entity, Followup, Statement
 from ftest.core.identity.affinity import affinity
 from ftest.core.identity.profile import profile
-from ftest.core.scoring.rivals import Rivals
+from ftest.core.records.facts import Entity, Followup, Statement
+from ftest.core.scoring.candidates import Candidates
 from tests.core.worlds import as_gold, counts, gold, graded, random_world, renumbered, result, who
 
 
@@ -100,5 +100,5 @@ def test_looking_up_values_grades_as_comparing_every_pair_does(seed, monkeypatch
     wanted[0] = replace(as_gold(wanted[0]), also=("tea", "nyc", "egg"))
     case = gold(*cast, *wanted[:9], forbidden=wanted[9:]), result(*cast, *given)
     grade = graded(*case, text="Dana, Leeds")
-    monkeypatch.setattr(Rivals, "likely", Rivals.of)
+    monkeypatch.setattr(Candidates, "likely", Candidates.of)
     assert grade == graded(*case, text="Dana, Leeds")

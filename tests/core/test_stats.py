@@ -8,7 +8,7 @@ import numpy
 import pytest
 from scipy import stats as reference
 
-from ftest.core import stats
+from ftest.core.results import stats
 
 
 @pytest.mark.parametrize("degrees", [1, 2, 3, 4, 9, 29, 99, 100, 101, 500, 100_000])

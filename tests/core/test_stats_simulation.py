@@ -10,7 +10,7 @@ from fractions import Fraction
 import pytest
 from scipy.stats import binomtest
 
-from ftest.core import stats
+from ftest.core.results import stats
 
 TRIALS = 2000
 CLUSTERING = 1.5

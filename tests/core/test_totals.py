@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from ftest.core.grade import Count, Mark
-from ftest.core.totals import totals, unstable
+from ftest.core.records.grade import Count, Mark
+from ftest.core.results.totals import totals, unstable
 from tests.made_runs import cut_off, graded, run_of, slipping, without_gold
 
 

@@ -5,8 +5,8 @@ from datetime import date
 
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.core.consolidation.consolidator import remember
-from ftest.core.facts import Entity, Followup, Result, Statement
-from ftest.core.fixture import Fixture, Gold, GoldStatement, Turn
+from ftest.core.records.facts import Entity, Followup, Result, Statement
+from ftest.core.records.fixture import Fixture, Gold, GoldStatement, Turn
 from ftest.core.scoring.score import score
 
 ONTOLOGY = load_ontology(None)

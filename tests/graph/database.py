@@ -9,7 +9,7 @@ import psycopg
 from ftest.adapters.age.loader import load_memories
 from ftest.core.graph.build import conversations_of
 from ftest.core.graph.cypher import compile_cypher
-from ftest.core.graph.sources import Source
+from ftest.core.graph.sources import Provenance
 from tests.support import need
 
 
@@ -52,7 +52,7 @@ class Database:
 
     def load(self, *memories):
         def sources(memory):
-            return [Source("same.jsonl", ascii(name), "") for name in conversations_of(memory)]
+            return [Provenance("same.jsonl", ascii(name), "") for name in conversations_of(memory)]
 
         return [w for _, w in load_memories(self.dsn, self.name, [(m, sources(m)) for m in memories])]
 

@@ -2,8 +2,8 @@
 
 import random
 
-from ftest.core.facts import Entity, Followup, Statement
-from ftest.core.memory import Fact, Memory, Question
+from ftest.core.records.facts import Entity, Followup, Statement
+from ftest.core.records.memory import Fact, Memory, Question
 
 AWKWARD = [
     "'", '"', "\\", "\\u0041", "$$", "$", "$c1$", ";", "`", "%s", "%", "{}", "//", "/*", "--", ":name",

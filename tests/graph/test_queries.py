@@ -2,7 +2,7 @@
 
 import pytest
 
-from ftest.core.memory import Memory
+from ftest.core.records.memory import Memory
 from tests.graph.database import Database
 from tests.graph.memories import fact, person
 from tests.support import ROOT

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from ftest.core.errors import EndpointError
-from ftest.core.memory import Memory
+from ftest.core.records.memory import Memory
 from tests.graph.memories import fact, husband, person
 
 APART = [

@@ -8,7 +8,7 @@ import pytest
 
 from ftest.adapters.bundled import bundled
 from ftest.core.graph.script import sql_script
-from ftest.core.memory import Memory
+from ftest.core.records.memory import Memory
 from tests.graph.memories import AWKWARD, WORDS, awkward_memory, fact, person
 
 SEEDS = range(12)

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from ftest.core.compare import compare
-from ftest.core.run import Drift
+from ftest.core.results.compare import compare
+from ftest.core.results.run import Drift
 from ftest.report import scoreboard
 from ftest.report.comparison import comparison_lines, side_by_side_lines
 from tests.made_runs import SIGNATURE, cut_off, graded, run_of, slipping

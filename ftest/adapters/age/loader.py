@@ -14,9 +14,9 @@ from ftest.core.errors import EndpointError, InputError
 from ftest.core.graph.build import Graph, build_graph, distinct_names, labels_of
 from ftest.core.graph.names import checked_graph_name, storable
 from ftest.core.graph.script import USE_INDEXES
-from ftest.core.graph.sources import Placement, Source, place
-from ftest.core.memory import Memory
-from ftest.core.run import FixtureRun
+from ftest.core.graph.sources import Placement, Provenance, place
+from ftest.core.records.memory import Memory
+from ftest.core.results.run import FixtureRun
 
 _SOURCES = "ftest sources"
 
@@ -26,20 +26,20 @@ def check_database(dsn: str, graph_name: str) -> None:
     checked_graph_name(graph_name)
     with connect(dsn, InputError) as connection, connection.transaction(force_rollback=True):
         run_schema(connection, graph_name)
-        _store_source(connection, graph_name, Placement("", Source("", "", "")))
+        _store_source(connection, graph_name, Placement("", Provenance("", "", "")))
 
 
-def source_of(fixture: FixtureRun) -> Source:
+def source_of(fixture: FixtureRun) -> Provenance:
     row = None if os.path.exists(fixture.path) else re.fullmatch(r"(.*):(\d+)", fixture.path, re.DOTALL)
     file, name = row[1] if row else fixture.path, fixture.name
     if row and name.endswith(os.path.basename(fixture.path)):
         name = os.path.basename(fixture.path)  # a row named FILE:LINE, however the file was reached
     said = json.dumps([(turn.speaker, turn.text) for turn in fixture.turns])
-    return Source(storable(os.path.realpath(file)), storable(name), sha256(said.encode()).hexdigest())
+    return Provenance(storable(os.path.realpath(file)), storable(name), sha256(said.encode()).hexdigest())
 
 
 def load_memories(
-    dsn: str, graph_name: str, memories: Sequence[tuple[Memory, Sequence[Source]]]
+    dsn: str, graph_name: str, memories: Sequence[tuple[Memory, Sequence[Provenance]]]
 ) -> Iterator[tuple[Graph, Written]]:
     """Yield each memory once it is committed. It comes with a source for each of its conversations."""
     checked_graph_name(graph_name)
@@ -67,7 +67,7 @@ def load_memories(
 
 
 def _placements(
-    memories: Sequence[tuple[Memory, Sequence[Source]]], held: dict[str, Source]
+    memories: Sequence[tuple[Memory, Sequence[Provenance]]], held: dict[str, Provenance]
 ) -> list[list[Placement]]:
     sources = [source for _, each in memories for source in each]
     wanted = distinct_names([memory for memory, _ in memories])
@@ -85,10 +85,10 @@ def _verify(graph: Graph, written: Written) -> None:
         )
 
 
-def _held_sources(connection: Connection, graph_name: str) -> dict[str, Source]:
+def _held_sources(connection: Connection, graph_name: str) -> dict[str, Provenance]:
     query = sql.SQL("SELECT conversation, file, fixture, digest FROM {} ORDER BY length(conversation), 1")
     rows = connection.execute(query.format(sql.Identifier(graph_name, _SOURCES)))
-    return {conversation: Source(*source) for conversation, *source in rows}
+    return {conversation: Provenance(*source) for conversation, *source in rows}
 
 
 def _store_source(connection: Connection, graph_name: str, placement: Placement) -> None:

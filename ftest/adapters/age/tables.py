@@ -52,7 +52,7 @@ class Tables:
         ids = {key: row.id for key, row in kept.items()}
         kept_ids = list(ids.values())
         self._delete({row.id for row in rows}.difference(kept_ids))
-        self._delete_if_deserted([row.id for row in guests])
+        self._delete_orphans([row.id for row in guests])
         self._update(
             [(ids[n.key], n) for n in graph.nodes if n.key in kept and kept[n.key].properties != n.properties]
         )
@@ -83,7 +83,7 @@ class Tables:
             self._change("DELETE FROM {table} WHERE end_id = ANY ({ids})", _EDGES, list(ids))
             self._change("DELETE FROM {table} WHERE id = ANY ({ids})", _NODES, list(ids))
 
-    def _delete_if_deserted(self, ids: list[str]) -> None:
+    def _delete_orphans(self, ids: list[str]) -> None:
         if ids:
             query = (
                 "SELECT start_id, end_id FROM {table} WHERE start_id = ANY ({ids}) OR end_id = ANY ({ids})"

@@ -13,8 +13,8 @@ from ftest.adapters.files.jsonc_edit import Editor
 from ftest.adapters.files.jsonc_spans import Span
 from ftest.adapters.files.text import FileText, read_text
 from ftest.core.errors import InputError
-from ftest.core.facts import Result, result_json
-from ftest.core.fixture import Fixture, Turn
+from ftest.core.records.facts import Result, result_json
+from ftest.core.records.fixture import Fixture, Turn
 
 Update = tuple[Fixture, Sequence[Result | None]]
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from ftest.adapters.files import jsonc
 from ftest.adapters.files.faults import MAX_FAULTS, Fault, located, member, repeated_keys, validated
-from ftest.adapters.files.gold import Vocabulary, check_sound_items, read_expected, read_gold
+from ftest.adapters.files.gold import OntologyTerms, check_sound_items, read_expected, read_gold
 from ftest.adapters.files.models import Described, FixtureFile, RowFile, kind_of_file
 from ftest.adapters.files.text import filled_lines, is_json_lines, line_at, read_text
 from ftest.core.errors import InputError
-from ftest.core.fixture import Fixture, Gold, Turn
-from ftest.core.ontology import Ontology
 from ftest.core.printable import printable
+from ftest.core.records.fixture import Fixture, Gold, Turn
+from ftest.core.records.ontology import Ontology
 
 _SUFFIXES = (".json", ".jsonc", ".jsonl", ".ndjson")
 _OTHER_KINDS = {
@@ -85,7 +85,7 @@ def read_fixture(
         raise InputError(
             f"{path}:{line or 1}: a fixture is one object; put several in a .jsonl file, one a line"
         )
-    words = Vocabulary(ontology, repeated_keys(repeated))
+    words = OntologyTerms(ontology, repeated_keys(repeated))
     parts = _row(data, words) if kind == "row" else _conversation(data, words, unfinished)
     if words.faults or parts is None:
         raise InputError(*located(words.faults, text, path, line))
@@ -100,7 +100,7 @@ def read_fixture(
 _Parts = tuple[Described, tuple[Turn, ...], Gold | None]
 
 
-def _conversation(data: object, words: Vocabulary, unfinished: bool) -> _Parts | None:
+def _conversation(data: object, words: OntologyTerms, unfinished: bool) -> _Parts | None:
     file = validated(FixtureFile, data, words.faults)
     if file is None:
         check_sound_items(member(data, "gold"), words)
@@ -124,7 +124,7 @@ def _turn_faults(turns: Sequence[Turn], unfinished: bool) -> Iterator[Fault]:
     yield from ((("turns", n), 'a user turn has no "text"') for n, turn in spoken if not turn.text.strip())
 
 
-def _row(data: object, words: Vocabulary) -> _Parts | None:
+def _row(data: object, words: OntologyTerms) -> _Parts | None:
     row = validated(RowFile, data, words.faults)
     if row is None:
         return None

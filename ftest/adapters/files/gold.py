@@ -11,17 +11,17 @@ from ftest.adapters.files.results import (
     GoldFile,
     GoldStatementFile,
 )
-from ftest.core.facts import USER, Entity, Followup
-from ftest.core.fixture import ANYONE, Gold, GoldStatement
-from ftest.core.gaps import split_gap
-from ftest.core.ontology import Ontology, Predicate
+from ftest.core.records.facts import USER, Entity, Followup
+from ftest.core.records.fixture import ANYONE, Gold, GoldStatement
+from ftest.core.records.gaps import split_gap
+from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.values import Values, fold
 
 # A gap's topic that is this much like a known one is a misspelling, not a topic of its own.
 _MISSPELT = 0.82
 
 
-class Vocabulary:
+class OntologyTerms:
     """Gives the ontology's spelling of each word, and notes a fault for a word outside it."""
 
     def __init__(self, ontology: Ontology, faults: list[Fault]) -> None:
@@ -49,7 +49,7 @@ class Vocabulary:
         return choice or text
 
 
-def read_expected(expect: Mapping[str, list[str]], words: Vocabulary) -> Gold | None:
+def read_expected(expect: Mapping[str, list[str]], words: OntologyTerms) -> Gold | None:
     """A flat row's gold; None if nothing in it is labelled."""
     statements, seen = [], set()
     for key, values in expect.items():
@@ -63,7 +63,7 @@ def read_expected(expect: Mapping[str, list[str]], words: Vocabulary) -> Gold | 
     return Gold(statements=tuple(statements), partial=True) if statements else None
 
 
-def read_gold(gold: GoldFile, words: Vocabulary) -> Gold:
+def read_gold(gold: GoldFile, words: OntologyTerms) -> Gold:
     reader = _GoldReader(words)
     return Gold(
         tuple([reader.entity(item, ("gold", "entities", n)) for n, item in enumerate(gold.entities)]),
@@ -74,7 +74,7 @@ def read_gold(gold: GoldFile, words: Vocabulary) -> Gold:
     )
 
 
-def check_sound_items(gold: object, words: Vocabulary) -> None:
+def check_sound_items(gold: object, words: OntologyTerms) -> None:
     """In a fixture with faults of shape, check the gold items that have none: all faults show at once."""
     reader = _GoldReader(words)
     for path, raw in list(_items(gold, "entities"))[:MAX_GOLD_ENTITIES]:
@@ -94,7 +94,7 @@ def check_sound_items(gold: object, words: Vocabulary) -> None:
 class _GoldReader:
     """Entities must be read first."""
 
-    def __init__(self, words: Vocabulary) -> None:
+    def __init__(self, words: OntologyTerms) -> None:
         self._words, self._faults = words, words.faults
         self._entities: dict[str, Entity] = {}
         self.all_declared = True

@@ -8,8 +8,8 @@ from typing import Any
 
 from ftest.adapters.files import jsonc
 from ftest.adapters.files.jsonc_edit import Editor
-from ftest.core.facts import item_json
-from ftest.core.fixture import Gold
+from ftest.core.records.facts import item_json
+from ftest.core.records.fixture import Gold
 
 Step = Callable[[Editor], None]
 """Each step needs an editor of the text that the one before it left."""

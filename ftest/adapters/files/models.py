@@ -21,8 +21,8 @@ from ftest.adapters.files.fields import (
     one_of,
 )
 from ftest.adapters.files.results import EntityFile, GoldFile, RecordedFile, ResultFile
-from ftest.core.fixture import Speaker
-from ftest.core.ontology import ValueKind
+from ftest.core.records.fixture import Speaker
+from ftest.core.records.ontology import ValueKind
 
 MAX_TURNS = 5000
 

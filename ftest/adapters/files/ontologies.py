@@ -8,15 +8,15 @@ from pathlib import Path
 from ftest.adapters.bundled import bundled
 from ftest.adapters.files import jsonc
 from ftest.adapters.files.faults import MAX_FAULTS, Fault, advice, located, quoted, repeated_keys, validated
-from ftest.adapters.files.gold import Vocabulary
+from ftest.adapters.files.gold import OntologyTerms
 from ftest.adapters.files.models import ExampleFile, OntologyFile, PredicateFile, kind_of_file
 from ftest.adapters.files.results import EntityFile, ResultFile
 from ftest.adapters.files.text import line_at, read_text
 from ftest.core.errors import InputError
-from ftest.core.facts import Entity, Followup, Result, Statement
-from ftest.core.fixture import Turn
-from ftest.core.ontology import Example, Ontology, Predicate, ValueKind
 from ftest.core.printable import printable
+from ftest.core.records.facts import Entity, Followup, Result, Statement
+from ftest.core.records.fixture import Turn
+from ftest.core.records.ontology import Example, Ontology, Predicate, ValueKind
 from ftest.core.values import fold
 
 _BUILT_IN = "built-in"
@@ -57,7 +57,7 @@ def _ontology(file: OntologyFile, source: str, built_in: Ontology | None, faults
         faults.append((("entity_types",), "an entity type is empty"))
     predicates = _predicates(file.predicates, built_in, faults)
     ontology = Ontology(predicates, tuple(types.values()), prompt, (), _region(file.region, faults), source)
-    words = Vocabulary(ontology, faults)
+    words = OntologyTerms(ontology, faults)
     examples = [_example(example, ("examples", n), words) for n, example in enumerate(file.examples)]
     return replace(ontology, examples=tuple(examples))
 
@@ -129,7 +129,7 @@ def _region(written: str, faults: list[Fault]) -> str:
     return region
 
 
-def _example(item: ExampleFile, path: jsonc.Path, words: Vocabulary) -> Example:
+def _example(item: ExampleFile, path: jsonc.Path, words: OntologyTerms) -> Example:
     if item.speaker != "user":
         words.faults.append((path, 'an example is a user turn; put what the assistant said under "before"'))
     elif (item.result is None) == (item.recorded is None):
@@ -144,7 +144,7 @@ def _example(item: ExampleFile, path: jsonc.Path, words: Vocabulary) -> Example:
     )
 
 
-def _result(result: ResultFile, path: jsonc.Path, words: Vocabulary) -> Result:
+def _result(result: ResultFile, path: jsonc.Path, words: OntologyTerms) -> Result:
     statements = []
     for index, item in enumerate(result.statements):
         predicate = words.predicate(item.predicate, (*path, "statements", index, "predicate"))
@@ -154,7 +154,7 @@ def _result(result: ResultFile, path: jsonc.Path, words: Vocabulary) -> Result:
     return Result(_entities(result.entities, (*path, "entities"), words), tuple(statements), followups)
 
 
-def _entities(items: list[EntityFile], path: jsonc.Path, words: Vocabulary) -> tuple[Entity, ...]:
+def _entities(items: list[EntityFile], path: jsonc.Path, words: OntologyTerms) -> tuple[Entity, ...]:
     return tuple(
         item.entity(words.entity_type(item.type, (*path, n, "type"))) for n, item in enumerate(items)
     )

@@ -15,10 +15,10 @@ from ftest.adapters.files.fixtures import json_lines, read_fixture
 from ftest.adapters.files.jsonc_edit import Editor
 from ftest.adapters.files.text import LINE_END, FileText, filled_lines, is_json_lines, read_bytes, read_text
 from ftest.core.errors import InputError
-from ftest.core.facts import Result
-from ftest.core.fixture import Fixture, Gold, Turn
-from ftest.core.ontology import Ontology
 from ftest.core.printable import printable
+from ftest.core.records.facts import Result
+from ftest.core.records.fixture import Fixture, Gold, Turn
+from ftest.core.records.ontology import Ontology
 
 Warn = Callable[[str], None]
 

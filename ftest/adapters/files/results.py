@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from ftest.adapters.files.fields import FileObject, Text, Texts, any_as_text, as_text, one_of, plain_word
-from ftest.core.facts import Entity, Followup, Priority, Resolution, Result, Statement
+from ftest.core.records.facts import Entity, Followup, Priority, Resolution, Result, Statement
 
 MAX_GOLD_ENTITIES = 500
 MAX_ITEMS = 100_000  # validation lists every faulty item, and millions of them would exhaust memory

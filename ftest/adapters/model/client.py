@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 from ftest.adapters.model.address import parse_address
 from ftest.adapters.model.cache import Cache, Call, cache_key
 from ftest.adapters.model.embedded import embedded_model
-from ftest.core.drift import is_listed, same_model
 from ftest.core.errors import EndpointError, InputError
-from ftest.core.extraction import Usage
-from ftest.core.request import chat_request, rejection_warning, seems_cut
-from ftest.core.run import Drift
-from ftest.core.settings import ModelSettings
+from ftest.core.records.extraction import Usage
+from ftest.core.request.body import chat_request, rejection_warning, seems_cut
+from ftest.core.request.drift import is_listed, same_model
+from ftest.core.request.settings import ModelSettings
+from ftest.core.results.run import Drift
 
 if TYPE_CHECKING:
     from ftest.adapters.model.endpoint import Endpoint

@@ -10,7 +10,7 @@ from typing import Any
 
 from ftest.adapters.model.address import Address, parse_address
 from ftest.core.errors import EndpointError, InputError
-from ftest.core.settings import ModelSettings
+from ftest.core.request.settings import ModelSettings
 
 PROMPT_TOKENS = 6144
 MAX_SLOT_TOKENS = 32768

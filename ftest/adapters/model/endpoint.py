@@ -10,10 +10,10 @@ from typing import Any
 
 from ftest.adapters.model.address import Address
 from ftest.adapters.model.body import is_completion
-from ftest.adapters.model.faults import Fault
+from ftest.adapters.model.failures import RequestFailure
 from ftest.adapters.model.transport import Connections
 from ftest.core.errors import EndpointError
-from ftest.core.request import rejected_fields, without
+from ftest.core.request.body import rejected_fields, without
 
 ATTEMPTS = 3
 FIRST_PAUSE = 0.5
@@ -53,7 +53,7 @@ class Endpoint:
         started = time.monotonic()
         try:
             completion = self._negotiate(request, progress)
-        except Fault as fault:
+        except RequestFailure as fault:
             raise self._give_up(fault, request, started) from None
         self._failing_since, self._down_until = None, 0.0
         return completion
@@ -63,7 +63,7 @@ class Endpoint:
         timeout = min(self._timeout, LISTING_SECONDS)
         try:
             response = self._connections.exchange("models", None, timeout)
-        except Fault as fault:
+        except RequestFailure as fault:
             if fault.kind in ("unreachable", "silent"):
                 raise EndpointError(fault.message(self._address, timeout), down=True) from None
             return None
@@ -83,7 +83,7 @@ class Endpoint:
             sent = without(request, rejected) if rejected else request
             try:
                 body, seconds = self._persist(json.dumps(sent, separators=(",", ":")).encode(), progress)
-            except Fault as fault:
+            except RequestFailure as fault:
                 more = rejected_fields(sent, fault.detail) if fault.status in (400, 422, 501) else []
                 if not more:
                     raise
@@ -96,9 +96,9 @@ class Endpoint:
         for attempt in range(ATTEMPTS - 1):
             try:
                 return self._attempt(data, self._timeout, progress)
-            except Fault as fault:
+            except RequestFailure as fault:
                 pause = max(fault.retry_after or 0, FIRST_PAUSE * 2**attempt * random.uniform(1, 1.25))
-                if not fault.passing or pause > LONGEST_PAUSE or self._closed.wait(pause):
+                if not fault.transient or pause > LONGEST_PAUSE or self._closed.wait(pause):
                     raise
         return self._attempt(data, self._timeout, progress)
 
@@ -108,7 +108,7 @@ class Endpoint:
         started = time.monotonic()
         response = self._connections.exchange("chat/completions", data, timeout, progress)
         if response.status >= 300 or not is_completion(response.body):
-            raise Fault.of(response)
+            raise RequestFailure.of(response)
         return response.body, time.monotonic() - started
 
     def _refuse_if_down(self) -> None:
@@ -117,7 +117,7 @@ class Endpoint:
             self._down_until = now + DOWN_SECONDS
             raise EndpointError(self._down_message, down=True)
 
-    def _give_up(self, fault: Fault, request: Mapping[str, Any], started: float) -> EndpointError:
+    def _give_up(self, fault: RequestFailure, request: Mapping[str, Any], started: float) -> EndpointError:
         message = fault.message(self._address, self._timeout)
         with self._lock:
             if time.monotonic() >= self._down_until:
@@ -138,7 +138,7 @@ class Endpoint:
         data = json.dumps(without(probe, self._rejected)).encode()
         try:
             self._attempt(data, min(self._timeout, PROBE_SECONDS), None)
-        except Fault as fault:
+        except RequestFailure as fault:
             if fault.may_be_outage and self._failing_since is not None:
                 return True
         self._failing_since = None

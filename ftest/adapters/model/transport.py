@@ -14,7 +14,7 @@ import openai
 
 from ftest.adapters.model.address import Address
 from ftest.adapters.model.body import assemble_stream, parse_body
-from ftest.adapters.model.faults import Fault, Response
+from ftest.adapters.model.failures import RequestFailure, Response
 from ftest.core.errors import InputError
 from ftest.core.reply.read import MAX_REPLY_BYTES
 
@@ -51,9 +51,9 @@ class Connections:
     def exchange(
         self, route: str, data: bytes | None, timeout: float, progress: Callable[[int], None] | None = None
     ) -> Response:
-        """POSTs the data, or GETs without any. Raises Fault if no whole response comes in time."""
+        """POSTs the data, or GETs without any. Raises RequestFailure if no whole response comes in time."""
         if self._closed:
-            raise Fault("reset", "ftest hung up")
+            raise RequestFailure("reset", "ftest hung up")
         deadline = time.monotonic() + timeout
         try:
             with self._client() as client, closing(self._send(client, route, data, timeout)) as response:
@@ -116,7 +116,7 @@ class Connections:
                 api_key="unused", base_url=self._address.base, max_retries=0, http_client=http
             )
         except (ImportError, ValueError, httpx2.InvalidURL):
-            raise Fault(
+            raise RequestFailure(
                 "unreachable", "the URL, or the proxy that the environment names, is unusable"
             ) from None
 
@@ -153,7 +153,7 @@ def _tls_context(address: Address) -> ssl.SSLContext:
 def _take_refusal(response: httpx2.Response) -> None:
     if not response.is_success:
         start = bytearray()
-        with suppress(Fault):
+        with suppress(RequestFailure):
             for chunk in _chunks(response, time.monotonic() + CONNECT_SECONDS, MAX_REPLY_BYTES):
                 start += chunk
         raise _RefusedError(Response(response.status_code, parse_body(bytes(start)), response.headers))
@@ -164,7 +164,7 @@ def _body(response: httpx2.Response, deadline: float, progress: Callable[[int], 
         return parse_body(b"".join(_chunks(response, deadline, MAX_REPLY_BYTES)))
     body = assemble_stream(_chunks(response, deadline, _EVENT_OVERHEAD * MAX_REPLY_BYTES), progress)
     if body is None:
-        raise Fault("reset", "the stream ended before the reply did")
+        raise RequestFailure("reset", "the stream ended before the reply did")
     return body
 
 
@@ -173,16 +173,16 @@ def _chunks(response: httpx2.Response, deadline: float, limit: int) -> Iterator[
     for chunk in response.iter_bytes():
         limit -= len(chunk)
         if limit < 0:
-            raise Fault("oversize")
+            raise RequestFailure("oversize")
         if time.monotonic() > deadline:
-            raise Fault("timeout")
+            raise RequestFailure("timeout")
         yield chunk
 
 
-def _fault(error: BaseException) -> Fault:
+def _fault(error: BaseException) -> RequestFailure:
     if isinstance(error, httpx2.ConnectTimeout):
-        return Fault("silent", "no answer to a connection")
+        return RequestFailure("silent", "no answer to a connection")
     if isinstance(error, httpx2.TimeoutException):
-        return Fault("timeout")
+        return RequestFailure("timeout")
     connected = not isinstance(error, httpx2.ConnectError | httpx2.ProxyError)
-    return Fault("reset" if connected else "unreachable", str(error) or type(error).__name__)
+    return RequestFailure("reset" if connected else "unreachable", str(error) or type(error).__name__)

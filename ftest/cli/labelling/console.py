@@ -4,7 +4,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
-from ftest.cli.output import tell
+from ftest.cli.output import to_stderr
 from ftest.cli.repl.piped import piped_lines
 from ftest.core.errors import InputError
 from ftest.core.printable import printable
@@ -42,7 +42,7 @@ class PipedConsole:
         return answer if answer in keys else meanings[answer]
 
     def line(self, label: str, completions: Sequence[str] = ()) -> str:
-        tell(f"  {label}")
+        to_stderr(f"  {label}")
         answer = next(self._lines, None)
         if answer is None:
             raise EOFError
@@ -86,7 +86,7 @@ class TerminalConsole:
         return " ".join(session.prompt(pre_run=session.default_buffer.start_completion).split())
 
     def refuse(self, reason: str) -> None:
-        tell(f"! {reason}")
+        to_stderr(f"! {reason}")
 
 
 def _legend(keys: Mapping[str, str]) -> str:

@@ -6,12 +6,12 @@ from itertools import count
 
 from ftest.cli.labelling.progress_note import ProgressNote
 from ftest.cli.labelling.review import Item, Part, Review, handles_in, rehandled
-from ftest.core.facts import USER, Entity, Followup, Statement
-from ftest.core.fixture import ANYONE, Fixture, Gold, GoldStatement
-from ftest.core.memory import Memory
-from ftest.core.ontology import Ontology
+from ftest.core.records.facts import USER, Entity, Followup, Statement
+from ftest.core.records.fixture import ANYONE, Fixture, Gold, GoldStatement
+from ftest.core.records.memory import Memory
+from ftest.core.records.ontology import Ontology
 from ftest.core.values import fold
-from ftest.runner.conversation import Conversation
+from ftest.runner.state import ConversationState
 
 
 def user_turns(fixture: Fixture) -> list[str]:
@@ -33,7 +33,7 @@ class Draft:
         self._fixture, self._ontology = fixture, ontology
         self._met: dict[str, int] = {}
         self._named: dict[str, int] = {}
-        conversation = Conversation(ontology, fixture.name, fixture.place, fixture.today)
+        conversation = ConversationState(ontology, fixture.name, fixture.place, fixture.today)
         for number, turn in enumerate((turn for turn in fixture.turns if turn.speaker == "user"), 1):
             conversation.add(turn, turn.recorded)
             for entity in conversation.context("").known:

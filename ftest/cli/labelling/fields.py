@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from ftest.adapters.files.faults import advice, quoted
 from ftest.cli.labelling.console import Console
 from ftest.cli.labelling.wording import spaced
-from ftest.cli.output import tell
-from ftest.core.ontology import Predicate
+from ftest.cli.output import to_stderr
 from ftest.core.printable import printable
+from ftest.core.records.ontology import Predicate
 from ftest.core.values import Values, fold
 
 _NONE = "-"
 
 
-class Fields:
+class FieldPrompter:
     def __init__(self, console: Console, values: Values) -> None:
         self._console, self._values = console, values
 
@@ -54,7 +54,9 @@ class Fields:
     def understood(self, predicate: Predicate, text: str) -> str:
         canonical = self._values.read(predicate, text)
         if canonical is None and predicate.value not in ("text", "entity"):
-            tell(f"! {quoted(text)} is no {spaced(predicate.value)} that ftest reads; only these words match")
+            to_stderr(
+                f"! {quoted(text)} is no {spaced(predicate.value)} that ftest reads; only these words match"
+            )
         return canonical or text
 
 

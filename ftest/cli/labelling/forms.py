@@ -6,13 +6,13 @@ from dataclasses import replace
 from datetime import date
 
 from ftest.cli.labelling.console import ENTER, Console
-from ftest.cli.labelling.fields import Fields
+from ftest.cli.labelling.fields import FieldPrompter
 from ftest.cli.labelling.review import Part, Review, handles_in
 from ftest.cli.labelling.wording import Wording, spaced
-from ftest.core.facts import USER, Entity, Followup, Priority
-from ftest.core.fixture import ANYONE, GoldStatement
-from ftest.core.gaps import split_gap
-from ftest.core.ontology import Ontology, Predicate
+from ftest.core.records.facts import USER, Entity, Followup, Priority
+from ftest.core.records.fixture import ANYONE, GoldStatement
+from ftest.core.records.gaps import split_gap
+from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.values import DAY, RULE, Values
 
 _NEW = "someone new"
@@ -28,7 +28,7 @@ class Forms:
     ) -> None:
         self.review = review
         self._ontology, self._console, self._row = ontology, console, row
-        self._ask = Fields(console, Values(ontology.region, today))
+        self._ask = FieldPrompter(console, Values(ontology.region, today))
 
     def new(self) -> Part | None:
         kinds = {"p": "person", "f": "fact", "q": "question", ENTER: "nothing"}

@@ -6,10 +6,10 @@ from itertools import count
 from typing import TypeVar
 
 from ftest.cli.labelling.wording import Wording
-from ftest.core.facts import USER, Entity, Followup
-from ftest.core.fixture import Gold, GoldStatement
-from ftest.core.gaps import split_gap
-from ftest.core.ontology import Ontology
+from ftest.core.records.facts import USER, Entity, Followup
+from ftest.core.records.fixture import Gold, GoldStatement
+from ftest.core.records.gaps import split_gap
+from ftest.core.records.ontology import Ontology
 
 Part = Entity | GoldStatement | Followup
 AnyPart = TypeVar("AnyPart", bound=Part)

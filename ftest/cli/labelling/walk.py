@@ -9,9 +9,9 @@ from ftest.cli.labelling.forms import Forms
 from ftest.cli.labelling.progress_note import ProgressNote
 from ftest.cli.labelling.review import Item, Part, Review
 from ftest.cli.labelling.wording import counted
-from ftest.cli.output import tell
-from ftest.core.fixture import Gold, GoldStatement
-from ftest.core.ontology import Ontology
+from ftest.cli.output import to_stderr
+from ftest.core.records.fixture import Gold, GoldStatement
+from ftest.core.records.ontology import Ontology
 
 _ALWAYS = {"a": "add", "u": "undo", "q": "quit"}
 _ON_AN_ITEM = {ENTER: "keep", "f": "fix", "d": "drop", **_ALWAYS}
@@ -65,11 +65,11 @@ class _Walk:
         gold = fixture.gold or Gold()
         holds = f"{counted(len(gold.statements), 'fact')} and {counted(len(gold.followups), 'question')}"
         if fixture == self._original:
-            tell(f"{fixture.place} is unchanged")
+            to_stderr(f"{fixture.place} is unchanged")
         else:
-            tell(f"saved to {fixture.place}: gold has {holds}")
+            to_stderr(f"saved to {fixture.place}: gold has {holds}")
             if self._drafting and not self.finished:
-                tell(f"it counts as partial until the review is finished, from turn {self._review.turn}")
+                to_stderr(f"it counts as partial until the review is finished, from turn {self._review.turn}")
 
     def _ask(self, item: Item | None) -> str:
         if item is None:
@@ -88,17 +88,17 @@ class _Walk:
             self._drop(item)
         else:
             self._save(self._review.keep(item))
-            tell(f"  kept     {self._words(item.offer)}")
+            to_stderr(f"  kept     {self._words(item.offer)}")
 
     def _drop(self, item: Item) -> None:
         words, review = self._words(item.offer), self._review.drop(item)
         others = len(self._review.items) - len(review.items) - 1
         self._save(review)
-        tell(f"  dropped  {words}" + f", with {counted(others, 'item')} about them" * bool(others))
+        to_stderr(f"  dropped  {words}" + f", with {counted(others, 'item')} about them" * bool(others))
 
     def _fill_in(self, item: Item | None) -> None:
         if item:
-            tell(f"  fixing   {self._words(item.offer)}")
+            to_stderr(f"  fixing   {self._words(item.offer)}")
         forms = Forms(self._review, self._ontology, self._original.today, self._console, self._row)
         try:
             answer = forms.fixed(item.offer) if item else forms.new()
@@ -107,7 +107,7 @@ class _Walk:
         if isinstance(answer, str) and item:
             words = f"{self._words(item.offer)} is {forms.review.wording(self._ontology).who(answer)}"
             self._save(forms.review.merge(item, answer))
-            tell(f"  merged   {words}")
+            to_stderr(f"  merged   {words}")
         elif answer and not isinstance(answer, str):
             self._put(forms.review, item, answer)
 
@@ -115,7 +115,7 @@ class _Walk:
         if item is None:
             self._save(review.add(part, in_hand=isinstance(part, GoldStatement) and not self._row))
             if not self._review.current or self._review.current.offer != part:
-                tell(f"  added    {self._words(part)}")
+                to_stderr(f"  added    {self._words(part)}")
             return
         try:
             self._save(review.fix(item, part))
@@ -124,10 +124,10 @@ class _Walk:
 
     def _undo(self) -> None:
         if len(self._history) == 1:
-            return tell("  nothing to undo")
+            return to_stderr("  nothing to undo")
         self._history.pop()
         self._write(self._review)
-        return tell("  undone")
+        return to_stderr("  undone")
 
     def _save(self, review: Review) -> None:
         self._write(review)
@@ -160,10 +160,10 @@ class _Walk:
         turns = self._original.turns
         spoken = [index for index, turn in enumerate(turns) if turn.speaker == "user"]
         start, index = spoken[number - 2] + 1 if number > 1 else 0, spoken[number - 1]
-        tell("")
-        tell(f"--- {self._original.name}, turn {number} of {self._last_turn} ---")
+        to_stderr("")
+        to_stderr(f"--- {self._original.name}, turn {number} of {self._last_turn} ---")
         for turn in turns[start:index]:
-            tell(f"a: {turn.text}")
-        tell(f"> {turns[index].text}")
+            to_stderr(f"a: {turn.text}")
+        to_stderr(f"> {turns[index].text}")
         if self._drafting and turns[index].recorded is None:
-            tell("  (no extraction is recorded for this turn, so there is no draft)")
+            to_stderr("  (no extraction is recorded for this turn, so there is no draft)")

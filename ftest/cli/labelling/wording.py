@@ -5,10 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from ftest.core.facts import USER, Entity, Followup, Statement
-from ftest.core.fixture import ANYONE, GoldStatement
-from ftest.core.gaps import split_gap
-from ftest.core.ontology import Ontology
+from ftest.core.records.facts import USER, Entity, Followup, Statement
+from ftest.core.records.fixture import ANYONE, GoldStatement
+from ftest.core.records.gaps import split_gap
+from ftest.core.records.ontology import Ontology
 
 SPEAKER = "the speaker"
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from ftest.adapters.files.faults import nearest
 from ftest.cli.labelling.wording import Wording, counted
-from ftest.cli.output import tell
+from ftest.cli.output import to_stderr
 from ftest.cli.repl.recording import Recording
 from ftest.core.errors import InputError
-from ftest.core.fixture import Turn
 from ftest.core.graph.cypher import compile_cypher
 from ftest.core.graph.ranking import ranked_questions
+from ftest.core.records.fixture import Turn
 
 
 class Leave(Exception):
@@ -46,7 +46,7 @@ def _undo(recording: Recording) -> None:
         )
     turn = recording.turns[-1]
     recording.file.remove_last_turn()
-    tell(f"took back: {'a: ' * (turn.speaker == 'assistant')}{turn.text}")
+    to_stderr(f"took back: {'a: ' * (turn.speaker == 'assistant')}{turn.text}")
 
 
 def _retry(recording: Recording) -> None:
@@ -61,19 +61,19 @@ def _facts(recording: Recording) -> None:
     memory = recording.memory()
     words = Wording(memory.entities, recording.ontology)
     for entity in memory.entities:
-        tell(words.of(entity))
+        to_stderr(words.of(entity))
     facts = [fact.canonical for fact in memory.facts if fact.current]
     for line in [words.of(fact) for fact in facts] or ["no facts yet"]:
-        tell(line)
+        to_stderr(line)
 
 
 def _gaps(recording: Recording) -> None:
     memory = recording.memory()
     words, ranked = Wording(memory.entities, recording.ontology), ranked_questions(memory)
     for number, each in enumerate(ranked, 1):
-        tell(f"{number}. {words.of(each.question.followup)}  [{counted(each.facts, 'fact')}]")
+        to_stderr(f"{number}. {words.of(each.question.followup)}  [{counted(each.facts, 'fact')}]")
     if not ranked:
-        tell("no open questions")
+        to_stderr("no open questions")
 
 
 def _ask(recording: Recording) -> None:
@@ -85,12 +85,12 @@ def _ask(recording: Recording) -> None:
     asked = {turn.text for turn in recording.turns if turn.speaker == "assistant"}
     question = next((text for text in questions if text not in asked), questions[0])
     recording.file.add_turn(Turn("assistant", question))
-    tell(f"a: {question}")
+    to_stderr(f"a: {question}")
 
 
 def _cypher(recording: Recording) -> None:
     for line in compile_cypher([recording.memory()])[0] or ["nothing to store yet"]:
-        tell(line)
+        to_stderr(line)
 
 
 def _gold(recording: Recording) -> None:
@@ -105,12 +105,12 @@ def _gold(recording: Recording) -> None:
 
 
 def _help(_: Recording) -> None:
-    tell("TEXT      the user's turn: saved, then extracted")
-    tell("a: TEXT   the assistant's turn: context only")
-    tell("u: TEXT   the user's turn, even if it begins with / or a:")
+    to_stderr("TEXT      the user's turn: saved, then extracted")
+    to_stderr("a: TEXT   the assistant's turn: context only")
+    to_stderr("u: TEXT   the user's turn, even if it begins with / or a:")
     for name, command in COMMANDS.items():
-        tell(f"{name:<9} {command.help}")
-    tell("Ctrl-C cancels the line or the call. Ctrl-D leaves. Everything is saved as you go.")
+        to_stderr(f"{name:<9} {command.help}")
+    to_stderr("Ctrl-C cancels the line or the call. Ctrl-D leaves. Everything is saved as you go.")
 
 
 COMMANDS = {

@@ -9,12 +9,12 @@ from itertools import groupby
 
 from ftest.cli.labelling.console import on_a_terminal
 from ftest.cli.labelling.wording import counted
-from ftest.cli.output import complain, tell
+from ftest.cli.output import complain, to_stderr
 from ftest.cli.repl.commands import Leave, run_command
 from ftest.cli.repl.piped import piped_lines
 from ftest.cli.repl.recording import Recording
 from ftest.core.errors import InputError
-from ftest.core.fixture import Turn
+from ftest.core.records.fixture import Turn
 
 _SPEAKER = re.compile(r"(?:([au]):)?\s*(.*)", re.IGNORECASE | re.DOTALL)
 
@@ -42,8 +42,8 @@ def _at_the_terminal(recording: Recording) -> None:
         except EOFError:
             return
         except KeyboardInterrupt:
-            tell("")
-            tell("cancelled" + "; the turn is saved, and /retry extracts it" * recording.failed)
+            to_stderr("")
+            to_stderr("cancelled" + "; the turn is saved, and /retry extracts it" * recording.failed)
 
 
 def _take(lines: Iterable[str], recording: Recording) -> None:
@@ -76,27 +76,27 @@ def _add_turn(line: str, recording: Recording) -> None:
 
 def _greet(recording: Recording) -> None:
     fixture = recording.file.fixture
-    tell(f"Recording to {fixture.place}.")
-    tell("Type a turn, or `a: ...` for the assistant's. /help lists commands; Ctrl-D leaves.")
+    to_stderr(f"Recording to {fixture.place}.")
+    to_stderr("Type a turn, or `a: ...` for the assistant's. /help lists commands; Ctrl-D leaves.")
     if recording.earlier:
         dated = f", dated {fixture.today}" if fixture.today else ""
-        tell(f"Going on after {counted(recording.earlier, 'turn')}{dated}:")
+        to_stderr(f"Going on after {counted(recording.earlier, 'turn')}{dated}:")
         for turn in fixture.turns[-3:]:
-            tell(f"{'>' if turn.speaker == 'user' else 'a:'} {turn.text}")
+            to_stderr(f"{'>' if turn.speaker == 'user' else 'a:'} {turn.text}")
     if recording.unextracted:
-        tell(f"{counted(len(recording.unextracted), 'turn')} not extracted yet; /retry does that.")
+        to_stderr(f"{counted(len(recording.unextracted), 'turn')} not extracted yet; /retry does that.")
 
 
 def _sum_up(recording: Recording) -> None:
     fixture = recording.file.fixture
     if not fixture.turns:
-        return tell("nothing was said, so nothing was saved")
+        return to_stderr("nothing was said, so nothing was saved")
     path = shlex.quote(fixture.path)
-    tell(f"saved {counted(len(fixture.turns), 'turn')} to {fixture.place}")
+    to_stderr(f"saved {counted(len(fixture.turns), 'turn')} to {fixture.place}")
     if missing := len(recording.unextracted):
-        tell(f"{counted(missing, 'turn')} not extracted; `ftest run -update {path}` does that")
+        to_stderr(f"{counted(missing, 'turn')} not extracted; `ftest run -update {path}` does that")
     elif all(turn.speaker != "user" for turn in fixture.turns):
-        tell("it has no user turn yet, so it cannot be run; go on with -append")
+        to_stderr("it has no user turn yet, so it cannot be run; go on with -append")
     elif fixture.gold is None:
-        tell(f"next: ftest label {path}")
+        to_stderr(f"next: ftest label {path}")
     return None

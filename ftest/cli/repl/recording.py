@@ -6,18 +6,18 @@ from collections.abc import Sequence
 
 from ftest.adapters.files.open_fixture import OpenFixture
 from ftest.adapters.model.client import ModelClient
-from ftest.cli.output import complain, say, tell, warn
+from ftest.cli.output import complain, to_stderr, to_stdout, warn
 from ftest.cli.repl.progress import Progress
-from ftest.core.extraction import Extraction
-from ftest.core.facts import Result
-from ftest.core.fixture import Turn
-from ftest.core.memory import Memory
-from ftest.core.ontology import Ontology
+from ftest.core.records.extraction import Extraction
+from ftest.core.records.facts import Result
+from ftest.core.records.fixture import Turn
+from ftest.core.records.memory import Memory
+from ftest.core.records.ontology import Ontology
 from ftest.report.summary import drift_warning
 from ftest.report.text import result_lines
-from ftest.runner.conversation import Conversation
 from ftest.runner.extractors import model_extractor
 from ftest.runner.sources import model_name
+from ftest.runner.state import ConversationState
 
 
 class Recording:
@@ -60,7 +60,7 @@ class Recording:
         for index in range(first, len(self.turns)):
             if self.turns[index].speaker == "user":
                 if len(self.turns) - first > 1:
-                    tell(f"> {self.turns[index].text}")
+                    to_stderr(f"> {self.turns[index].text}")
                 self._extract(index, repeat=1 + self._attempts * again)
 
     def _extract(self, index: int, repeat: int) -> None:
@@ -72,7 +72,7 @@ class Recording:
             complain(f"{extraction.message} (the turn is saved; /retry extracts it again)")
             return
         self._save(index, extraction.result)
-        say(result_lines(extraction.result))
+        to_stdout(result_lines(extraction.result))
         self._warn_of(extraction, index)
 
     def _save(self, index: int, result: Result) -> None:
@@ -90,7 +90,7 @@ class Recording:
             self._drift_told = True
             warn(drift_warning(drift))
 
-    def _after(self, count: int) -> Conversation:
+    def _after(self, count: int) -> ConversationState:
         """The conversation after that many turns. It starts afresh only if an earlier one has changed."""
         wanted = tuple(self.turns[:count])
         if wanted[: len(self._followed)] != self._followed:
@@ -100,6 +100,6 @@ class Recording:
         self._followed = wanted
         return self._conversation
 
-    def _begin(self) -> Conversation:
+    def _begin(self) -> ConversationState:
         fixture = self.file.fixture
-        return Conversation(self.ontology, fixture.name, fixture.place, fixture.today)
+        return ConversationState(self.ontology, fixture.name, fixture.place, fixture.today)

@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ftest.core.facts import QUALIFIERS, Statement
-from ftest.core.memory import Fact
-from ftest.core.ontology import Ontology, Predicate
+from ftest.core.records.facts import QUALIFIERS, Statement
+from ftest.core.records.memory import Fact
+from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.values import DAY, RULE, Values, weekly_days, without_days
 
 _QUALIFIER_KINDS = tuple(zip(QUALIFIERS, (DAY, DAY, RULE), strict=True))
 
 
-class Spoken(NamedTuple):
+class TurnStatements(NamedTuple):
     """One turn's statements, with the means to read their values on that day."""
 
     conversation: str
@@ -49,16 +49,14 @@ class History:
         self._current: dict[_Claim, list[int]] = {}
         self._about: dict[tuple[str, str], list[int]] = {}  # by subject and predicate; ended ones too
 
-    def add(self, spoken: Spoken) -> None:
+    def add(self, told: TurnStatements) -> None:
         # Withdrawals go first, so that `not Tuesday, Wednesday` cannot take Wednesday with it.
-        withdrawals = [statement for statement in spoken.statements if statement.retracted]
-        withdrawn = [(statement, self._withdraw(statement, spoken)) for statement in withdrawals]
-        stated = [
-            self._state(statement, spoken) for statement in spoken.statements if not statement.retracted
-        ]
+        withdrawals = [statement for statement in told.statements if statement.retracted]
+        withdrawn = [(statement, self._withdraw(statement, told)) for statement in withdrawals]
+        stated = [self._state(statement, told) for statement in told.statements if not statement.retracted]
         for statement, ended in withdrawn:
-            if not ended and not self._withdraw(statement, spoken):
-                self._warn(spoken.turn, f"nothing to withdraw for a retracted {statement.predicate}")
+            if not ended and not self._withdraw(statement, told):
+                self._warn(told.turn, f"nothing to withdraw for a retracted {statement.predicate}")
             for index in ended:
                 self._link(index, stated)
         for index in stated:
@@ -66,14 +64,14 @@ class History:
             if predicate_of(statement, self._ontology).single:
                 for rival in self._about[statement.subject, statement.predicate]:
                     if rival not in stated and self.facts[rival].current and self.facts[index].current:
-                        self._end(rival, spoken, index)
+                        self._end(rival, told, index)
 
-    def _state(self, statement: Statement, spoken: Spoken) -> int:
-        canonical = self._canonical(statement, spoken.values)
-        same = self._current.setdefault(self._claim(statement, spoken.values), [])
+    def _state(self, statement: Statement, told: TurnStatements) -> int:
+        canonical = self._canonical(statement, told.values)
+        same = self._current.setdefault(self._claim(statement, told.values), [])
         for index in same:
             fact = self.facts[index]
-            if fact.current and _agree(fact.canonical, canonical, spoken.values):
+            if fact.current and _agree(fact.canonical, canonical, told.values):
                 if any(getattr(statement, key) and not getattr(fact.statement, key) for key in QUALIFIERS):
                     self.facts[index] = replace(
                         fact,
@@ -83,26 +81,26 @@ class History:
                 return index
         same.append(len(self.facts))
         self._about.setdefault((statement.subject, statement.predicate), []).append(len(self.facts))
-        self.facts.append(Fact(statement, canonical, spoken.turn, spoken.conversation))
+        self.facts.append(Fact(statement, canonical, told.turn, told.conversation))
         return same[-1]
 
-    def _withdraw(self, statement: Statement, spoken: Spoken) -> list[int]:
+    def _withdraw(self, statement: Statement, told: TurnStatements) -> list[int]:
         about = self._about.get((statement.subject, statement.predicate), [])
         candidates = [
-            index for index in about if self._means(statement, self.facts[index].statement, spoken.values)
+            index for index in about if self._means(statement, self.facts[index].statement, told.values)
         ]
-        candidates += self._current.get(self._claim(statement, spoken.values), [])
-        canonical = self._canonical(statement, spoken.values)
+        candidates += self._current.get(self._claim(statement, told.values), [])
+        canonical = self._canonical(statement, told.values)
         ended = []
         for index in dict.fromkeys(candidates):
             fact = self.facts[index]
             kept = _days_left(fact.canonical.recurrence, canonical.recurrence)
             wanted = canonical if kept is None else replace(canonical, recurrence=None)
-            if fact.current and _agree(fact.canonical, wanted, spoken.values):
+            if fact.current and _agree(fact.canonical, wanted, told.values):
                 ended.append(index)
-                self._end(index, spoken, None)
+                self._end(index, told, None)
                 if kept:
-                    self._end(index, spoken, self._state(replace(fact.statement, recurrence=kept), spoken))
+                    self._end(index, told, self._state(replace(fact.statement, recurrence=kept), told))
         return ended
 
     def _means(self, withdrawal: Statement, stated: Statement, values: Values) -> bool:
@@ -119,11 +117,11 @@ class History:
         predicate = predicate_of(stated, self._ontology)
         return values.satisfies(predicate, text, named) or values.satisfies(predicate, named, text)
 
-    def _end(self, index: int, spoken: Spoken, successor: int | None) -> None:
+    def _end(self, index: int, told: TurnStatements, successor: int | None) -> None:
         self.facts[index] = replace(
             self.facts[index],
-            ended_turn=spoken.turn,
-            ended_conversation=spoken.conversation,
+            ended_turn=told.turn,
+            ended_conversation=told.conversation,
             superseded_by=successor,
         )
 

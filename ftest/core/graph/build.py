@@ -8,8 +8,6 @@ from hashlib import blake2b
 from typing import Any
 from urllib.parse import quote
 
-from ftest.core.facts import USER, Entity
-from ftest.core.gaps import split_gap
 from ftest.core.graph.names import (
     ABOUT,
     STATEMENT,
@@ -19,7 +17,9 @@ from ftest.core.graph.names import (
     label_for,
     storable,
 )
-from ftest.core.memory import Fact, Memory
+from ftest.core.records.facts import USER, Entity
+from ftest.core.records.gaps import split_gap
+from ftest.core.records.memory import Fact, Memory
 
 _SPEAKER = Entity(USER, "Person", "me", "resolved")
 

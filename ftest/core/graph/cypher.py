@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ftest.core.graph.build import Edge, Graph, Node, build_graphs
 from ftest.core.graph.literals import literal, one_line, properties_literal
 from ftest.core.graph.ranking import RankedQuestion, ranked_questions
-from ftest.core.memory import Memory
+from ftest.core.records.memory import Memory
 
 
 def compile_cypher(memories: Sequence[Memory]) -> list[list[str]]:
@@ -23,7 +23,7 @@ def compile_cypher(memories: Sequence[Memory]) -> list[list[str]]:
 def queries(graph: Graph) -> list[str]:
     return [
         _drop_stale(graph),
-        _drop_deserted(graph),
+        _drop_orphans(graph),
         *map(_merge_node, graph.nodes),
         *map(_merge_edge, graph.edges),
     ]
@@ -43,7 +43,7 @@ def _drop_stale(graph: Graph) -> str:
     return f"MATCH (n) WHERE ({ours}) AND {stale} DETACH DELETE n"
 
 
-def _drop_deserted(graph: Graph) -> str:
+def _drop_orphans(graph: Graph) -> str:
     """Entities of another shared memory, once the statements about them have left it."""
     if graph.shared is None:
         match = f"MATCH (n {{conversations: {literal(graph.conversations)}}}) WHERE n.shared IS NOT NULL"

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ftest.core.facts import USER
-from ftest.core.gaps import split_gap
-from ftest.core.memory import Memory, Question
+from ftest.core.records.facts import USER
+from ftest.core.records.gaps import split_gap
+from ftest.core.records.memory import Memory, Question
 
 
 @dataclass(frozen=True, slots=True)

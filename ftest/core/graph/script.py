@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ftest.core.graph.build import build_graphs, labels_of
 from ftest.core.graph.cypher import comments, queries
 from ftest.core.graph.names import checked_graph_name
-from ftest.core.memory import Memory
+from ftest.core.records.memory import Memory
 
 # Until it is analysed a fresh table looks small, and a scan for each query makes a load quadratic.
 # Forbidding scans inflates the plans' costs, which would switch on JIT and parallel workers.

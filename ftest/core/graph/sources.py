@@ -8,7 +8,7 @@ from ftest.core.graph.names import numbered
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class Provenance:
     file: str  # resolved
     fixture: str  # its name there
     digest: str  # of its turns
@@ -17,12 +17,12 @@ class Source:
 @dataclass(frozen=True, slots=True)
 class Placement:
     conversation: str
-    source: Source
+    source: Provenance
     formerly: str | None = None  # what the graph called it before the fixture was renamed
 
 
 def place(
-    arrivals: Sequence[tuple[str, Source]], held: Mapping[str, Source], missing_files: Collection[str]
+    arrivals: Sequence[tuple[str, Provenance]], held: Mapping[str, Provenance], missing_files: Collection[str]
 ) -> list[Placement]:
     """Name each (wanted name, source), given the conversations that a graph holds."""
     known = _recognise([source for _, source in arrivals], held, missing_files)
@@ -41,18 +41,20 @@ def place(
     return placements
 
 
-def _is_echo(source: Source, held: Source, missing_files: Collection[str]) -> bool:
+def _is_echo(source: Provenance, held: Provenance, missing_files: Collection[str]) -> bool:
     """A saved run's relative path leads nowhere from another folder: the graph knows better."""
     return source.file in missing_files and source.file != held.file
 
 
 def _recognise(
-    sources: Sequence[Source], held: Mapping[str, Source], missing_files: Collection[str]
+    sources: Sequence[Provenance], held: Mapping[str, Provenance], missing_files: Collection[str]
 ) -> dict[int, str]:
     known: dict[int, str] = {}
     unclaimed = dict(held)
 
-    def pair(key: Callable[[Source], Hashable], fits: Callable[[Source, Source], bool] | None = None) -> None:
+    def pair(
+        key: Callable[[Provenance], Hashable], fits: Callable[[Provenance, Provenance], bool] | None = None
+    ) -> None:
         alike: defaultdict[Hashable, deque[str]] = defaultdict(deque)
         for name, source in unclaimed.items():
             alike[key(source)].append(name)

@@ -93,7 +93,7 @@ def _describes_a_person(name: str, mention: str) -> bool:
     )
 
 
-class Said:
+class Transcript:
     """All the words of a conversation."""
 
     def __init__(self, texts: Iterable[str]) -> None:

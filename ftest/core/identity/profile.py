@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from ftest.core.facts import USER, Entity
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import anchor_of, is_speaker, read_mention
 from ftest.core.identity.names import is_person, name_words
 from ftest.core.identity.relation import ME, OTHER, UNSTATED, Relation, fit
 from ftest.core.identity.words import POSSESSIVE, stem, tokens, words
+from ftest.core.records.facts import USER, Entity
 
 _GENERIC = frozenset(map(stem, lexicon.GENERIC))
 

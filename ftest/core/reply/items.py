@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any, TypeVar
 
-from ftest.core.facts import Entity, Followup, Resolution, Result, Statement
-from ftest.core.ontology import Ontology
+from ftest.core.records.facts import Entity, Followup, Resolution, Result, Statement
+from ftest.core.records.ontology import Ontology
 from ftest.core.reply.fields import Fields, UnusableError, decoded, plain_key, shown
 from ftest.core.reply.pieces import Repeated
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ftest.core.extraction import Extraction
-from ftest.core.facts import Result, result_json
-from ftest.core.ontology import Ontology
+from ftest.core.records.extraction import Extraction
+from ftest.core.records.facts import Result, result_json
+from ftest.core.records.ontology import Ontology
 from ftest.core.reply.fields import UnusableError, decoded, plain_key, shown
 from ftest.core.reply.items import read_items
 from ftest.core.reply.pieces import Piece, TooTangledError, parse, pieces

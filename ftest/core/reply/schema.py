@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from ftest.core.facts import result_json
-from ftest.core.ontology import Ontology
+from ftest.core.records.facts import result_json
+from ftest.core.records.ontology import Ontology
 
 ENUM_LIMIT = 64  # mlx-serve cannot produce a later value, so a longer list is left to the prompt
 

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from ftest.core.facts import USER
 from ftest.core.identity.affinity import POSSIBLE, affinity, conflict
 from ftest.core.identity.mention import anchor_of
-from ftest.core.identity.names import Said, name_words
+from ftest.core.identity.names import Transcript, name_words
 from ftest.core.identity.profile import Profile, relations_by_name, with_possessors
 from ftest.core.identity.relation import FITS, ME, Relation
+from ftest.core.records.facts import USER
 from ftest.core.scoring.assignment import assign
 from ftest.core.scoring.matches import Comparer, Match, Needs, serve_once
 from ftest.core.scoring.search import Pair, best_pairing
@@ -20,7 +20,7 @@ _IDENTITY, _STATEMENT, _FOLLOWUP, _IMMEDIATE, _PLACEHOLDER, _ACCOUNTED_FOR, _FOR
 )
 
 
-def align(comparer: Comparer, said: Said) -> tuple[dict[str, str], bool]:
+def align(comparer: Comparer, transcript: Transcript) -> tuple[dict[str, str], bool]:
     """The extracted handle for each gold handle that has one, and whether that is proved best."""
     gold, extracted = comparer.gold, comparer.extracted
     rows, columns = (
@@ -29,7 +29,7 @@ def align(comparer: Comparer, said: Said) -> tuple[dict[str, str], bool]:
     )
     speaker_is_free = gold.free_handles and not _speaks_of_the_speaker(gold)
     columns += [USER] if speaker_is_free else []
-    weights = _identity(gold, extracted, rows, columns, said)
+    weights = _identity(gold, extracted, rows, columns, transcript)
     by_identity = assign(weights)
     ties = {
         row: {
@@ -69,7 +69,11 @@ def _in_order(side: Side, handles: list[str]) -> list[str]:
 
 
 def _identity(
-    gold: GoldSide, extracted: ExtractedSide, rows: Sequence[str], columns: Sequence[str], said: Said
+    gold: GoldSide,
+    extracted: ExtractedSide,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    transcript: Transcript,
 ) -> dict[int, dict[int, int]]:
     known = relations_by_name(extracted.profiles.values()) | relations_by_name(gold.profiles.values())
     if speaker := gold.entities[USER].name:
@@ -79,20 +83,20 @@ def _identity(
     for row, handle in enumerate(rows):
         if handle in gold.profiles:
             wanted = with_possessors(gold.profiles[handle], known)
-            fits = [_affinity(wanted, own[other], said) if other in own else 0 for other in columns]
+            fits = [_affinity(wanted, own[other], transcript) if other in own else 0 for other in columns]
         else:
             fits = [POSSIBLE] * len(columns)
         weights[row] = {column: fit for column, fit in enumerate(fits) if fit}
     return weights
 
 
-def _affinity(a: Profile, b: Profile, said: Said) -> int:
+def _affinity(a: Profile, b: Profile, transcript: Transcript) -> int:
     """A bare name and a bare description have nothing in common, unless the talk puts them together."""
     if fit := affinity(a, b):
         return fit
     named, described = (a, b) if a.name else (b, a)
     if named.name and not described.name and a.type == b.type and not (a.person and named.relations):
-        return FITS * (not conflict(a, b) and said.side_by_side(named.name, described.mention))
+        return FITS * (not conflict(a, b) and transcript.side_by_side(named.name, described.mention))
     return 0
 
 
@@ -138,8 +142,8 @@ def _rewards(comparer: Comparer, allowed: set[tuple[str, str]]) -> Iterator[tupl
         # A value and an entity may both satisfy one gold statement: count only what this pair adds.
         golds, owns = {match.gold for match in matches}, {match.uses for match in matches}
         fewer: set[Needs] = {needs - {pair} for pair in needs} | {frozenset()}
-        rivals = [m for part in fewer for m in groups.get(part, ()) if m.gold in golds or m.uses in owns]
-        yield needs, worth(matches + rivals) - worth(rivals)
+        candidates = [m for part in fewer for m in groups.get(part, ()) if m.gold in golds or m.uses in owns]
+        yield needs, worth(matches + candidates) - worth(candidates)
     for needs, matches in by_needs(comparer.forbidden(may_pair)).items():
         yield needs, -len(matches) * _FORBIDDEN
     topics = defaultdict(list)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ftest.core.facts import Result, Statement
-from ftest.core.fixture import Gold
-from ftest.core.grade import Count, Grade, Mark, Outcome
+from ftest.core.records.facts import Result, Statement
+from ftest.core.records.fixture import Gold
+from ftest.core.records.grade import Count, Grade, Mark, Outcome
 
 
 def classic_grade(gold: Gold, results: Sequence[Result]) -> Grade:

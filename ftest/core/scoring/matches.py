@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ftest.core.facts import Entity
-from ftest.core.fixture import ANYONE
+from ftest.core.consolidation.claims import Claim
 from ftest.core.identity.affinity import POSSIBLE, affinity
 from ftest.core.identity.profile import profile
-from ftest.core.scoring.claims import Claim
-from ftest.core.scoring.rivals import Rivals
+from ftest.core.records.facts import Entity
+from ftest.core.records.fixture import ANYONE
+from ftest.core.scoring.candidates import Candidates
 from ftest.core.scoring.sides import ExtractedSide, GoldSide, called
 from ftest.core.values import DAY, RULE, Values, weekly_days
 
@@ -29,14 +29,14 @@ class Match(NamedTuple):
 class Comparer:
     def __init__(self, gold: GoldSide, extracted: ExtractedSide, values: Values) -> None:
         self.gold, self.extracted, self.values = gold, extracted, values
-        self.rivals = Rivals(extracted)
+        self.candidates = Candidates(extracted)
 
     def matches(self, wanted: Sequence[Claim], may_pair: MayPair) -> list[Match]:
         found = []
         weekly: defaultdict[tuple[Claim, Needs], list[tuple[Claim, Claim]]] = defaultdict(list)
         for gold in wanted:
             days = gold.recurrence and weekly_days(gold.recurrence)
-            for one in self.rivals.likely(gold):
+            for one in self.candidates.likely(gold):
                 for needs in self.content(gold, one, may_pair):
                     wrong = self.wrong_qualifiers(gold, one)
                     if not wrong:
@@ -51,7 +51,7 @@ class Comparer:
     def forbidden(self, may_pair: MayPair) -> Iterator[Match]:
         """One forbidden day among others is enough."""
         for ban in self.gold.forbidden:
-            for one in self.rivals.likely(ban):
+            for one in self.candidates.likely(ban):
                 wrong = self.wrong_qualifiers(ban, one)
                 if not wrong or (wrong == ["recurrence"] and _days([ban]) & _days([one])):
                     yield from (Match(ban, (one,), needs, one) for needs in self.content(ban, one, may_pair))

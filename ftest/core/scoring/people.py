@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from ftest.core.grade import Mark
+from ftest.core.records.grade import Mark
 from ftest.core.scoring.sides import ExtractedSide, GoldSide
 
 _NOT_EXTRACTED = ("absent", "they were not extracted")

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ftest.core.fixture import Fixture, Gold
-from ftest.core.gold_turns import turn_of
-from ftest.core.grade import FAULTS, QUESTIONS, Count, Grade, Mark
-from ftest.core.identity.names import Said
+from ftest.core.identity.names import Transcript
 from ftest.core.identity.words import quotes
-from ftest.core.judge import Judge
-from ftest.core.memory import Memory
-from ftest.core.ontology import Ontology
+from ftest.core.records.fixture import Fixture, Gold
+from ftest.core.records.grade import FAULTS, QUESTIONS, Count, Grade, Mark
+from ftest.core.records.memory import Memory
+from ftest.core.records.ontology import Ontology
 from ftest.core.scoring.align import align
+from ftest.core.scoring.gold_turns import turn_of
+from ftest.core.scoring.judge import Judge
 from ftest.core.scoring.matches import Comparer
 from ftest.core.scoring.people import followup_marks, placeholder_marks
 from ftest.core.scoring.sides import Side, extracted_side, gold_side, recognise_speaker
@@ -35,13 +35,13 @@ def score(
     values = Values(ontology.region, fixture.today)
     wanted = gold_side(gold, ontology, values)
     # Gold may mend a name that speech-to-text misspelt.
-    said = Said(
+    transcript = Transcript(
         [*(turn.text for turn in fixture.turns), *(one.name for one in wanted.entities.values() if one.name)]
     )
-    extracted = extracted_side(memory, said, Said(earlier_talk), ontology, values)
+    extracted = extracted_side(memory, transcript, Transcript(earlier_talk), ontology, values)
     recognise_speaker(extracted, wanted, values)
     comparer = Comparer(wanted, extracted, values)
-    pairing, exact = align(comparer, said)
+    pairing, exact = align(comparer, transcript)
     texts = [turn.text for turn in fixture.turns if turn.speaker == "user"]
     marks = (
         *StatementMarks(comparer, pairing, judge, gold.partial),

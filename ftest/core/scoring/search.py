@@ -42,7 +42,9 @@ class _Search:
         self.best: dict[int, int] = {}
         self._best_sum = 0
         self._weights, self._partners, self._budget = weights, partners, budget
-        self._hopes: dict[int, dict[int, int]] = {row: {} for row in weights}  # the most each pair could earn
+        self._ceilings: dict[int, dict[int, int]] = {
+            row: {} for row in weights
+        }  # the most each pair could earn
         self._settled: set[Pair] = set()
         self._in_play = 0
 
@@ -53,11 +55,11 @@ class _Search:
         return not pending
 
     def _branches(self, options: Options) -> list[Options]:
-        settled, hopes = _settled(options), self._hopes
-        self._renew_hopes(options, settled)
+        settled, ceilings = _settled(options), self._ceilings
+        self._renew_ceilings(options, settled)
         self._budget -= self._in_play
-        pairs = assign(hopes).pairs
-        bound = sum(hopes[row][column] for row, column in pairs.items())
+        pairs = assign(ceilings).pairs
+        bound = sum(ceilings[row][column] for row, column in pairs.items())
         earned = {pair: self._earned(pair, pairs) for pair in pairs.items()}
         if sum(earned.values()) > self._best_sum:
             self.best, self._best_sum = pairs, sum(earned.values())
@@ -65,7 +67,7 @@ class _Search:
             return []
         row, column = max(
             (pair for pair in earned if pair not in settled),
-            key=lambda pair: hopes[pair[0]][pair[1]] - earned[pair],
+            key=lambda pair: ceilings[pair[0]][pair[1]] - earned[pair],
         )
         without = {**options, row: options[row] - {column}}
         fixed = {
@@ -80,25 +82,25 @@ class _Search:
             reward for (row, column), reward in linked.items() if pairs.get(row) == column
         )
 
-    def _renew_hopes(self, options: Options, settled: set[Pair]) -> None:
-        """Only a pair that changed since the last step, or is linked to one, has a new hope."""
+    def _renew_ceilings(self, options: Options, settled: set[Pair]) -> None:
+        """Only a pair that changed since the last step, or is linked to one, has a new ceiling."""
         changed = settled ^ self._settled
         self._settled = settled
-        for row, hopes in self._hopes.items():
-            for column in hopes.keys() ^ options[row]:
+        for row, ceilings in self._ceilings.items():
+            for column in ceilings.keys() ^ options[row]:
                 changed.add((row, column))
                 size = 1 + len(self._partners.get((row, column), ()))
                 if column in options[row]:
                     self._in_play += size
                 else:
                     self._in_play -= size
-                    del hopes[column]
+                    del ceilings[column]
         for row, column in changed.union(*(self._partners.get(pair, ()) for pair in changed)):
             if column in options[row]:
-                hoped = self._hoped_links((row, column), options, settled)
-                self._hopes[row][column] = 2 * self._weights[row][column] + hoped
+                from_links = self._links_ceiling((row, column), options, settled)
+                self._ceilings[row][column] = 2 * self._weights[row][column] + from_links
 
-    def _hoped_links(self, pair: Pair, options: Options, settled: set[Pair]) -> int:
+    def _links_ceiling(self, pair: Pair, options: Options, settled: set[Pair]) -> int:
         """A link to a settled pair counts whole, at its open end."""
         linked = self._partners.get(pair, {})
         if pair in settled:

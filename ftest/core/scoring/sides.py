@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from ftest.core.facts import USER, Entity, Priority
-from ftest.core.fixture import ANYONE, Gold, GoldStatement
-from ftest.core.gaps import split_gap
+from ftest.core.consolidation.claims import Claim, claim, implied
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker
-from ftest.core.identity.names import Said, is_person, name_words, real_name
+from ftest.core.identity.names import Transcript, is_person, name_words, real_name
 from ftest.core.identity.profile import Profile, profiles
 from ftest.core.identity.words import words
-from ftest.core.memory import Memory
-from ftest.core.ontology import Ontology
-from ftest.core.scoring.claims import Claim, claim, implied
+from ftest.core.records.facts import USER, Entity, Priority
+from ftest.core.records.fixture import ANYONE, Gold, GoldStatement
+from ftest.core.records.gaps import split_gap
+from ftest.core.records.memory import Memory
+from ftest.core.records.ontology import Ontology
 from ftest.core.values import Values
 
 SPEAKER = Entity(USER, "Person", "the speaker", "resolved")
@@ -124,18 +124,18 @@ def gold_side(gold: Gold, ontology: Ontology, values: Values) -> GoldSide:
 
 
 def extracted_side(
-    memory: Memory, said: Said, earlier: Said, ontology: Ontology, values: Values
+    memory: Memory, transcript: Transcript, earlier: Transcript, ontology: Ontology, values: Values
 ) -> ExtractedSide:
     entities = {USER: SPEAKER} | {entity.handle: entity for entity in memory.entities}
     side = ExtractedSide(entities, {}, [], [], {})
     identities = []
     for entity in memory.entities:
-        if entity.name and said.invents(entity.name, entity.type):
+        if entity.name and transcript.invents(entity.name, entity.type):
             if earlier.invents(entity.name, entity.type):
                 side.invented.append(entity)
             else:
                 side.named_before.add(entity.handle)
-            identities.append(_without_unsaid(entity, said))
+            identities.append(_without_unsaid(entity, transcript))
         else:
             identities.append(entity)
         side.implied += implied(entity, entities, ontology)
@@ -150,7 +150,7 @@ def extracted_side(
         if (
             name
             and words(name) != words(entity.name or "")
-            and all(talk.invents(name, entity.type) for talk in (said, earlier))
+            and all(talk.invents(name, entity.type) for talk in (transcript, earlier))
         ):
             side.invented.append(replace(entity, name=name))
     side.guesses = guesses([one for one in side.claims if one.predicate.single], values)
@@ -185,12 +185,12 @@ def recognise_speaker(extracted: ExtractedSide, gold: GoldSide, values: Values) 
 
 def guesses(claims: Iterable[Claim], values: Values) -> set[int]:
     """The positions of those that share a subject and predicate with a different value."""
-    rivals = defaultdict(list)
+    candidates = defaultdict(list)
     for one in claims:
-        rivals[one.subject, one.name].append(one)
+        candidates[one.subject, one.name].append(one)
     return {
         one.position
-        for group in rivals.values()
+        for group in candidates.values()
         if len(group) > 1
         and not all(_alike(group[0], other, values) and _alike(group[-1], other, values) for other in group)
         for one in group
@@ -234,10 +234,10 @@ def _pointed(one: Claim, entities: dict[str, Entity]) -> Claim:
     return one._replace(values=(), object=named[0]) if len(named) == 1 else one
 
 
-def _without_unsaid(entity: Entity, said: Said) -> Entity:
+def _without_unsaid(entity: Entity, transcript: Transcript) -> Entity:
     """An invented name tells nothing of who is meant; of a half-invented one, the said half does."""
     name = words(entity.name or "")
-    unsaid = {word for word in name if not said.has(word)}
+    unsaid = {word for word in name if not transcript.has(word)}
     kept = " ".join(word for word in name if word not in unsaid) if is_person(entity.type) else ""
     mention = " ".join(part for part in entity.mention.split() if not unsaid & set(words(part)))
     return replace(entity, name=real_name(kept, mention, entity.type), mention=mention)

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
-from ftest.core.fixture import ANYONE
-from ftest.core.grade import Mark, Outcome
-from ftest.core.judge import Judge, ValuePair
-from ftest.core.scoring.claims import Claim
+from ftest.core.consolidation.claims import Claim
+from ftest.core.records.fixture import ANYONE
+from ftest.core.records.grade import Mark, Outcome
+from ftest.core.scoring.judge import Judge, ValuePair
 from ftest.core.scoring.matches import Comparer, Match, serve_once
 from ftest.core.scoring.sides import Side, called, guesses
 
@@ -90,7 +90,7 @@ class StatementMarks:
             (Match(gold, (one,), frozenset(), one), pair)
             for gold in sorted(self._gold.claims, key=lambda one: not self._gold.requires(one))
             if gold not in matched
-            for one in self._comparer.rivals.of(gold)
+            for one in self._comparer.candidates.of(gold)
             if one not in self._accounted and one.position not in self._guesses
             if (pair := self._free_text(gold, one))
         ]
@@ -132,10 +132,10 @@ class StatementMarks:
             return self._mark(
                 outcome, self._gold, gold, why, f"extracted {_content(self._extracted, one)}", fact=one
             )
-        rivals = self._comparer.rivals
+        candidates = self._comparer.candidates
         near = self._nearest(
-            [(gold, one) for one in rivals.likely(gold) if one not in self._accounted],
-            ((gold, one) for one in rivals.of(gold) if one not in self._accounted),
+            [(gold, one) for one in candidates.likely(gold) if one not in self._accounted],
+            ((gold, one) for one in candidates.of(gold) if one not in self._accounted),
         )
         if near is None:
             absent = [
@@ -179,7 +179,7 @@ class StatementMarks:
         """For each extracted claim, the missed ones whose value it may have."""
         alike = defaultdict(list)
         for gold in self._missed:
-            for one in self._comparer.rivals.likely(gold):
+            for one in self._comparer.candidates.likely(gold):
                 alike[one].append(gold)
         return alike
 

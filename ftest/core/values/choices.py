@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import lru_cache
 
-from ftest.core.ontology import Predicate
+from ftest.core.records.ontology import Predicate
 from ftest.core.values.text import fold
 
 _BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "yeah", "yep", "on", "1"), "true") | dict.fromkeys(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from ftest.core.ontology import Predicate
+from ftest.core.records.ontology import Predicate
 from ftest.core.values.choices import vocabulary
 from ftest.core.values.numbers import same_amount
 from ftest.core.values.phones import same_line

@@ -4,7 +4,7 @@ import re
 from datetime import date
 from functools import lru_cache
 
-from ftest.core.ontology import ValueKind
+from ftest.core.records.ontology import ValueKind
 from ftest.core.values.choices import read_boolean
 from ftest.core.values.dates import Day, read_day, trimmed, words
 from ftest.core.values.emails import read_email

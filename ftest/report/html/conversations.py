@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ftest.core.facts import QUALIFIERS, USER, Statement, result_json
-from ftest.core.grade import FAULTS, QUESTIONS, Mark
 from ftest.core.graph.ranking import ranked_questions
-from ftest.core.memory import Memory
-from ftest.core.run import FixtureRun, Run
-from ftest.core.totals import by_conversation, unstable_in
+from ftest.core.records.facts import QUALIFIERS, USER, Statement, result_json
+from ftest.core.records.grade import FAULTS, QUESTIONS, Mark
+from ftest.core.records.memory import Memory
+from ftest.core.results.run import FixtureRun, Run
+from ftest.core.results.totals import by_conversation, unstable_in
 from ftest.report.html.markup import visible
 from ftest.report.html.spans import Highlight, locate, pieces
 from ftest.report.scoreboard import cause

@@ -7,7 +7,7 @@ from hashlib import sha256
 from importlib.resources import files
 from string import Template
 
-from ftest.core.run import Run
+from ftest.core.results.run import Run
 from ftest.report.html.conversations import conversations
 from ftest.report.html.markup import joined
 from ftest.report.html.overview import overview, signatures

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from ftest.core.compare import Change, Comparison, Moved, compare
 from ftest.core.errors import InputError
-from ftest.core.grade import Count, QuestionName
-from ftest.core.run import Run
-from ftest.core.stats import Interval
-from ftest.core.totals import Totals, totals, unstable
+from ftest.core.records.grade import Count, QuestionName
+from ftest.core.results.compare import Change, Comparison, Moved, compare
+from ftest.core.results.run import Run
+from ftest.core.results.stats import Interval
+from ftest.core.results.totals import Totals, totals, unstable
 from ftest.report import scoreboard as words
 from ftest.report.html.markup import Markup, joined, table, tag
 

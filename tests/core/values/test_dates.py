@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from ftest.core.ontology import Predicate
+from ftest.core.records.ontology import Predicate
 from ftest.core.values import DAY, Values
 
 BIRTHDAY = Predicate("birthday", "month_day")

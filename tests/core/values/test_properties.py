@@ -6,7 +6,7 @@ from typing import get_args
 
 import pytest
 
-from ftest.core.ontology import Predicate, ValueKind
+from ftest.core.records.ontology import Predicate, ValueKind
 from ftest.core.values import Values, fold
 
 PAIRS = [json.loads(line) for line in Path(__file__).with_name("pairs.jsonl").read_text("utf-8").splitlines()]

@@ -1,6 +1,6 @@
 import pytest
 
-from ftest.core.ontology import Predicate
+from ftest.core.records.ontology import Predicate
 from ftest.core.values import Values
 
 STARTS = Predicate("starts_at", "time")

@@ -10,7 +10,7 @@ from ftest.adapters.model.address import Address
 from ftest.adapters.model.body import complaint
 from ftest.core.printable import printable
 from ftest.core.reply.read import TOO_LARGE
-from ftest.core.request import is_overflow
+from ftest.core.request.body import is_overflow
 
 Kind = Literal["unreachable", "silent", "timeout", "reset", "oversize", "status"]
 
@@ -29,7 +29,7 @@ class Response:
     headers: Mapping[str, str]
 
 
-class Fault(Exception):
+class RequestFailure(Exception):
     """One attempt that brought no completion."""
 
     def __init__(
@@ -39,14 +39,14 @@ class Fault(Exception):
         self.kind, self.detail, self.status, self.retry_after = kind, detail, status, retry_after
 
     @classmethod
-    def of(cls, response: Response) -> "Fault":
+    def of(cls, response: Response) -> "RequestFailure":
         if 300 <= response.status < 400:
             target = response.headers.get("location", "").partition("?")[0]
             return cls("status", f"a redirect to {re.sub('//.*@', '//', target)}", response.status)
         return cls("status", complaint(response.body), response.status, _retry_after(response.headers))
 
     @property
-    def passing(self) -> bool:
+    def transient(self) -> bool:
         """Whether the same request may work in a moment. After a timeout the server is still busy with it."""
         if self.kind != "status":
             return self.kind in ("unreachable", "reset")
@@ -60,7 +60,7 @@ class Fault(Exception):
 
     @property
     def may_be_outage(self) -> bool:
-        return self.passing or self.kind in ("timeout", "silent")
+        return self.transient or self.kind in ("timeout", "silent")
 
     def message(self, address: Address, timeout: float) -> str:
         where = address.base

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from ftest.core.extraction import FailureKind, Usage
-from ftest.core.facts import Result
-from ftest.core.fixture import Gold, Speaker
-from ftest.core.grade import Grade
-from ftest.core.memory import Memory
+from ftest.core.records.extraction import FailureKind, Usage
+from ftest.core.records.facts import Result
+from ftest.core.records.fixture import Gold, Speaker
+from ftest.core.records.grade import Grade
+from ftest.core.records.memory import Memory
 
 Source = Literal["live", "replay", "extractor", "gold"]
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from ftest.core.consolidation.consolidator import remember
 from ftest.core.consolidation.history import predicate_of
-from ftest.core.fixture import Fixture
-from ftest.core.gold_turns import as_result
-from ftest.core.grade import FAULTS
-from ftest.core.ontology import Ontology
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.grade import FAULTS
+from ftest.core.records.ontology import Ontology
+from ftest.core.scoring.gold_turns import as_result
 from ftest.core.scoring.score import score
 from ftest.core.values import DAY, RULE, Values
 

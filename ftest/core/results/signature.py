@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from hashlib import sha256
 
-from ftest.core.facts import Result, result_json
-from ftest.core.fixture import Fixture, GoldStatement
-from ftest.core.ontology import Ontology, Predicate
-from ftest.core.run import Signature
+from ftest.core.records.facts import Result, result_json
+from ftest.core.records.fixture import Fixture, GoldStatement
+from ftest.core.records.ontology import Ontology, Predicate
+from ftest.core.results.run import Signature
 
 
 def fixture_ids(fixtures: Sequence[Fixture]) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from ftest.core.settings import ModelSettings
+from ftest.core.request.settings import ModelSettings
 
 _THINKING_SWITCHES = ("enable_thinking", "chat_template_kwargs", "reasoning_effort")
 _SMALLEST_CUT = 1000  # tokens; no server has a smaller context

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ftest.core.extraction import Usage
-from ftest.core.facts import QUALIFIERS, USER
-from ftest.core.grade import QUESTIONS, Count, Grade, Mark, QuestionName
-from ftest.core.memory import Memory
-from ftest.core.run import FixtureRun, Run
-from ftest.core.stats import Interval, rate_interval
+from ftest.core.records.extraction import Usage
+from ftest.core.records.facts import QUALIFIERS, USER
+from ftest.core.records.grade import QUESTIONS, Count, Grade, Mark, QuestionName
+from ftest.core.records.memory import Memory
+from ftest.core.results.run import FixtureRun, Run
+from ftest.core.results.stats import Interval, rate_interval
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from datetime import date
 from functools import cached_property
 from typing import Literal
 
-from ftest.core.facts import Entity, Result
-from ftest.core.fixture import Turn
+from ftest.core.records.facts import Entity, Result
+from ftest.core.records.fixture import Turn
 
 ValueKind = Literal[
     "text", "choice", "boolean", "number", "month_day", "date", "time", "phone", "email", "pronoun", "rrule",

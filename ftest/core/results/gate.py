@@ -5,9 +5,9 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from ftest.core.errors import InputError
-from ftest.core.fixture import Fixture
-from ftest.core.grade import QUESTIONS, Grade
-from ftest.core.totals import Totals
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.grade import QUESTIONS, Grade
+from ftest.core.results.totals import Totals
 
 MEASURES = (*QUESTIONS, "accuracy", "precision", "immediate_precision", "perfect")
 

@@ -4,11 +4,11 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from ftest.core.consolidation.history import predicate_of, turned
-from ftest.core.facts import USER, Entity, Statement
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker, read_mention
 from ftest.core.identity.profile import stated_relation
-from ftest.core.ontology import Ontology, Predicate
+from ftest.core.records.facts import USER, Entity, Statement
+from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.values import DAY, RULE, Values, split_until
 
 # For `attrs.rel` in everyday words: the predicate that says the same, and whether the entity is its subject.

@@ -5,7 +5,7 @@ Turns are numbered from 1 over a conversation's user turns.
 
 from dataclasses import dataclass
 
-from ftest.core.facts import Entity, Followup, Result, Statement
+from ftest.core.records.facts import Entity, Followup, Result, Statement
 
 
 @dataclass(frozen=True, slots=True)

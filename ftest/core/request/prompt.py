@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 
-from ftest.core.extraction import Context
-from ftest.core.facts import Entity, result_json
-from ftest.core.fixture import Turn
-from ftest.core.ontology import Example, Ontology, Predicate
+from ftest.core.records.extraction import Context
+from ftest.core.records.facts import Entity, result_json
+from ftest.core.records.fixture import Turn
+from ftest.core.records.ontology import Example, Ontology, Predicate
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 

@@ -5,18 +5,18 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import count
 
-from ftest.core.facts import USER, Entity, Resolution
 from ftest.core.identity.affinity import affinity, names_conflict, relations_conflict
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.names import real_name
 from ftest.core.identity.profile import Profile, profile, relations_by_name, with_possessors
 from ftest.core.identity.relation import FITS, ME, OTHER, UNSTATED
 from ftest.core.identity.words import words
+from ftest.core.records.facts import USER, Entity, Resolution
 
 _NUMBERED = re.compile(r"([a-z]+)[_-]?\d+[a-z]?")
 
 
-class Cast:
+class EntityTable:
     """The model's handles come and go; each entity keeps a key, which is its handle in the Memory."""
 
     def __init__(self) -> None:

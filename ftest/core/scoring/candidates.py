@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from ftest.core.ontology import Predicate
-from ftest.core.scoring.claims import Claim
+from ftest.core.consolidation.claims import Claim
+from ftest.core.records.ontology import Predicate
 from ftest.core.scoring.sides import ExtractedSide, called
 from ftest.core.values import accepted_terms, is_worded, term_of
 
 _Kind = tuple[Predicate, bool]  # and whether there is an object, which brings in the inverse
 
 
-class Rivals:
+class Candidates:
     """Every list is in the order of extraction, on which the choice between equal matches depends."""
 
     def __init__(self, extracted: ExtractedSide) -> None:
@@ -33,20 +33,21 @@ class Rivals:
 
     def likely(self, gold: Claim) -> Sequence[Claim]:
         """Those, less any whose words already show that the value is another."""
-        rivals = self.of(gold)
+        candidates = self.of(gold)
         if not gold.values or not is_worded(gold.predicate):
-            return rivals
+            return candidates
         kind = gold.predicate, bool(gold.object)
         if kind not in self._by_term:
-            self._by_term[kind] = self._index(gold.predicate, rivals)
+            self._by_term[kind] = self._index(gold.predicate, candidates)
         terms = (term_of(gold.predicate, value) for value in gold.values)
         return [
-            rivals[at] for at in sorted({at for term in terms for at in self._by_term[kind].get(term, ())})
+            candidates[at]
+            for at in sorted({at for term in terms for at in self._by_term[kind].get(term, ())})
         ]
 
-    def _index(self, predicate: Predicate, rivals: Sequence[Claim]) -> Mapping[str, list[int]]:
+    def _index(self, predicate: Predicate, candidates: Sequence[Claim]) -> Mapping[str, list[int]]:
         index = defaultdict(list)
-        for at, one in enumerate(rivals):
+        for at, one in enumerate(candidates):
             ends = (self._entities[end] for end in (one.subject, one.object) if end in self._entities)
             for text in one.values or [text for entity in ends for text in called(entity)]:
                 for term in accepted_terms(predicate, text):

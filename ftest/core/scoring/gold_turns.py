@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import fields
 
-from ftest.core.facts import USER, Entity, Result, Statement
-from ftest.core.fixture import ANYONE, Gold
-from ftest.core.gaps import split_gap
 from ftest.core.identity.words import quotes
+from ftest.core.records.facts import USER, Entity, Result, Statement
+from ftest.core.records.fixture import ANYONE, Gold
+from ftest.core.records.gaps import split_gap
 
 
 def turn_of(statement: Statement, texts: Sequence[str]) -> int | None:

@@ -7,11 +7,11 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ftest.core.grade import QUESTIONS, Count, Grade
 from ftest.core.graph.ranking import ranked_questions
-from ftest.core.plain import ShapeError, expect, plain, rebuild
-from ftest.core.run import FixtureRun, Run
-from ftest.core.totals import Totals, totals, unstable
+from ftest.core.records.grade import QUESTIONS, Count, Grade
+from ftest.core.results.plain import ShapeError, expect, plain, rebuild
+from ftest.core.results.run import FixtureRun, Run
+from ftest.core.results.totals import Totals, totals, unstable
 
 FORMAT = 1
 

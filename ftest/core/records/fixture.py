@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from ftest.core.facts import Entity, Followup, Result, Statement
+from ftest.core.records.facts import Entity, Followup, Result, Statement
 
 Speaker = Literal["user", "assistant"]
 

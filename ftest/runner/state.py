@@ -3,14 +3,14 @@
 from datetime import date
 
 from ftest.core.consolidation.consolidator import Consolidator
-from ftest.core.extraction import Context
-from ftest.core.facts import Result
-from ftest.core.fixture import Turn
-from ftest.core.memory import Memory
-from ftest.core.ontology import Ontology
+from ftest.core.records.extraction import Context
+from ftest.core.records.facts import Result
+from ftest.core.records.fixture import Turn
+from ftest.core.records.memory import Memory
+from ftest.core.records.ontology import Ontology
 
 
-class Conversation:
+class ConversationState:
     def __init__(self, ontology: Ontology, name: str = "", path: str = "", today: date | None = None) -> None:
         self._ontology = ontology
         self._today = today

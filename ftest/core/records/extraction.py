@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from ftest.core.facts import Entity, Result
-from ftest.core.fixture import Turn
-from ftest.core.ontology import Ontology
+from ftest.core.records.facts import Entity, Result
+from ftest.core.records.fixture import Turn
+from ftest.core.records.ontology import Ontology
 
 FailureKind = Literal["reply", "endpoint"]
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from ftest.core import stats
 from ftest.core.errors import InputError
-from ftest.core.grade import QUESTIONS, Grade, Mark, QuestionName
-from ftest.core.run import Run, Signature
-from ftest.core.totals import grades_by_conversation
+from ftest.core.records.grade import QUESTIONS, Grade, Mark, QuestionName
+from ftest.core.results import stats
+from ftest.core.results.run import Run, Signature
+from ftest.core.results.totals import grades_by_conversation
 
 Verdict = Literal["better", "worse", "too close"]
 _Pair = tuple[Sequence[Grade], Sequence[Grade]]  # one conversation's repeats, in A and in B

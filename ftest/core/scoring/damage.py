@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from ftest.core.consolidation.history import predicate_of
-from ftest.core.facts import USER, Entity, Result, Statement
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.names import is_person
-from ftest.core.ontology import Ontology
+from ftest.core.records.facts import USER, Entity, Result, Statement
+from ftest.core.records.ontology import Ontology
 from ftest.core.values import DAY, Values
 
 Damage = Callable[[Result, Ontology, Values], Result]

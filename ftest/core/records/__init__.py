@@ -1,0 +1,1 @@
+"""What the rest is made of: answers, fixtures, ontologies, memories and grades."""
