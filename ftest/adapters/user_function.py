@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Callable
-from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 
 from ftest.core.errors import InputError
+from ftest.core.phrasing import nearest
 from ftest.core.records.extraction import Context
 
 
@@ -27,8 +27,8 @@ def load_function(spelt: str) -> Callable[[Context], object]:
         raise InputError(f"-extractor: importing {source} raised {type(error).__name__}: {error}") from None
     function: Callable[[Context], object] | None = getattr(module, name, None)
     if function is None or not callable(function):
-        close = get_close_matches(name, [key for key, value in vars(module).items() if callable(value)], n=1)
+        close = nearest(name, (key for key, value in vars(module).items() if callable(value)))
         raise InputError(
-            f"-extractor: {source} has no function {name}" + (f"; did you mean {close[0]}?" if close else "")
+            f"-extractor: {source} has no function {name}" + (f"; did you mean {close}?" if close else "")
         )
     return function

@@ -11,9 +11,9 @@ def check(paths: Paths, ontology: OntologyFlag = None, tags: TagFlag = None) -> 
     """
     from ftest.adapters.files.ontologies import load_ontology
     from ftest.cli.running import selected
+    from ftest.core.phrasing import counted
     from ftest.core.records.grade import QUESTIONS
     from ftest.core.scoring.gold_doubts import doubts
-    from ftest.report.scoreboard import counted
     from ftest.runner.grading import Grading
 
     vocabulary = load_ontology(ontology)

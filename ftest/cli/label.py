@@ -23,13 +23,13 @@ def label(
     saved at once, and an unfinished review goes on where it stopped. Finished gold is walked through again.
     """
     from ftest.adapters.files.atomic import ensure_writable
-    from ftest.adapters.files.faults import advice, quoted
     from ftest.adapters.files.fixtures import load_fixtures
     from ftest.adapters.files.ontologies import load_ontology
     from ftest.adapters.files.open_fixture import OpenFixture
     from ftest.cli.labelling.console import PipedConsole, TerminalConsole, on_a_terminal
     from ftest.cli.labelling.draft import needs_draft
     from ftest.cli.labelling.walk import walk
+    from ftest.core.phrasing import advice, quoted
 
     if os.path.exists(file) and not os.path.isfile(file):
         raise InputError(f"{file}: label takes one .json or .jsonl file")

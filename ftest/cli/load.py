@@ -8,6 +8,7 @@ from ftest.cli.flags import ModelFlags, OntologyFlag, Paths, SourceFlags
 from ftest.cli.graph_input import DEFAULT_GRAPH, GoldFlag, GraphFlag, remembered
 from ftest.cli.output import to_stdout, warn
 from ftest.core.errors import InputError
+from ftest.core.phrasing import counted
 
 if TYPE_CHECKING:
     from ftest.adapters.age.tables import Written
@@ -42,6 +43,5 @@ def load(
 
 
 def _outcome(written: "Written", graph_name: str) -> str:
-    counts = ((written.nodes, "node"), (written.edges, "edge"))
-    size = " and ".join(f"{count} {noun}{'' if count == 1 else 's'}" for count, noun in counts)
+    size = f"{counted(written.nodes, 'node')} and {counted(written.edges, 'edge')}"
     return f"{size} in graph {graph_name}{'' if written.changed else ', unchanged'}"

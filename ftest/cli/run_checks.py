@@ -6,6 +6,7 @@ from ftest.adapters.files.fixture_edit import update_recorded
 from ftest.adapters.files.saved_runs import load_runs
 from ftest.cli.output import to_stderr, warn
 from ftest.core.errors import InputError
+from ftest.core.phrasing import counted
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.compare import compare, ensure_comparable
@@ -83,4 +84,4 @@ def rewrite_recorded(fixtures: Sequence[Fixture], run: Run) -> None:
             warn(f"{outcome.path}: `recorded` was left as it is, since a turn failed")
     update_recorded(updates, (run.drift and run.drift.answered) or run.model)
     if updates:
-        to_stderr(f"updated `recorded` in {words.counted(len(updates), 'fixture')}")
+        to_stderr(f"updated `recorded` in {counted(len(updates), 'fixture')}")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from difflib import get_close_matches
 
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.saved_runs import is_saved_run, load_all
@@ -11,6 +10,7 @@ from ftest.cli.flags import ModelFlags, SourceFlags
 from ftest.cli.output import warn
 from ftest.cli.progress import watching
 from ftest.core.errors import InputError
+from ftest.core.phrasing import nearest
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import Run
@@ -25,9 +25,9 @@ def selected(paths: Sequence[str], ontology: Ontology, tags: Sequence[str] | Non
         return fixtures
     wanted = {tag.casefold() for tag in tags}
     present = sorted({tag.casefold() for fixture in fixtures for tag in fixture.tags})
-    if unknown := sorted(wanted.difference(present)):
-        hint = get_close_matches(unknown[0], present, n=1) or present[:20] or ["none"]
-        raise InputError(f"-tag {unknown[0]}: no fixture has it; there is {', '.join(hint)}")
+    if absent := sorted(wanted.difference(present)):
+        hint = nearest(absent[0], present) or ", ".join(present[:20]) or "none"
+        raise InputError(f"-tag {absent[0]}: no fixture has it; there is {hint}")
     return [fixture for fixture in fixtures if wanted.intersection(map(str.casefold, fixture.tags))]
 
 

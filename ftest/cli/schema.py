@@ -11,8 +11,8 @@ from ftest.core.errors import InputError
 
 def schema(kind: Annotated[str, Argument(metavar="fixture|ontology", help="The kind of file.")]) -> None:
     """Print the JSON Schema of a fixture or an ontology, for an editor to complete and check it."""
-    from ftest.adapters.files.faults import unknown
     from ftest.adapters.files.schemas import SCHEMAS
+    from ftest.core.phrasing import unknown
 
     if kind.lower() not in SCHEMAS:
         raise InputError(unknown("kind of file", kind, SCHEMAS))

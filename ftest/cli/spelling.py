@@ -1,12 +1,12 @@
 """The Go program's flag spellings: one dash or two, `=` or a space, `-cypher=false`."""
 
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from typing import Any
 
 from typer.core import TyperCommand, TyperOption
 
 from ftest.core.errors import InputError
+from ftest.core.phrasing import nearest
 
 _TRUTH = dict.fromkeys(("1", "t", "true", "on", "yes"), True) | dict.fromkeys(
     ("0", "f", "false", "off", "no"), False
@@ -41,8 +41,8 @@ def respell(args: Sequence[str], options: Mapping[str, TyperOption]) -> list[str
         name, equals, value = arg.removeprefix("-").removeprefix("-").partition("=")
         option = options.get(name)
         if option is None:
-            close = get_close_matches(name, options, n=1)
-            raise InputError(f"no flag -{name}; " + (f"did you mean -{close[0]}?" if close else "see -help"))
+            close = nearest(name, options)
+            raise InputError(f"no flag -{name}; " + (f"did you mean -{close}?" if close else "see -help"))
         if option.is_flag:
             if not equals and rest and rest[-1] in _WORDS_AFTER_A_SWITCH:
                 equals, value = "=", rest.pop()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from ftest.core.errors import InputError
+from ftest.core.phrasing import counted
 from ftest.core.printable import printable
 from ftest.core.records.grade import QUESTIONS, QuestionName
 from ftest.core.results.compare import Change, Comparison, Moved, compare
@@ -96,7 +97,7 @@ def _verdict_lines(comparison: Comparison, name: str) -> list[str]:
     rows.append(["extra, a conversation", *means, "", *_test_cells(extra, name)])
     moved = f"{len(comparison.gained):,} gained, {len(comparison.lost):,} lost"
     lines = [*table(rows, last_is_text=True), *_advice(comparison)]
-    lines.append(f"{words.counted(comparison.conversations, 'conversation')} paired; gold items: {moved}")
+    lines.append(f"{counted(comparison.conversations, 'conversation')} paired; gold items: {moved}")
     return lines + ([printable(words.left_out_note(comparison))] if comparison.left_out else [])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from ftest.core.phrasing import counted
 from ftest.core.records.grade import Count, Mark
 from ftest.core.results.compare import Change, Comparison
 from ftest.core.results.run import Run
@@ -16,10 +17,6 @@ _SOURCES = {"replay": "replayed", "extractor": "extractor", "gold": "gold"}
 def letter(index: int) -> str:
     """A, B, ... Z, AA, ...: model names are too long for the head of a column."""
     return (letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def percent(rate: float | None) -> str:

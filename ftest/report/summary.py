@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from ftest.core.phrasing import counted
 from ftest.core.records.grade import QUESTIONS, Count
 from ftest.core.results.gate import Gate
 from ftest.core.results.run import Drift, Run
@@ -16,7 +17,7 @@ def summary_lines(run: Run, total: Totals) -> Iterator[str]:
     if run.ontology != "built-in":
         yield f"ontology: {run.ontology}"
     repeats = f", {run.repeats} times each" if run.repeats > 1 else ""
-    fixtures = words.counted(len({one.id for one in run.fixtures}), "fixture")
+    fixtures = counted(len({one.id for one in run.fixtures}), "fixture")
     yield f"graded: {total.conversations:,} of {fixtures}{repeats}"
     yield from (f"caution: {caution}" for caution in words.cautions(run))
     if total.graded:

@@ -1,12 +1,12 @@
 """With several models, each must be one that the server really has."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 from functools import cache
 from threading import Lock
 
 from ftest.adapters.model.client import ModelClient
 from ftest.core.errors import InputError
+from ftest.core.phrasing import nearest
 from ftest.core.request.drift import is_listed
 
 
@@ -31,7 +31,7 @@ def _ensure_listed(clients: Sequence[ModelClient]) -> None:
     faults = []
     for name in (client.settings.model for client in served):
         if not is_listed(name, listed):
-            offered = ", ".join(get_close_matches(name, listed, n=1) or listed[:10]) or "nothing"
+            offered = nearest(name, listed) or ", ".join(listed[:10]) or "nothing"
             faults.append(f"-model {name}: {served[0].where} does not list it; it has {offered}")
     if faults:
         raise InputError(*faults)

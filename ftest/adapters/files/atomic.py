@@ -8,6 +8,8 @@ from pathlib import Path
 
 from ftest.core.errors import InputError
 
+PRIVATE = 0o600
+
 
 def write_atomically(path: str | Path, data: str | bytes) -> None:
     """Replace the file's contents. A symbolic link stays a link, and the file keeps its mode."""
@@ -17,7 +19,7 @@ def write_atomically(path: str | Path, data: str | bytes) -> None:
             with open(path, "ab") as stream:
                 stream.write(content)
         else:
-            _replace(Path(os.path.realpath(path)), content)
+            replace_file(Path(os.path.realpath(path)), content)
     except OSError as error:
         raise _unwritable(path, error.strerror) from error
 
@@ -41,17 +43,18 @@ def ensure_writable(path: str | Path) -> None:
         raise _unwritable(path, error.strerror) from error
 
 
-def _replace(target: Path, content: bytes) -> None:
+def replace_file(target: Path, content: bytes, *, new_mode: int = 0o666, synced: bool = True) -> None:
     old = target.stat() if target.exists() else None
     draft = _draft_beside(target)
     try:
         # A private file's new contents must not be readable even while they are being written.
         with open(
-            draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if old else 0o666)
+            draft, "xb", opener=lambda name, flags: os.open(name, flags, PRIVATE if old else new_mode)
         ) as out:
             out.write(content)
             out.flush()
-            os.fsync(out.fileno())
+            if synced:
+                os.fsync(out.fileno())
         if old:
             with suppress(OSError, AttributeError):
                 os.chown(draft, old.st_uid, old.st_gid)

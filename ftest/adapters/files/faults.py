@@ -1,7 +1,5 @@
 """Faults in a file, worded for the person who typed it: `FILE:LINE: cause; did you mean ...?`"""
 
-import difflib
-from collections.abc import Iterable
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -10,6 +8,7 @@ from pydantic_core import ErrorDetails
 from ftest.adapters.files import jsonc
 from ftest.adapters.files.jsonc_spans import Span
 from ftest.adapters.files.text import line_at
+from ftest.core.phrasing import nearest, quoted, unknown
 from ftest.core.printable import printable
 
 MAX_FAULTS = 1000
@@ -28,29 +27,6 @@ _SHAPES = {
     "float_parsing": "a number",
     "finite_number": "a number",
 }
-
-
-def quoted(text: object) -> str:
-    shown = str(text)
-    return f'"{shown}"' if len(shown) <= 60 else f'"{shown[:57]}..."'
-
-
-def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
-    spellings = {name.casefold(): name for name in known}
-    close = difflib.get_close_matches(word[:200].casefold(), spellings, 1, cutoff)
-    return spellings[close[0]] if close else None
-
-
-def unknown(what: str, word: str, known: Iterable[str]) -> str:
-    """`unknown speaker "usre"; did you mean "user"?`, or else what would do."""
-    return f"unknown {what} {quoted(word)}{advice(word, known)}"
-
-
-def advice(word: str, known: Iterable[str]) -> str:
-    names = list(known)
-    if close := nearest(word, names):
-        return f"; did you mean {quoted(close)}?"
-    return f"; use {', '.join(names[:30])}{', ...' * (len(names) > 30)}" if names else ""
 
 
 def validated(model: type[Model], data: object, faults: list[Fault]) -> Model | None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, WithJsonSchema, model_validator
 
 from ftest.adapters.files import jsonc
-from ftest.adapters.files.faults import quoted, unknown
+from ftest.core.phrasing import quoted, unknown
 
 MAX_TURN_BYTES = 2**20
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from ftest.adapters.files.faults import MAX_FAULTS, Fault, advice, member, nearest, quoted, unknown, validated
+from ftest.adapters.files.faults import MAX_FAULTS, Fault, member, validated
 from ftest.adapters.files.jsonc import Path
 from ftest.adapters.files.results import (
     MAX_GOLD_ENTITIES,
@@ -11,6 +11,7 @@ from ftest.adapters.files.results import (
     GoldFile,
     GoldStatementFile,
 )
+from ftest.core.phrasing import advice, nearest, quoted, unknown
 from ftest.core.records.facts import USER, Entity, Followup
 from ftest.core.records.fixture import ANYONE, Gold, GoldStatement
 from ftest.core.records.gaps import split_gap

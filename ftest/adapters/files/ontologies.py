@@ -7,12 +7,13 @@ from pathlib import Path
 
 from ftest.adapters.bundled import bundled
 from ftest.adapters.files import jsonc
-from ftest.adapters.files.faults import MAX_FAULTS, Fault, advice, located, quoted, repeated_keys, validated
+from ftest.adapters.files.faults import MAX_FAULTS, Fault, located, repeated_keys, validated
 from ftest.adapters.files.gold import OntologyTerms
 from ftest.adapters.files.models import ExampleFile, OntologyFile, PredicateFile, kind_of_file
 from ftest.adapters.files.results import EntityFile, ResultFile
 from ftest.adapters.files.text import line_at, read_text
 from ftest.core.errors import InputError
+from ftest.core.phrasing import advice, quoted
 from ftest.core.printable import printable
 from ftest.core.records.facts import Entity, Followup, Result, Statement
 from ftest.core.records.fixture import Turn

@@ -1,9 +1,9 @@
 """A file's text, in whichever Unicode encoding an editor saved it."""
 
-import codecs
 import json
 import os
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF32_BE
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,37 +14,30 @@ MAX_FILE_BYTES = 256 * 2**20
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),  # before UTF-16, whose mark it begins with
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 
 
 @dataclass(frozen=True)
 class FileText:
     text: str
     encoding: str = "utf-8"
-    mark: bytes = b""
+    big_endian: bool = False  # after a mark; Python itself would write the machine's byte order
 
     def encoded(self) -> bytes:
-        return self.mark + self.text.encode(self.encoding, "backslashreplace")
+        if self.big_endian:
+            return f"\ufeff{self.text}".encode(f"{self.encoding}-be", "backslashreplace")
+        return self.text.encode(self.encoding, "backslashreplace")
 
 
 def read_text(path: str | Path) -> FileText:
     data = read_bytes(path)
-    mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", ""))
-    encoding = encoding or json.detect_encoding(data)
-    body = memoryview(data)[len(mark) :]
+    encoding = json.detect_encoding(data)
     try:
-        return FileText(str(body, encoding), encoding, mark)
+        return FileText(data.decode(encoding), encoding, data.startswith((BOM_UTF16_BE, BOM_UTF32_BE)))
     except UnicodeDecodeError as error:
-        before = str(body[: error.start], encoding, "replace")
+        before = error.object[: error.start].decode(encoding, "replace")
         raise InputError(
-            f"{path}:{line_at(before, len(before))}: byte 0x{body[error.start]:02x} is not "
-            f"{encoding.upper()}; save the file as UTF-8"
+            f"{path}:{line_at(before, len(before))}: byte 0x{error.object[error.start]:02x} is not "
+            f"{error.encoding.upper()}; save the file as UTF-8"
         ) from None
 
 

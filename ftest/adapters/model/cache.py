@@ -2,16 +2,16 @@
 
 import hashlib
 import json
-import os
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
+from ftest.adapters.files.atomic import PRIVATE, replace_file
 from ftest.adapters.model.body import is_completion
 from ftest.core.errors import InputError
 
@@ -72,22 +72,11 @@ class Cache:
             "unlisted": call.unlisted,
         }
         try:
-            self._write(self._path(key), json.dumps(entry))
+            # Not synced: an entry lost in a crash is only a miss.
+            replace_file(self._path(key), json.dumps(entry).encode(), new_mode=PRIVATE, synced=False)
         except (OSError, RecursionError) as error:
             cause = error.strerror if isinstance(error, OSError) else "a reply is nested too deeply"
             self._warn(f"replies are not being kept in {self._folder}: {cause}")
-
-    def _write(self, path: Path, text: str) -> None:
-        """Atomic and private, but not synced: an entry lost in a crash is only a miss."""
-        descriptor, draft = tempfile.mkstemp(dir=self._folder, prefix=".", suffix=".tmp")
-        try:
-            with open(descriptor, "w", encoding="ascii") as file:
-                file.write(text)
-            os.replace(draft, path)
-        except BaseException:
-            with suppress(OSError):
-                os.unlink(draft)
-            raise
 
     def _path(self, key: str) -> Path:
         return self._folder / f"{key}.reply"  # not .json, which `run FOLDER` would take for a fixture

@@ -30,7 +30,7 @@ def on_a_terminal() -> bool:
 
 class PipedConsole:
     def __init__(self) -> None:
-        self._lines = piped_lines(sys.stdin.buffer) if sys.stdin else iter(())
+        self._lines = piped_lines()
 
     def key(self, about: str, keys: Mapping[str, str]) -> str:
         answer = self.line(f"{about}  [{_legend(keys)}]".strip()).lower()

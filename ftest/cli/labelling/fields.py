@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from ftest.adapters.files.faults import advice, quoted
 from ftest.cli.labelling.console import Console
 from ftest.cli.labelling.wording import spaced
 from ftest.cli.output import to_stderr
+from ftest.core.phrasing import advice, quoted
 from ftest.core.printable import printable
 from ftest.core.records.ontology import Predicate
 from ftest.core.values import Values, fold

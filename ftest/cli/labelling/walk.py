@@ -8,8 +8,8 @@ from ftest.cli.labelling.draft import Draft, needs_draft, user_turns
 from ftest.cli.labelling.forms import Forms
 from ftest.cli.labelling.progress_note import ProgressNote
 from ftest.cli.labelling.review import Item, Part, Review
-from ftest.cli.labelling.wording import counted
 from ftest.cli.output import to_stderr
+from ftest.core.phrasing import counted
 from ftest.core.records.fixture import Gold, GoldStatement
 from ftest.core.records.ontology import Ontology
 

@@ -17,10 +17,6 @@ _WEEKLY = re.compile(r"FREQ=WEEKLY;BYDAY=([A-Z,]+)")
 _DAYS = {day[:2].upper(): day for day in calendar.day_name}
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def spaced(name: str) -> str:
     return name.replace("_", " ")
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ftest.adapters.files.faults import nearest
-from ftest.cli.labelling.wording import Wording, counted
+from ftest.cli.labelling.wording import Wording
 from ftest.cli.output import to_stderr
 from ftest.cli.repl.recording import Recording
 from ftest.core.errors import InputError
 from ftest.core.graph.cypher import compile_cypher
 from ftest.core.graph.ranking import ranked_questions
+from ftest.core.phrasing import counted, nearest
 from ftest.core.records.fixture import Turn
 
 

@@ -2,18 +2,17 @@
 
 import re
 import shlex
-import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import groupby
 
 from ftest.cli.labelling.console import on_a_terminal
-from ftest.cli.labelling.wording import counted
 from ftest.cli.output import complain, to_stderr
 from ftest.cli.repl.commands import Leave, run_command
 from ftest.cli.repl.piped import piped_lines
 from ftest.cli.repl.recording import Recording
 from ftest.core.errors import InputError
+from ftest.core.phrasing import counted
 from ftest.core.records.fixture import Turn
 
 _SPEAKER = re.compile(r"(?:([au]):)?\s*(.*)", re.IGNORECASE | re.DOTALL)
@@ -24,8 +23,8 @@ def converse(recording: Recording) -> None:
         with suppress(Leave):
             if on_a_terminal():
                 _at_the_terminal(recording)
-            elif sys.stdin is not None:
-                for line in piped_lines(sys.stdin.buffer):
+            else:
+                for line in piped_lines():
                     _take([line], recording)
     finally:
         _sum_up(recording)

@@ -11,9 +11,9 @@ from prompt_toolkit.history import InMemoryHistory
 from prompt_toolkit.output import create_output
 
 from ftest.adapters.files.text import LINE_END
-from ftest.cli.labelling.wording import counted
 from ftest.cli.repl.commands import COMMANDS
 from ftest.cli.repl.recording import Recording
+from ftest.core.phrasing import counted
 from ftest.core.printable import printable
 
 _UNDECODED = re.compile("[\ud800-\udfff]")

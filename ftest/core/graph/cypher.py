@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from ftest.core.graph.build import Edge, Graph, Node, build_graphs
 from ftest.core.graph.literals import literal, one_line, properties_literal
 from ftest.core.graph.ranking import RankedQuestion, ranked_questions
+from ftest.core.phrasing import counted
 from ftest.core.records.memory import Memory
 
 
@@ -67,7 +68,7 @@ def _by_key(variable: str, node: Node) -> str:
 
 def _comment(rank: int, ranked: RankedQuestion) -> str:
     followup = ranked.question.followup
-    facts = f"{ranked.facts} fact{'' if ranked.facts == 1 else 's'}"
+    facts = counted(ranked.facts, "fact")
     wording = followup.question or followup.reason
     about = f"{rank}. {followup.priority} {followup.gap} ({ranked.who}, {facts})"
     return one_line(f"{about}: {wording}" if wording else about)

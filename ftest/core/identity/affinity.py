@@ -9,6 +9,7 @@ from ftest.core.identity.words import stem, words
 
 POSSIBLE = 1  # one of them could be anybody
 SAME_NAME, SHORTER_NAME = 96, 64
+SAME_OWNER, SAME_KIND = 4, 2  # of things that fit already
 
 _GENERIC = frozenset(map(stem, lexicon.GENERIC))
 
@@ -90,8 +91,10 @@ def _as_things(a: Profile, b: Profile) -> int:
     if a.name and a.name == b.name:
         return SAME_NAME
     best = max(_wording_fit(one, other) for one in _wordings(a) for other in _wordings(b))
-    same_owner = best and any(fit(one, other) for one in a.relations for other in b.relations)
-    return best + 4 * same_owner + (best and 2 * bool(a.generic & b.generic))
+    if not best:
+        return 0
+    same_owner = any(fit(one, other) for one in a.relations for other in b.relations)
+    return best + (SAME_OWNER if same_owner else 0) + (SAME_KIND if a.generic & b.generic else 0)
 
 
 def _wordings(thing: Profile) -> list[frozenset[str]]:

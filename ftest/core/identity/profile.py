@@ -111,7 +111,9 @@ def _thing(entity_type: str, mention: str, name: str | None) -> Profile:
     spoken = tokens(mention)
     cut = len(spoken) - spoken[::-1].index(POSSESSIVE) if POSSESSIVE in spoken[:-1] and not name else 0
     owner = read_mention(" ".join(spoken[: cut - 1]).replace(f" {POSSESSIVE}", POSSESSIVE)) if cut else None
-    owners = (owner.relations or (Relation(anchor_of(owner.name), ()),)) if owner and any(owner[:4]) else ()
+    owners: tuple[Relation, ...] = ()
+    if owner and (owner.relations or owner.familiar or owner.gender or owner.name):
+        owners = owner.relations or (Relation(anchor_of(owner.name), ()),)
     content = {stem(word) for word in words(" ".join(spoken[cut:])) if word not in lexicon.FILLER} - {"it"}
     own_name = tuple(word for word in words(name or "") if word not in lexicon.ARTICLES)
     return Profile(

@@ -1,10 +1,10 @@
 """Thresholds that turn a run into a pass or a failure."""
 
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from ftest.core.errors import InputError
+from ftest.core.phrasing import nearest
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.grade import QUESTIONS, Grade
 from ftest.core.results.totals import Totals
@@ -37,8 +37,8 @@ def read_gates(min_accuracy: str | None, minimums: Sequence[str]) -> list[Gate]:
         name, equals, rate = spelt.partition("=")
         measure = name.strip().lower().replace("-", "_")
         if not equals or measure not in MEASURES:
-            close = get_close_matches(measure, MEASURES, n=1) if equals else []
-            hint = f"did you mean {close[0]}?" if close else f"NAME is one of {', '.join(MEASURES)}"
+            close = equals and nearest(measure, MEASURES)
+            hint = f"did you mean {close}?" if close else f"NAME is one of {', '.join(MEASURES)}"
             raise InputError(f"-min takes NAME=RATE, not {spelt!r}; {hint}")
         gates.append(Gate(measure, read_rate(rate, f"-min {measure}")))
     return gates

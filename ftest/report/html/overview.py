@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ftest.core.errors import InputError
+from ftest.core.phrasing import counted
 from ftest.core.records.grade import Count, QuestionName
 from ftest.core.results.compare import Change, Comparison, Moved, compare
 from ftest.core.results.run import Run
@@ -72,7 +73,7 @@ def _header(runs: Sequence[Run]) -> Markup:
         )
         for index, run in enumerate(runs)
     )
-    jump = tag("a", words.counted(count, "conversation"), href="#conversations")
+    jump = tag("a", counted(count, "conversation"), href="#conversations")
     return tag("header", tag("div", tag("h1", "ftest report"), jump), tag("ul", *legend, class_="legend"))
 
 
@@ -180,7 +181,7 @@ def _moved(title: str, moved: Sequence[Moved], comparison: Comparison, name: str
         for item in moved
     )
     head = ["conversation", "gold", "about", "the miss"] + ([f"found, A → {name}"] if repeated else [])
-    summary = tag("summary", f"{words.counted(len(moved), 'gold item')} {title}")
+    summary = tag("summary", f"{counted(len(moved), 'gold item')} {title}")
     return tag("details", summary, table(head, rows, name=title, style="prose"))
 
 
@@ -226,7 +227,7 @@ def _unstable(runs: Sequence[Run]) -> Markup:
             if (mark := item.mark)
         ]
         if rows:
-            what = f" {words.counted(len(rows), 'fact')} came and went between repeats"
+            what = f" {counted(len(rows), 'fact')} came and went between repeats"
             listing = table(
                 ["conversation", "fact", "about", "repeats"], rows, name="Unstable", style="prose"
             )
