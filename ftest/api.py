@@ -77,7 +77,7 @@ class Report:
 
     @property
     def invented_names(self) -> int:
-        return self._totals.invented_names
+        return self._totals.tallies.get("invented_names", 0)
 
     @property
     def accuracy(self) -> float:

@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from ftest.core.errors import InputError
 from ftest.core.phrasing import counted
 from ftest.core.printable import printable
 from ftest.core.records.grade import QUESTIONS, QuestionName
 from ftest.core.results.compare import Change, Comparison, Moved, compare
-from ftest.core.results.plain import plain
 from ftest.core.results.run import Run
+from ftest.core.results.run_json import plain
 from ftest.core.results.totals import Totals, totals
 from ftest.report import scoreboard as words
 from ftest.report.table import table
@@ -54,7 +54,8 @@ def side_by_side_lines(runs: Sequence[Run]) -> list[str]:
 def comparison_json(comparison: Comparison) -> str:
     def side(run: Run) -> dict[str, object]:
         keys = ("model", "source", "ontology", "signature", "repeats", "seconds", "drift", "interrupted")
-        return {key: plain(getattr(run, key)) for key in keys} | {"usage": plain(totals(run).usage)}
+        head = plain(replace(run, fixtures=(), shared_memory=None))
+        return {key: head.get(key) for key in keys} | {"usage": plain(totals(run).usage)}
 
     def measure(change: Change) -> dict[str, object]:
         return asdict(change) | {"too_few": change.too_few}
@@ -66,8 +67,8 @@ def comparison_json(comparison: Comparison) -> str:
         "left_out": comparison.left_out,
         "questions": {question: measure(change) for question, change in comparison.questions.items()},
         "extra": measure(comparison.extra),
-        "gained": plain(comparison.gained),
-        "lost": plain(comparison.lost),
+        "gained": list(map(plain, comparison.gained)),
+        "lost": list(map(plain, comparison.lost)),
     }
     return json.dumps(document, indent=2)
 

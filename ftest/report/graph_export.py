@@ -9,6 +9,7 @@ from typing import Any
 from ftest.core.graph.build import Graph, Node
 from ftest.core.graph.names import STATEMENT
 from ftest.core.printable import printable
+from ftest.core.records.facts import QUALIFIERS
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Even inside quotes, Mermaid reads `_this_` as emphasis and `direction LR` as a command.
@@ -71,8 +72,8 @@ def _shape(node: Node) -> str:
 
 def _statement_rows(known: Mapping[str, Any]) -> Iterator[str]:
     yield f"{known['predicate']} = {known['value']}" if "value" in known else known["predicate"]
-    words = {"recurrence": "", "valid_from": "from ", "valid_until": "until ", "ended_turn": "ended in turn "}
-    yield from (f"{word}{known[name]}" for name, word in words.items() if name in known)
+    words = {one.key: one.word for one in QUALIFIERS} | {"ended_turn": "ended in turn"}
+    yield from (f"{word} {known[name]}" for name, word in words.items() if name in known)
 
 
 def _caption(*rows: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ftest.core.phrasing import counted
-from ftest.core.records.grade import Count, Mark
+from ftest.core.records.grade import TALLIES, Count, Mark
 from ftest.core.results.compare import Change, Comparison
 from ftest.core.results.run import Run
 from ftest.core.results.stats import FEWEST_FOR_A_VERDICT, Interval
@@ -85,17 +85,13 @@ def quality_rows(runs: Sequence[Run], totals: Sequence[Totals]) -> list[list[str
         ["immediate precision", *(percent(total.immediate_precision) for total in totals)],
         ["perfect fixtures", *(share(total.perfect) for total in totals)],
         ["extra statements", *(f"{total.count('statements').extra:,}" for total in totals)],
-        ["invented names", *(f"{total.invented_names:,}" for total in totals)],
     ]
-    rare = {
-        "forbidden statements": [total.forbidden for total in totals],
-        "spans not in their turn": [total.ungrounded_spans for total in totals],
-        "unsure statements": [total.unsure for total in totals],
-        "matched by the judge": [total.judged for total in totals],
-        "unscored": [total.unscored for total in totals],
-        "failed turns": [sum(len(fixture.failures) for fixture in run.fixtures) for run in runs],
-    }
-    rows += [[label, *(f"{n:,}" for n in counts)] for label, counts in rare.items() if any(counts)]
+    for tally in TALLIES:
+        numbers = [total.tallies.get(tally.key) for total in totals]
+        if any(numbers) or (not tally.rare and 0 in numbers):
+            rows.append([tally.label, *(NOT_APPLICABLE if n is None else f"{n:,}" for n in numbers)])
+    failed = [sum(len(fixture.failures) for fixture in run.fixtures) for run in runs]
+    rows += [["failed turns", *(f"{n:,}" for n in failed)]] if any(failed) else []
     if any(run.repeats > 1 for run in runs):
         cells = (f"{len(unstable(run)):,}" if run.repeats > 1 else NOT_APPLICABLE for run in runs)
         rows.append(["unstable facts", *cells])

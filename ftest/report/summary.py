@@ -21,7 +21,7 @@ def summary_lines(run: Run, total: Totals) -> Iterator[str]:
     yield f"graded: {total.conversations:,} of {fixtures}{repeats}"
     yield from (f"caution: {caution}" for caution in words.cautions(run))
     if total.graded:
-        yield from ("", *_questions(total), "", *_counts(run, total))
+        yield from ("", *_questions(total), "", *table(words.quality_rows([run], [total])))
         yield from _breakdown("predicate", total.by_predicate)
         yield from _breakdown("tag", total.by_tag)
     if comings := unstable(run):
@@ -67,16 +67,6 @@ def _questions(total: Totals) -> list[str]:
                 ["  in turns with several", words.share(total.packed), words.percent(total.packed.recall), ""]
             )
     return table(rows)
-
-
-def _counts(run: Run, total: Totals) -> list[str]:
-    rows = {label: cell for label, cell in words.quality_rows([run], [total])}  # noqa: C416
-    for label in ("forbidden statements", "spans not in their turn", "unsure statements"):
-        rows.setdefault(label, "0")
-    if run.scoring == "classic":
-        kept = ("accuracy", "precision", "perfect", "extra", "failed", "unstable")
-        rows = {label: cell for label, cell in rows.items() if label.startswith(kept)}
-    return table([list(row) for row in rows.items()])
 
 
 def _breakdown(title: str, counts: Mapping[str, Count]) -> list[str]:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.records.extraction import Context, Extraction, FailureKind, Usage
-from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.read import read_reply, read_result
@@ -54,12 +53,20 @@ def function_extractor(function: Callable[[Context], object]) -> Extractor:
 
 
 def replayer(fixture: Fixture) -> Extractor:
-    return _in_turn(turn.recorded for turn in fixture.turns if turn.speaker == "user")
+    return _in_turn(
+        Extraction(None, "reply", turn.unusable)
+        if turn.unusable
+        else Extraction(turn.recorded, warnings=turn.repairs)
+        for turn in fixture.turns
+        if turn.speaker == "user"
+    )
 
 
 def gold_player(fixture: Fixture, ontology: Ontology) -> Extractor:
     texts = [turn.text for turn in fixture.turns if turn.speaker == "user"]
-    return _in_turn(as_turns(fixture.gold, ontology.entity_types[0], texts) if fixture.gold else ())
+    return _in_turn(
+        map(Extraction, as_turns(fixture.gold, ontology.entity_types[0], texts) if fixture.gold else ())
+    )
 
 
 def ensure_recorded(fixtures: Sequence[Fixture]) -> None:
@@ -75,6 +82,6 @@ def ensure_recorded(fixtures: Sequence[Fixture]) -> None:
         raise InputError(*faults)
 
 
-def _in_turn(results: Iterable[Result | None]) -> Extractor:
-    remaining = iter(results)
-    return lambda _context: Extraction(next(remaining))
+def _in_turn(extractions: Iterable[Extraction]) -> Extractor:
+    remaining = iter(extractions)
+    return lambda _context: next(remaining)

@@ -181,7 +181,7 @@ def test_a_gap_may_have_a_topic_of_its_own(topic):
     assert fixture.gold.followups[0].gap == f"e4.{topic}"
 
 
-def test_a_recording_is_read_whatever_the_model_wrote():
+def test_a_recording_is_read_as_a_live_reply_is():
     recorded = {
         "entities": [{"handle": "e1", "type": "Pet", "name": "Rex", "attrs": {"age": 3, "x": None}}],
         "statements": [{"subject": "e9", "predicate": "barks", "value": True, "confidence": "high"}],
@@ -190,12 +190,15 @@ def test_a_recording_is_read_whatever_the_model_wrote():
     [fixture] = read(conversation("a", ["Hi.", "Bye."], recorded=[recorded, {"statements": None}]))
     assert [turn.recorded for turn in fixture.turns] == [
         Result(
-            (Entity("e1", "Pet", "", "resolved", "Rex", {"age": "3"}),),
+            (Entity("e1", "Pet", "Rex", "resolved", "Rex", {"age": "3"}),),
             (Statement("e9", "barks", "true"),),
-            (Followup("name", "banked"),),
         ),
         Result(),
     ]
+    assert (
+        "follow-up 1 was dropped: its priority `soon` is neither immediate nor banked"
+        in fixture.turns[0].repairs
+    )
 
 
 def test_flat_rows_are_turns_with_partial_gold():

@@ -1,5 +1,6 @@
 import json
 import random
+from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
 from datetime import date
 from types import NoneType, UnionType
@@ -10,7 +11,7 @@ import pytest
 from ftest.adapters.files.saved_runs import is_saved_run, load_all, load_runs
 from ftest.core.errors import InputError
 from ftest.core.records.facts import Entity, Followup, Statement
-from ftest.core.records.grade import Count
+from ftest.core.records.grade import TALLIES, Count
 from ftest.core.records.memory import Fact, Memory, Question
 from ftest.core.results.compare import compare
 from ftest.core.results.run import Run
@@ -28,6 +29,8 @@ def anything(kind, rng):
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (Union, UnionType):
         return anything(rng.choice(arguments), rng)
+    if kind == Mapping[str, int]:
+        return {tally.key: rng.randint(0, 2) for tally in TALLIES if rng.random() < 0.8}
     if origin is Literal:
         return rng.choice(arguments)
     if origin:
@@ -83,15 +86,6 @@ def test_scripts_find_the_promised_keys():
     }
 
 
-def test_a_confidence_that_json_cannot_hold_does_not_spoil_the_file(tmp_path):
-    odd = Statement("user", "likes", "tea", confidence=float("nan"))
-    path = saved(
-        tmp_path, run_of(replace(without_gold("a"), memory=Memory("a", facts=(Fact(odd, odd, 1, "a"),))))
-    )
-    assert "NaN" not in path.read_text()
-    assert load_runs(path)[0].fixtures[0].memory.facts[0].statement == replace(odd, confidence=None)
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_run_survives_a_shell_redirect_a_formatter_and_new_keys(tmp_path, encoding):
     run, path = slipping(2, 1), tmp_path / "run.json"
@@ -118,11 +112,11 @@ GOOD = runs_json([run_of(graded("a", "10"))])
         ('{"turns": []}', "not a saved run; make one with"),
         ('{"format": 2}', r"newer ftest \(format 2; this one reads 1\)"),
         ('{"format": "1"}', "not a version number"),
-        ('{"format": 1}', "it has no model"),
+        ('{"format": 1}', "model: field required"),
         ('{"format": 1, "runs": []}', "runs is not a list of runs"),
-        ('{"format": 1, "runs": [3]}', r"runs\[0\] is not an object"),
-        (GOOD.replace('"missed"', '"lost"'), r"fixtures\[0\].marks\[1\].outcome is not one of"),
-        (GOOD.replace('"gold": 2', '"gold": "2"'), r"fixtures\[0\].statements.gold is not a whole number"),
+        ('{"format": 1, "runs": [3]}', r"runs\[0\]: input should be a dictionary"),
+        (GOOD.replace('"missed"', '"lost"'), r"fixtures\[0\].marks\[1\].outcome: input should be"),
+        (GOOD.replace('"gold": 2', '"gold": "x"'), r"fixtures\[0\].statements.gold: .* valid integer"),
         (GOOD.replace('"gold": 2', '"gold": 0'), "impossible counts"),
         (GOOD.replace('"gold_index"', '"fact_index"'), "refers to a fact that it lacks"),
     ],

@@ -250,4 +250,4 @@ def test_the_talk_can_tie_a_bare_name_to_a_bare_description():
 def test_an_invented_name_does_not_hide_who_is_meant():
     wanted = gold(who("e1", "my wife"), says("e1", "likes", "tea"), asks("e1.name"))
     grade = graded(wanted, result(who("e1", "my wife Greta", "Greta"), says("e1", "likes", "tea")))
-    assert (grade.statements.found, grade.placeholders.found, grade.invented_names) == (1, 0, 1)
+    assert (grade.statements.found, grade.placeholders.found, grade.tallies["invented_names"]) == (1, 0, 1)

@@ -128,7 +128,7 @@ def test_partial_gold_forgives_what_it_leaves_out_but_not_what_it_rules_out():
     )
     assert grade.perfect
     grade = graded(wanted, result(SON, says("e1", "birthday", "03-05"), says("e1", "likes", "eels")))
-    assert (grade.statements, grade.forbidden) == (Count(1, 0, 2), 1)
+    assert (grade.statements, grade.tallies["forbidden"]) == (Count(1, 0, 2), 1)
 
 
 @pytest.mark.parametrize(
@@ -141,19 +141,25 @@ def test_a_value_that_only_contains_a_name_is_not_that_entity(value, found):
 
 def test_one_forbidden_day_among_others_counts():
     assert (
-        graded(gold(SON, forbidden=[weekly("TU")], partial=True), result(SON, weekly("TU,TH"))).forbidden == 1
+        graded(gold(SON, forbidden=[weekly("TU")], partial=True), result(SON, weekly("TU,TH"))).tallies[
+            "forbidden"
+        ]
+        == 1
     )
 
 
 def test_a_second_name_that_nobody_said_is_invented():
     given = result(who("e1", "Ann", "Ann"), says("e1", "name", "Greg"))
-    assert graded(gold(), given, text="Ann").invented_names == 1
+    assert graded(gold(), given, text="Ann").tallies["invented_names"] == 1
 
 
 def test_forbidden_respects_the_person_and_the_qualifiers():
     wanted = gold(SON, WIFE, weekly("TU"), forbidden=[weekly("MO"), Statement("e2", "employer")])
-    assert graded(wanted, result(SON, weekly("TU"), says("e1", "employer", "Acme"))).forbidden == 0
-    assert graded(wanted, result(SON, WIFE, weekly("MO"), says("e2", "employer", "Acme"))).forbidden == 2
+    assert graded(wanted, result(SON, weekly("TU"), says("e1", "employer", "Acme"))).tallies["forbidden"] == 0
+    assert (
+        graded(wanted, result(SON, WIFE, weekly("MO"), says("e2", "employer", "Acme"))).tallies["forbidden"]
+        == 2
+    )
 
 
 def test_a_flat_row_cannot_be_passed_by_giving_every_choice():
@@ -185,10 +191,10 @@ def test_cautions_are_counted_without_changing_the_score():
     tea = says("e1", "likes", "tea")
     given = result(SON, replace(tea, source_span="adores tea", confidence=0.4))
     grade = graded(gold(SON, tea), given, text="My son likes tea.")
-    assert (grade.ungrounded_spans, grade.unsure, grade.perfect) == (1, 1, True)
+    assert (grade.tallies["ungrounded_spans"], grade.tallies["unsure"], grade.perfect) == (1, 1, True)
     given = result(SON, replace(tea, source_span="LIKES  tea!", confidence=0.7))
     grade = graded(gold(SON, tea), given, text="My son likes tea.")
-    assert (grade.ungrounded_spans, grade.unsure) == (0, 0)
+    assert (grade.tallies["ungrounded_spans"], grade.tallies["unsure"]) == (0, 0)
 
 
 @pytest.mark.parametrize(
@@ -207,7 +213,7 @@ def test_the_judge_sees_only_unmatched_free_text(verdict, count, judged, unscore
         wanted, result(SON, says("e1", "likes", "movies"), says("e1", "birthday", "03-05")), judge=judge
     )
     assert asked == [("likes", "films", "movies")]
-    assert (grade.statements, grade.judged, grade.unscored) == (count, judged, unscored)
+    assert (grade.statements, grade.tallies["judged"], grade.tallies["unscored"]) == (count, judged, unscored)
 
 
 def test_an_inverse_counts_in_the_row_of_the_declared_predicate():

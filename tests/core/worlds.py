@@ -55,7 +55,7 @@ def counts(grade):
         grade.placeholders,
         grade.immediate,
         grade.banked,
-        grade.invented_names,
+        grade.tallies["invented_names"],
         grade.perfect,
     )
 

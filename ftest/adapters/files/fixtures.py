@@ -8,11 +8,14 @@ from ftest.adapters.files import jsonc
 from ftest.adapters.files.faults import MAX_FAULTS, Fault, located, member, repeated_keys, validated
 from ftest.adapters.files.gold import OntologyTerms, check_sound_items, read_expected, read_gold
 from ftest.adapters.files.models import Described, FixtureFile, RowFile, kind_of_file
+from ftest.adapters.files.results import RecordedFile
 from ftest.adapters.files.text import filled_lines, is_json_lines, line_at, read_text
 from ftest.core.errors import InputError
 from ftest.core.printable import printable
-from ftest.core.records.fixture import Fixture, Gold, Turn
+from ftest.core.records.facts import Result
+from ftest.core.records.fixture import Fixture, Gold, Speaker, Turn
 from ftest.core.records.ontology import Ontology
+from ftest.core.reply.read import read_result
 
 _SUFFIXES = (".json", ".jsonc", ".jsonl", ".ndjson")
 _OTHER_KINDS = {
@@ -105,16 +108,16 @@ def _conversation(data: object, words: OntologyTerms, unfinished: bool) -> _Part
     if file is None:
         check_sound_items(member(data, "gold"), words)
         return None
-    turns = tuple(
-        Turn(
-            turn.speaker,
-            turn.text,
-            turn.recorded.result() if turn.recorded and turn.speaker == "user" else None,
-        )
-        for turn in file.turns
-    )
+    turns = tuple(_turn(turn.speaker, turn.text, turn.recorded, words.ontology) for turn in file.turns)
     words.faults += _turn_faults(turns, unfinished)
     return file, turns, read_gold(file.gold, words) if file.gold else None
+
+
+def _turn(speaker: Speaker, text: str, recorded: RecordedFile | None, ontology: Ontology) -> Turn:
+    if recorded is None or speaker != "user":
+        return Turn(speaker, text)
+    read = read_result(vars(recorded), ontology)
+    return Turn(speaker, text, read.result or Result(), read.warnings, read.message)
 
 
 def _turn_faults(turns: Sequence[Turn], unfinished: bool) -> Iterator[Fault]:
@@ -133,7 +136,7 @@ def _row(data: object, words: OntologyTerms) -> _Parts | None:
         words.faults.append((("state",), 'give "text" or "state", not both'))
     elif not text.strip():
         words.faults.append(((), 'the row has no "text"'))
-    turn = Turn("user", text, row.recorded.result() if row.recorded else None)
+    turn = _turn("user", text, row.recorded, words.ontology)
     return row, (turn,), read_expected(row.expect, words)
 
 

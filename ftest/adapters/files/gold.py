@@ -12,7 +12,7 @@ from ftest.adapters.files.results import (
     GoldStatementFile,
 )
 from ftest.core.phrasing import advice, nearest, quoted, unknown
-from ftest.core.records.facts import USER, Entity, Followup
+from ftest.core.records.facts import USER, Entity, Followup, as_kind
 from ftest.core.records.fixture import ANYONE, Gold, GoldStatement
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.ontology import Ontology, Predicate
@@ -120,16 +120,14 @@ class _GoldReader:
 
     def statement(self, item: GoldStatementFile, path: Path) -> GoldStatement:
         predicate = self._words.predicate(item.predicate, (*path, "predicate"))
-        return GoldStatement(
-            self._handle(item.subject, (*path, "subject")),
-            predicate.name,
-            item.value and self._words.value(predicate, item.value, (*path, "value")),
-            item.object and self._handle(item.object, (*path, "object")),
-            item.valid_from,
-            item.valid_until,
-            item.recurrence,
-            item.confidence,
-            item.source_span,
+        return as_kind(
+            GoldStatement,
+            item,
+            subject=self._handle(item.subject, (*path, "subject")),
+            predicate=predicate.name,
+            value=item.value and self._words.value(predicate, item.value, (*path, "value")),
+            object=item.object and self._handle(item.object, (*path, "object")),
+            retracted=False,
             also=tuple([self._words.value(predicate, value, (*path, "also")) for value in item.also]),
             optional=item.optional,
         )

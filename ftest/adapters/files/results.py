@@ -1,12 +1,11 @@
 """A Result as files hold it: strict where a person wrote it, lenient where a model did."""
 
-import math
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from ftest.adapters.files.fields import FileObject, Text, Texts, any_as_text, as_text, one_of, plain_word
-from ftest.core.records.facts import Entity, Followup, Priority, Resolution, Result, Statement
+from ftest.adapters.files.fields import FileObject, Text, Texts, as_text, one_of
+from ftest.core.records.facts import Entity, Priority, Resolution
 
 MAX_GOLD_ENTITIES = 500
 MAX_ITEMS = 100_000  # validation lists every faulty item, and millions of them would exhaust memory
@@ -21,12 +20,6 @@ def _attrs(value: Any) -> Any:
         return value
     pairs = ((key.strip().lower(), as_text(item)) for key, item in value.items())
     return {key: item for key, item in pairs if item is not None and item != ""}
-
-
-def _resolution(stated: str | None, name: str | None) -> Resolution:
-    if stated == "resolved" or (name and stated != "nil_placeholder"):
-        return "resolved"
-    return "nil_placeholder"
 
 
 class EntityFile(FileObject):
@@ -45,7 +38,7 @@ class EntityFile(FileObject):
 
     def entity(self, entity_type: str) -> Entity:
         name = (self.name or "").strip() or None
-        resolution = _resolution(self.resolution, name)
+        resolution = self.resolution or ("resolved" if name else "nil_placeholder")
         return Entity(
             self.handle.strip(), entity_type, self.mention or name or "", resolution, name, self.attrs
         )
@@ -102,83 +95,9 @@ class GoldFile(FileObject):
     partial: bool = Field(False, description="What gold leaves out is not counted as extra.")
 
 
-class RecordedEntity(FileObject):
-    handle: Any = ""
-    type: Any = ""
-    mention: Any = ""
-    resolution: Any = ""
-    name: Any = None
-    attrs: Any = None
-
-    def entity(self) -> Entity:
-        name = _text(self.name)
-        attrs = _attrs(self.attrs) if isinstance(self.attrs, dict) else {}
-        return Entity(
-            any_as_text(self.handle),
-            any_as_text(self.type),
-            any_as_text(self.mention),
-            _resolution(plain_word(any_as_text(self.resolution)), name),
-            name,
-            {key: any_as_text(value) for key, value in attrs.items()},
-        )
-
-
-class RecordedStatement(FileObject):
-    subject: Any = ""
-    predicate: Any = ""
-    value: Any = None
-    object: Any = None
-    valid_from: Any = None
-    valid_until: Any = None
-    recurrence: Any = None
-    confidence: Any = None
-    source_span: Any = None
-    retracted: bool = False
-
-    def statement(self) -> Statement:
-        texts = map(_text, (self.value, self.object, self.valid_from, self.valid_until, self.recurrence))
-        value, target, valid_from, valid_until, recurrence = texts
-        return Statement(
-            any_as_text(self.subject), any_as_text(self.predicate), value, target, valid_from, valid_until,
-            recurrence, _confidence(self.confidence), _text(self.source_span), self.retracted,
-        )  # fmt: skip
-
-
-class RecordedFollowup(FileObject):
-    gap: Any = ""
-    priority: Any = ""
-    reason: Any = None
-    question: Any = None
-
-    def followup(self) -> Followup:
-        priority: Priority = (
-            "immediate" if plain_word(any_as_text(self.priority)) == "immediate" else "banked"
-        )
-        return Followup(any_as_text(self.gap), priority, _text(self.reason), _text(self.question))
-
-
 class RecordedFile(FileObject):
-    """What a model extracted from a turn. Its keys are checked, its contents are not."""
+    """What a model extracted from a turn. Its items are read as those of a live reply are."""
 
-    entities: list[RecordedEntity] = _items()
-    statements: list[RecordedStatement] = _items()
-    followups: list[RecordedFollowup] = _items()
-
-    def result(self) -> Result:
-        return Result(
-            tuple([entity.entity() for entity in self.entities]),
-            tuple([statement.statement() for statement in self.statements]),
-            tuple([followup.followup() for followup in self.followups]),
-        )
-
-
-def _text(value: Any) -> str | None:
-    return None if value is None else any_as_text(value)
-
-
-def _confidence(value: Any) -> float | None:
-    try:
-        number = float(value) if value is not None else math.nan
-    except (TypeError, ValueError):
-        return None
-    return number if math.isfinite(number) else None
+    entities: list[Any] = _items()
+    statements: list[Any] = _items()
+    followups: list[Any] = _items()

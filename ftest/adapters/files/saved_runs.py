@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ftest.core.errors import InputError
-from ftest.core.results.plain import ShapeError
 from ftest.core.results.run import Run
-from ftest.core.results.run_json import FORMAT, read_runs
+from ftest.core.results.run_json import FORMAT, ShapeError, read_runs
 
 # ftest writes `format` first. A tool that sorts keys puts `drift` there, and no fixture has either.
 _OPENING = re.compile(r'\ufeff?\s*\{\s*"(format"\s*:\s*\d|drift"\s*:)')

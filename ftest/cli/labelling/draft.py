@@ -6,7 +6,7 @@ from itertools import count
 
 from ftest.cli.labelling.progress_note import ProgressNote
 from ftest.cli.labelling.review import Item, Part, Review, handles_in, rehandled
-from ftest.core.records.facts import USER, Entity, Followup, Statement
+from ftest.core.records.facts import USER, Entity, Followup, Statement, as_kind
 from ftest.core.records.fixture import ANYONE, Fixture, Gold, GoldStatement
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
@@ -142,15 +142,7 @@ class Draft:
 
 
 def _as_gold(fact: Statement) -> GoldStatement:
-    return GoldStatement(
-        fact.subject,
-        fact.predicate,
-        fact.value,
-        fact.object,
-        fact.valid_from,
-        fact.valid_until,
-        fact.recurrence,
-    )
+    return as_kind(GoldStatement, fact, confidence=None, source_span=None)
 
 
 def _same_words(one: Entity, other: Entity) -> bool:

@@ -4,8 +4,9 @@ import calendar
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
-from ftest.core.records.facts import USER, Entity, Followup, Statement
+from ftest.core.records.facts import USER, Entity, Followup, Statement, qualifier_phrases
 from ftest.core.records.fixture import ANYONE, GoldStatement
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.ontology import Ontology
@@ -77,8 +78,7 @@ class Wording:
         if isinstance(statement, GoldStatement):
             parts += [f"or {other}" for other in statement.also] + ["optional"] * statement.optional
         parts += [_repeating(statement.recurrence)] if statement.recurrence else []
-        parts += [f"from {statement.valid_from}"] if statement.valid_from else []
-        parts += [f"until {statement.valid_until}"] if statement.valid_until else []
+        parts += qualifier_phrases(replace(statement, recurrence=None))
         about = "" if statement.subject == ANYONE else f"{self.who(statement.subject)} — "
         return f"Fact: {about}{spaced(statement.predicate)}: {', '.join(parts)}"
 

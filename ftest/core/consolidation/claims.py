@@ -7,7 +7,7 @@ from ftest.core.consolidation.history import predicate_of, turned
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker, read_mention
 from ftest.core.identity.profile import stated_relation
-from ftest.core.records.facts import USER, Entity, Statement
+from ftest.core.records.facts import USER, Entity, Statement, qualifiers_of
 from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.values import DAY, RULE, Values, split_until
 
@@ -57,10 +57,8 @@ def claim(
         predicate_of(statement, ontology),
         also if statement.value is None else (statement.value, *also),
         statement.object,
-        statement.valid_from,
-        until,
-        rule,
-        position,
+        **qualifiers_of(statement) | {"valid_until": until, "recurrence": rule},
+        position=position,
     )
 
 

@@ -180,7 +180,7 @@ class Consolidator:
         word, _, target = entity.attrs.get("rel", "").partition(":")
         if self._table.key(target) == target:
             return entity
-        return replace(entity, attrs={**entity.attrs, "rel": f"{word}:{self._cast.key(target)}"})
+        return replace(entity, attrs={**entity.attrs, "rel": f"{word}:{self._table.key(target)}"})
 
     def _questions(
         self, asked: Sequence[_Asked], entities: Sequence[Entity], facts: Sequence[Fact]

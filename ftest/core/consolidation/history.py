@@ -4,12 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ftest.core.records.facts import QUALIFIERS, Statement
+from ftest.core.records.facts import Statement
 from ftest.core.records.memory import Fact
 from ftest.core.records.ontology import Ontology, Predicate
-from ftest.core.values import DAY, RULE, Values, weekly_days, without_days
-
-_QUALIFIER_KINDS = tuple(zip(QUALIFIERS, (DAY, DAY, RULE), strict=True))
+from ftest.core.values import QUALIFIER_KINDS, Values, weekly_days, without_days
 
 
 class TurnStatements(NamedTuple):
@@ -72,7 +70,9 @@ class History:
         for index in same:
             fact = self.facts[index]
             if fact.current and _agree(fact.canonical, canonical, told.values):
-                if any(getattr(statement, key) and not getattr(fact.statement, key) for key in QUALIFIERS):
+                if any(
+                    getattr(statement, key) and not getattr(fact.statement, key) for key in QUALIFIER_KINDS
+                ):
                     self.facts[index] = replace(
                         fact,
                         statement=_qualified(fact.statement, statement),
@@ -155,7 +155,7 @@ class History:
                 "predicate": predicate.filed_under,
                 "object": statement.subject,
             }
-        for key, kind in (("value", predicate), *_QUALIFIER_KINDS):
+        for key, kind in (("value", predicate), *QUALIFIER_KINDS.items()):
             written = getattr(statement, key)
             if written is not None and (canonical := values.canonical(kind, written)) != written:
                 changes[key] = canonical
@@ -163,7 +163,7 @@ class History:
 
 
 def _agree(old: Statement, new: Statement, values: Values) -> bool:
-    pairs = ((kind, getattr(old, key), getattr(new, key)) for key, kind in _QUALIFIER_KINDS)
+    pairs = ((kind, getattr(old, key), getattr(new, key)) for key, kind in QUALIFIER_KINDS.items())
     return all(
         not one or not other or values.key(kind, one) == values.key(kind, other) for kind, one, other in pairs
     )
@@ -178,4 +178,4 @@ def _days_left(rule: str | None, withdrawn: str | None) -> str | None:
 
 
 def _qualified(old: Statement, new: Statement) -> Statement:
-    return replace(old, **{key: getattr(old, key) or getattr(new, key) for key in QUALIFIERS})
+    return replace(old, **{key: getattr(old, key) or getattr(new, key) for key in QUALIFIER_KINDS})

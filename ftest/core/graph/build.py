@@ -17,7 +17,7 @@ from ftest.core.graph.names import (
     label_for,
     storable,
 )
-from ftest.core.records.facts import USER, Entity
+from ftest.core.records.facts import USER, Entity, qualifiers_of
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Fact, Memory
 
@@ -175,9 +175,7 @@ class _Builder:
             shared=self.shared,
             predicate=statement.predicate,
             value=statement.value,
-            valid_from=statement.valid_from,
-            valid_until=statement.valid_until,
-            recurrence=statement.recurrence,
+            **qualifiers_of(statement),
             confidence=float(confidence) if confidence is not None and math.isfinite(confidence) else None,
             source_span=statement.source_span,
             turn=fact.turn,

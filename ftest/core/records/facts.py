@@ -2,12 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, TypeVar
 
 USER = "user"
 """The speaker's handle, which needs no declaration."""
 
-QUALIFIERS = ("valid_from", "valid_until", "recurrence")
+
+class Qualifier(NamedTuple):
+    """A key of a statement that says when it holds."""
+
+    key: str
+    kind: Literal["date", "rrule"]  # how its value is read
+    word: str  # what a report puts before its value
+
+
+QUALIFIERS = (
+    Qualifier("valid_from", "date", "from"),
+    Qualifier("valid_until", "date", "until"),
+    Qualifier("recurrence", "rrule", "on"),
+)
 
 Resolution = Literal["resolved", "nil_placeholder"]
 Priority = Literal["immediate", "banked"]
@@ -55,6 +68,24 @@ class Result:
     entities: tuple[Entity, ...] = ()
     statements: tuple[Statement, ...] = ()
     followups: tuple[Followup, ...] = ()
+
+
+AnyStatement = TypeVar("AnyStatement", bound=Statement)
+
+
+def as_kind(kind: type[AnyStatement], statement: object, **changes: Any) -> AnyStatement:
+    """A statement's own fields, copied to another class of statement."""
+    return kind(**{key.name: getattr(statement, key.name) for key in fields(Statement)} | changes)
+
+
+def qualifiers_of(statement: object) -> dict[str, Any]:
+    """By key, those that are absent too."""
+    return {one.key: getattr(statement, one.key) for one in QUALIFIERS}
+
+
+def qualifier_phrases(statement: object) -> list[str]:
+    """`until 2026-05-29`"""
+    return [f"{one.word} {text}" for one in QUALIFIERS if (text := getattr(statement, one.key))]
 
 
 def item_json(item: Entity | Statement | Followup) -> dict[str, Any]:

@@ -17,6 +17,8 @@ class Turn:
     speaker: Speaker
     text: str
     recorded: Result | None = None
+    repairs: tuple[str, ...] = ()  # made in reading `recorded`
+    unusable: str = ""  # why `recorded` holds nothing, if a live reply of the same would have failed
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,11 @@
 """The outcome of scoring one conversation."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, get_args
 
 QuestionName = Literal["statements", "placeholders", "immediate", "banked"]
-QUESTIONS: tuple[QuestionName, ...] = ("statements", "placeholders", "immediate", "banked")
+QUESTIONS: tuple[QuestionName, ...] = get_args(QuestionName)
 
 Outcome = Literal["found", "missed", "extra", "forbidden", "invented", "unscored", "ungrounded", "unsure"]
 FAULTS: tuple[Outcome, ...] = ("missed", "extra", "forbidden", "invented")
@@ -45,19 +46,37 @@ class Mark:
     fact_index: int | None = None  # into Memory.facts: what matched, nearly matched or is extra
 
 
+class Tally(NamedTuple):
+    """A count of marks. Totals, gates, reports and the saved run all read `TALLIES`."""
+
+    key: str
+    label: str
+    counts: Callable[[Mark], bool]
+    rare: bool = False  # a summary leaves it out while it is 0
+    group: str = ""  # the object that holds it in a saved run
+
+
+JUDGED = "judged"
+"""The `why` of a statement that a model judge matched."""
+
+TALLIES = (
+    Tally("invented_names", "invented names", lambda mark: mark.outcome == "invented"),
+    Tally("forbidden", "forbidden statements", lambda mark: mark.outcome == "forbidden"),
+    Tally("ungrounded_spans", "spans not in their turn", lambda mark: mark.outcome == "ungrounded"),
+    Tally("unsure", "unsure statements", lambda mark: mark.outcome == "unsure"),
+    Tally("judged", "matched by the judge", lambda mark: mark.why == JUDGED, rare=True),
+    Tally("unscored", "unscored", lambda mark: mark.outcome == "unscored", rare=True),
+)
+
+
 @dataclass(frozen=True, slots=True)
 class Grade:
-    statements: Count
-    placeholders: Count
-    immediate: Count
-    banked: Count
-    packed: Count  # the statements of turns that hold several
-    invented_names: int = 0
-    forbidden: int = 0
-    ungrounded_spans: int = 0
-    unsure: int = 0
-    judged: int = 0  # of the statements found, those that a model judge matched
-    unscored: int = 0  # left out, because the judge's verdict could not be read
+    statements: Count = Count()
+    placeholders: Count = Count()
+    immediate: Count = Count()
+    banked: Count = Count()
+    packed: Count = Count()  # the statements of turns that hold several
+    tallies: Mapping[str, int] = field(default_factory=dict)  # one that was not measured is absent
     perfect: bool = False
     exact: bool = True  # false if the search for who is who ran out of budget
     marks: tuple[Mark, ...] = ()

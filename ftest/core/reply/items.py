@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any, TypeVar
 
-from ftest.core.records.facts import Entity, Followup, Resolution, Result, Statement
+from ftest.core.records.facts import QUALIFIERS, Entity, Followup, Resolution, Result, Statement
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.fields import Fields, UnusableError, decoded, plain_key, shown
 from ftest.core.reply.pieces import Repeated
@@ -134,7 +134,7 @@ def _attrs(item: Fields, notes: list[str]) -> dict[str, str]:
             notes.append(f"{reason}, and was left out")
             continue
         if name and text:
-            texts[name] = text
+            texts[name.strip().lower()] = text
     return texts
 
 
@@ -148,9 +148,7 @@ def _statement(item: Fields, ontology: Ontology, notes: list[str]) -> Statement:
         predicate=known.name if known else written.lower(),
         value=item.text("value"),
         object=item.text("object"),
-        valid_from=item.text("valid_from"),
-        valid_until=item.text("valid_until"),
-        recurrence=item.text("recurrence"),
+        **{one.key: item.text(one.key) for one in QUALIFIERS},
         confidence=item.fraction("confidence"),
         source_span=item.descriptive("source_span"),
         retracted=item.flag("retracted"),

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from ftest.core.records.facts import result_json
+from ftest.core.records.facts import QUALIFIERS, result_json
 from ftest.core.records.ontology import Ontology
 
 ENUM_LIMIT = 64  # mlx-serve cannot produce a later value, so a longer list is left to the prompt
@@ -31,9 +31,7 @@ def reply_schema(ontology: Ontology) -> dict[str, Any]:
         {"subject": _TEXT, "predicate": _one_of([predicate.name for predicate in ontology.offered])},
         value=_TEXT,
         object=_TEXT,
-        valid_from=_TEXT,
-        valid_until=_TEXT,
-        recurrence=_TEXT,
+        **{one.key: _TEXT for one in QUALIFIERS},
         confidence={"type": "number"},
         source_span=_TEXT,
         retracted={"type": "boolean"},

@@ -23,7 +23,7 @@ class Failure:
 @dataclass(frozen=True, slots=True)
 class Drift:
     asked: str
-    answered: str | None  # None: the server does not list the model
+    answered: str | None = None  # None: the server does not list the model
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,7 @@ class FixtureRun:
     today: date | None = None
     failures: tuple[Failure, ...] = ()
     warnings: tuple[str, ...] = ()
-    usage: Usage = Usage()  # noqa: RUF009 (frozen)
+    usage: Usage = Usage()
 
     @property
     def complete(self) -> bool:

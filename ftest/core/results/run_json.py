@@ -4,22 +4,42 @@ Totals, `facts`, `open_questions` and `unstable` are for scripts; reading a run 
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from functools import cache
 from typing import Any
 
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
 from ftest.core.graph.ranking import ranked_questions
-from ftest.core.records.grade import QUESTIONS, Count, Grade
-from ftest.core.results.plain import ShapeError, expect, plain, rebuild
+from ftest.core.records.facts import item_json, result_json
+from ftest.core.records.grade import QUESTIONS, TALLIES, Grade
+from ftest.core.records.memory import Memory
 from ftest.core.results.run import FixtureRun, Run
 from ftest.core.results.totals import Totals, totals, unstable
 
 FORMAT = 1
 
-_UNGRADED = Grade(Count(), Count(), Count(), Count(), Count())
-_TALLIES = ("invented_names", "forbidden", "ungrounded_spans", "unsure", "judged", "unscored")
+_UNGRADED = Grade()
 
 # ASCII only, so that control characters and lone surrogates are escapes in any file or terminal.
-_dump = json.JSONEncoder(check_circular=False).encode
+_dump = json.JSONEncoder(check_circular=False, default=str).encode
+
+
+class ShapeError(ValueError):
+    """Says where a saved run is broken."""
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    # In a list, since a dataclass by itself takes no configuration.
+    return TypeAdapter(list[kind], config=ConfigDict(allow_inf_nan=False))
+
+
+def plain(record: object) -> Any:
+    """A record as JSON values. Python mode, since pydantic's JSON mode refuses lone surrogates."""
+    kind: type = type(record)
+    return _adapter(kind).dump_python([record], exclude_none=True)[0]
 
 
 def runs_json(runs: Sequence[Run]) -> str:
@@ -45,74 +65,88 @@ def _run_text(run: Run) -> Iterator[str]:
 
 def _head(run: Run) -> dict[str, Any]:
     total = totals(run)
-    head = {"format": FORMAT} | {
-        key: plain(getattr(run, key)) for key in Run.__dataclass_fields__ if key != "fixtures"
-    }
-    return head | {
+    return {
+        "format": FORMAT,
+        "shared_memory": None,
+        **{key: value for key, value in plain(replace(run, fixtures=())).items() if key != "fixtures"},
+        "drift": run.drift and asdict(run.drift),
         "totals": totals_json(total),
         "usage": plain(total.usage),
-        "unstable": plain(unstable(run)),
+        "unstable": list(map(plain, unstable(run))),
     }
 
 
 def totals_json(total: Totals) -> dict[str, Any]:
-    counts = ("packed", "perfect", *_TALLIES, "graded", "conversations", "by_predicate", "by_tag")
-    return {
-        **{question: plain(total.count(question)) for question in QUESTIONS},
-        "intervals": {question: plain(total.interval(question)) for question in QUESTIONS},
-        "accuracy": total.accuracy,
-        "precision": total.precision,
-        "immediate_precision": total.immediate_precision,
-        **{key: plain(getattr(total, key)) for key in counts},
-    }
+    whole = plain(total)
+    del whole["usage"], whole["tallies"]
+    rates = {key: getattr(total, key) for key in ("accuracy", "precision", "immediate_precision")}
+    return {**whole.pop("counts"), **rates, **_tallies_json(total.tallies), **whole}
+
+
+def _tallies_json(tallies: Mapping[str, int]) -> dict[str, Any]:
+    written: dict[str, Any] = {}
+    for tally in TALLIES:
+        holder = written.setdefault(tally.group, {}) if tally.group else written
+        holder[tally.key] = tallies.get(tally.key, 0)
+    if unmeasured := [tally.key for tally in TALLIES if tally.key not in tallies]:
+        written["unmeasured"] = unmeasured
+    return written
 
 
 def _fixture_json(fixture: FixtureRun) -> dict[str, Any]:
-    grade = fixture.grade or _UNGRADED
+    """The grade's keys stand beside the fixture's own."""
+    own = plain(fixture)
+    grade = own.pop("grade", None) or plain(_UNGRADED)
     return {
         "name": fixture.name,
         "graded": fixture.grade is not None,
-        **{key: plain(getattr(grade, key)) for key in Grade.__dataclass_fields__},
-        "facts": {"entities": [], "statements": [], "followups": []} | plain(fixture.memory.current()),
-        "open_questions": [
-            {**plain(ranked.question.followup), "who": ranked.who, "facts": ranked.facts}
-            for ranked in ranked_questions(fixture.memory)
-        ],
-        **{key: plain(getattr(fixture, key)) for key in FixtureRun.__dataclass_fields__ if key != "grade"},
+        **_tallies_json(grade.pop("tallies")),
+        **grade,
+        "facts": result_json(fixture.memory.current()),
+        "open_questions": open_questions_json(fixture.memory),
+        **own,
+        "gold": own.get("gold"),
+        "today": own.get("today"),
     }
 
 
-def read_runs(data: object) -> list[Run]:
-    """Parsed JSON as runs, or a ShapeError that says where it is broken. `data` is used up."""
-    document = expect(dict, data)
-    if "runs" not in document:
-        return [_read_run(document)]
-    if type(document["runs"]) is not list or not document["runs"]:
-        raise ShapeError("is not a list of runs").within("runs")
-    runs = []
-    for index, run in enumerate(document["runs"]):
-        try:
-            runs.append(_read_run(expect(dict, run)))
-        except ShapeError as error:
-            raise error.within(f"runs[{index}]") from None
-    return runs
+def open_questions_json(memory: Memory) -> list[dict[str, Any]]:
+    return [
+        {**item_json(ranked.question.followup), "who": ranked.who, "facts": ranked.facts}
+        for ranked in ranked_questions(memory)
+    ]
 
 
-def _read_run(data: dict[str, Any]) -> Run:
-    fixtures = data.get("fixtures")
-    for index, fixture in enumerate(fixtures if type(fixtures) is list else ()):
-        if type(fixture) is dict:
-            if type(fixture.get("graded")) is not bool:
-                raise ShapeError("is not true or false").within(f".fixtures[{index}].graded")
-            flattened = {key: fixture[key] for key in Grade.__dataclass_fields__ if key in fixture}
-            fixture["grade"] = flattened if fixture["graded"] else None
+def read_runs(data: dict[str, Any]) -> list[Run]:
+    """Parsed JSON as runs. Unknown keys are ignored, so that a later release may add some."""
+    runs = data.get("runs", [data])
+    if type(runs) is not list or not runs:
+        raise ShapeError("runs is not a list of runs")
+    for run in runs:
+        fixtures = run.get("fixtures") if type(run) is dict else None
+        for fixture in fixtures if type(fixtures) is list else ():
+            if type(fixture) is dict and fixture.get("graded"):
+                fixture["grade"] = {**fixture, "tallies": _tallies_in(fixture)}
     try:
-        run = rebuild(Run, data)
-    except ShapeError as error:
-        error.place = error.place.replace("].grade", "]")
-        raise
-    _check(run)
-    return run
+        read: list[Run] = _adapter(Run).validate_python(runs)
+    except ValidationError as error:
+        first = error.errors()[0]
+        steps = ("runs", *first["loc"]) if "runs" in data else first["loc"][1:]
+        place = "".join(f"[{step}]" if type(step) is int else f".{step}" for step in steps if step != "grade")
+        raise ShapeError(f"{place.lstrip('.')}: {first['msg'].lower()}") from None
+    for run in read:
+        _check(run)
+    return read
+
+
+def _tallies_in(fixture: dict[str, Any]) -> dict[str, object]:
+    holders = ((tally.key, fixture.get(tally.group) if tally.group else fixture) for tally in TALLIES)
+    unmeasured = fixture["unmeasured"] if type(fixture.get("unmeasured")) is list else ()
+    return {
+        key: holder[key]
+        for key, holder in holders
+        if type(holder) is dict and key in holder and key not in unmeasured
+    }
 
 
 def _check(run: Run) -> None:
@@ -120,10 +154,10 @@ def _check(run: Run) -> None:
     for index, fixture in enumerate(run.fixtures):
         grade = fixture.grade or _UNGRADED
         counts = (grade.packed, *(grade.count(question) for question in QUESTIONS))
-        if not all(0 <= count.found <= count.gold and count.extra >= 0 for count in counts):
-            raise ShapeError("has impossible counts").within(f".fixtures[{index}]")
+        if not all(0 <= count.found <= count.gold < 2**63 and 0 <= count.extra < 2**63 for count in counts):
+            raise ShapeError(f"fixtures[{index}] has impossible counts")
         facts = range(len(fixture.memory.facts))
         pointers = [mark.fact_index for mark in grade.marks]
         pointers += [fact.superseded_by for fact in fixture.memory.facts]
         if not all(pointer is None or pointer in facts for pointer in pointers):
-            raise ShapeError("refers to a fact that it lacks").within(f".fixtures[{index}]")
+            raise ShapeError(f"fixtures[{index}] refers to a fact that it lacks")

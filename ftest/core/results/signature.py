@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from hashlib import sha256
 
-from ftest.core.records.facts import Result, result_json
+from ftest.core.records.facts import Result, qualifiers_of, result_json
 from ftest.core.records.fixture import Fixture, GoldStatement
 from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.results.run import Signature
@@ -62,7 +62,7 @@ def _graded_content(fixture: Fixture) -> list[object]:
 
 
 def _statement(one: GoldStatement) -> tuple[object, ...]:
-    qualifiers = (one.valid_from, one.valid_until, one.recurrence)
+    qualifiers = qualifiers_of(one).values()
     return (one.subject, one.predicate, one.value, one.object, *qualifiers, one.also, one.optional)
 
 

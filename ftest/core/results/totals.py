@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ftest.core.records.extraction import Usage
-from ftest.core.records.facts import QUALIFIERS, USER
+from ftest.core.records.facts import USER, qualifiers_of
 from ftest.core.records.grade import QUESTIONS, Count, Grade, Mark, QuestionName
 from ftest.core.records.memory import Memory
 from ftest.core.results.run import FixtureRun, Run
@@ -20,12 +20,7 @@ class Totals:
     by_predicate: dict[str, Count]
     by_tag: dict[str, Count]
     perfect: Count
-    invented_names: int
-    forbidden: int
-    ungrounded_spans: int
-    unsure: int
-    judged: int
-    unscored: int
+    tallies: Mapping[str, int]  # one that was not measured is absent
     usage: Usage
     graded: int  # fixtures, each repeat counted
     conversations: int  # distinct ones, graded at least once
@@ -73,12 +68,7 @@ def totals(run: Run) -> Totals:
         by_predicate=_by_predicate(grades),
         by_tag=_by_tag(run.fixtures),
         perfect=Count(len(grades), sum(grade.perfect for grade in grades)),
-        invented_names=sum(grade.invented_names for grade in grades),
-        forbidden=sum(grade.forbidden for grade in grades),
-        ungrounded_spans=sum(grade.ungrounded_spans for grade in grades),
-        unsure=sum(grade.unsure for grade in grades),
-        judged=sum(grade.judged for grade in grades),
-        unscored=sum(grade.unscored for grade in grades),
+        tallies=_tallies(grades),
         usage=sum((fixture.usage for fixture in run.fixtures), Usage()),
         graded=len(grades),
         conversations=len(conversations),
@@ -108,6 +98,13 @@ def _sum(counts: Sequence[Count]) -> Count:
         found += count.found
         extra += count.extra
     return Count(gold, found, extra)
+
+
+def _tallies(grades: Iterable[Grade]) -> dict[str, int]:
+    sums: Counter[str] = Counter()
+    for grade in grades:
+        sums.update(grade.tallies)
+    return dict(sums)
 
 
 def _mean(repeats: Sequence[Grade], question: QuestionName) -> tuple[float, float]:
@@ -179,7 +176,7 @@ def _stored(memory: Memory) -> list[Mark]:
     marks = []
     for statement in (fact.canonical for fact in memory.facts if fact.current):
         value = labels.get(statement.object, statement.object) if statement.object else statement.value
-        qualifiers = (f"{key}={getattr(statement, key)}" for key in QUALIFIERS if getattr(statement, key))
+        qualifiers = (f"{key}={text}" for key, text in qualifiers_of(statement).items() if text)
         label = " ".join((f"{statement.predicate}={value or ''}", *qualifiers))
         who = labels.get(statement.subject, statement.subject)
         marks.append(Mark("statements", "found", label, who, predicate=statement.predicate))

@@ -31,10 +31,7 @@ def classic_grade(gold: Gold, results: Sequence[Result]) -> Grade:
     ]
     return Grade(
         statements=Count(len(wanted), len(wanted.keys() & given.keys()), len(extra)),
-        placeholders=Count(),
         immediate=Count(len(gaps), sum(mark.outcome == "found" for mark in gaps)),
-        banked=Count(),
-        packed=Count(),
         perfect=all(mark.outcome == "found" for mark in (*marks, *gaps)),
         marks=(*marks, *gaps),
     )

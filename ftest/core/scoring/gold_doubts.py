@@ -9,7 +9,7 @@ from ftest.core.records.grade import FAULTS
 from ftest.core.records.ontology import Ontology
 from ftest.core.scoring.gold_turns import as_result
 from ftest.core.scoring.score import score
-from ftest.core.values import DAY, RULE, Values
+from ftest.core.values import QUALIFIER_KINDS, Values
 
 
 def doubts(fixture: Fixture, ontology: Ontology) -> Iterator[str]:
@@ -17,12 +17,8 @@ def doubts(fixture: Fixture, ontology: Ontology) -> Iterator[str]:
         return
     values = Values(ontology.region, fixture.today)
     for one in fixture.gold.statements:
-        typed = (
-            (predicate_of(one, ontology), one.value),
-            (DAY, one.valid_from),
-            (DAY, one.valid_until),
-            (RULE, one.recurrence),
-        )
+        typed = [(predicate_of(one, ontology), one.value)]
+        typed += [(kind, getattr(one, key)) for key, kind in QUALIFIER_KINDS.items()]
         for predicate, text in typed:
             if text and predicate.value not in ("text", "entity") and values.read(predicate, text) is None:
                 cause = f"{text!r} does not read as a {predicate.value}"

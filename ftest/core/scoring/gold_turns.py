@@ -1,10 +1,9 @@
 """Gold is for a whole conversation; this places it in the turns."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 
 from ftest.core.identity.words import quotes
-from ftest.core.records.facts import USER, Entity, Result, Statement
+from ftest.core.records.facts import USER, Entity, Result, Statement, as_kind
 from ftest.core.records.fixture import ANYONE, Gold
 from ftest.core.records.gaps import split_gap
 
@@ -19,10 +18,10 @@ def turn_of(statement: Statement, texts: Sequence[str]) -> int | None:
 
 def as_result(gold: Gold, entity_type: str) -> Result:
     """The answer that gold wants. Undeclared handles get an entity of this type."""
-    statements = []
-    for one in gold.statements:
-        parts = {key.name: getattr(one, key.name) for key in fields(Statement)}
-        statements.append(Statement(**{**parts, "subject": USER if one.subject == ANYONE else one.subject}))
+    statements = [
+        as_kind(Statement, one, subject=USER if one.subject == ANYONE else one.subject)
+        for one in gold.statements
+    ]
     used = [end for one in statements for end in (one.subject, one.object) if end and end != USER]
     used += [handle for handle, _ in (split_gap(one.gap) for one in gold.followups) if handle != USER]
     entities = gold.entities or tuple(

@@ -11,7 +11,7 @@ from ftest.core.records.facts import Entity
 from ftest.core.records.fixture import ANYONE
 from ftest.core.scoring.candidates import Candidates
 from ftest.core.scoring.sides import ExtractedSide, GoldSide, called
-from ftest.core.values import DAY, RULE, Values, weekly_days
+from ftest.core.values import QUALIFIER_KINDS, Values, weekly_days
 
 Needs = frozenset[tuple[str, str]]
 """The pairs of a gold and an extracted handle that must be one person."""
@@ -81,12 +81,9 @@ class Comparer:
         """Of those that gold states."""
         return [
             key
-            for key, kind, wanted, given in (
-                ("valid_from", DAY, gold.valid_from, one.valid_from),
-                ("valid_until", DAY, gold.valid_until, one.valid_until),
-                ("recurrence", RULE, gold.recurrence, one.recurrence),
-            )
-            if wanted and not (given and self.values.satisfies(kind, given, wanted))
+            for key, kind in QUALIFIER_KINDS.items()
+            if (wanted := getattr(gold, key))
+            and not ((given := getattr(one, key)) and self.values.satisfies(kind, given, wanted))
         ]
 
     def texts(self, one: Claim, other: str | None) -> Sequence[str]:

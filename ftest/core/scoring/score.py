@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ftest.core.identity.names import Transcript
 from ftest.core.identity.words import quotes
 from ftest.core.records.fixture import Fixture, Gold
-from ftest.core.records.grade import FAULTS, QUESTIONS, Count, Grade, Mark
+from ftest.core.records.grade import FAULTS, QUESTIONS, TALLIES, Count, Grade, Mark
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.scoring.align import align
@@ -15,7 +15,7 @@ from ftest.core.scoring.judge import Judge
 from ftest.core.scoring.matches import Comparer
 from ftest.core.scoring.people import followup_marks, placeholder_marks
 from ftest.core.scoring.sides import Side, extracted_side, gold_side, recognise_speaker
-from ftest.core.scoring.statements import JUDGED, StatementMarks
+from ftest.core.scoring.statements import StatementMarks
 from ftest.core.values import Values
 
 REVIEW_BELOW = 0.7
@@ -50,22 +50,14 @@ def score(
         *_cautions(memory, extracted, texts, review_below),
     )
     seen = Counter((mark.question, mark.outcome) for mark in marks)
-    statements, placeholders, immediate, banked = (
-        Count(seen[name, "found"] + seen[name, "missed"], seen[name, "found"], seen[name, "extra"])
+    counts: dict[str, Count] = {
+        name: Count(seen[name, "found"] + seen[name, "missed"], seen[name, "found"], seen[name, "extra"])
         for name in QUESTIONS
-    )
+    }
     return Grade(
-        statements,
-        placeholders,
-        immediate,
-        banked,
-        packed=_packed(gold, marks, texts) if statements.gold > 1 else Count(),
-        invented_names=len(extracted.invented),
-        forbidden=seen["statements", "forbidden"],
-        ungrounded_spans=seen["statements", "ungrounded"],
-        unsure=seen["statements", "unsure"],
-        judged=sum(mark.why == JUDGED for mark in marks),
-        unscored=seen["statements", "unscored"],
+        **counts,
+        packed=_packed(gold, marks, texts) if counts["statements"].gold > 1 else Count(),
+        tallies={tally.key: sum(map(tally.counts, marks)) for tally in TALLIES},
         perfect=not any(outcome in (*FAULTS, "unscored") for _, outcome in seen),
         exact=exact,
         marks=marks,

@@ -5,14 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from ftest.core.consolidation.claims import Claim
+from ftest.core.records.facts import qualifier_phrases
 from ftest.core.records.fixture import ANYONE
-from ftest.core.records.grade import Mark, Outcome
+from ftest.core.records.grade import JUDGED, Mark, Outcome
 from ftest.core.scoring.judge import Judge, ValuePair
 from ftest.core.scoring.matches import Comparer, Match, serve_once
 from ftest.core.scoring.sides import Side, called, guesses
-
-JUDGED = "judged"
-_QUALIFIER_WORDS = {"valid_from": "from", "valid_until": "until", "recurrence": "on"}
 
 
 class StatementMarks:
@@ -241,6 +239,4 @@ def _content(side: Side, one: Claim) -> str:
 
 
 def _qualifiers(one: Claim) -> str:
-    return " ".join(
-        f"{word} {getattr(one, key)}" for key, word in _QUALIFIER_WORDS.items() if getattr(one, key)
-    )
+    return " ".join(qualifier_phrases(one))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+from ftest.core.records.facts import QUALIFIERS
 from ftest.core.records.ontology import Predicate
 from ftest.core.values.choices import vocabulary
 from ftest.core.values.numbers import same_amount
@@ -17,6 +18,8 @@ DAY = Predicate("day", "date")
 
 RULE = Predicate("recurrence", "rrule")
 """The kind of `recurrence`."""
+
+QUALIFIER_KINDS = {one.key: Predicate(one.key, one.kind) for one in QUALIFIERS}
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ftest.core.graph.ranking import ranked_questions
-from ftest.core.records.facts import QUALIFIERS, USER, Statement, result_json
+from ftest.core.records.facts import USER, Statement, qualifiers_of, result_json
 from ftest.core.records.grade import FAULTS, QUESTIONS, Mark
 from ftest.core.records.memory import Memory
 from ftest.core.results.run import FixtureRun, Run
@@ -180,8 +180,7 @@ def _claim(statement: Statement, names: dict[str, str]) -> str:
 
 
 def _qualifiers(statement: Statement) -> str:
-    given = ((key, getattr(statement, key)) for key in QUALIFIERS)
-    return ", ".join(f"{key} {value}" for key, value in given if value)
+    return ", ".join(f"{key} {value}" for key, value in qualifiers_of(statement).items() if value)
 
 
 def _graph(memory: Memory, names: dict[str, str], outcomes: dict[int | None, str]) -> list[dict[str, Any]]:
