@@ -6,7 +6,13 @@ from pathlib import Path
 
 from ftest.adapters.files import jsonc
 from ftest.adapters.files.faults import MAX_FAULTS, Fault, located, member, repeated_keys, validated
-from ftest.adapters.files.gold import OntologyTerms, check_sound_items, read_expected, read_gold
+from ftest.adapters.files.gold import (
+    OntologyTerms,
+    check_sound_items,
+    followup_turn_faults,
+    read_expected,
+    read_gold,
+)
 from ftest.adapters.files.models import Described, FixtureFile, RowFile, kind_of_file
 from ftest.adapters.files.results import RecordedFile
 from ftest.adapters.files.text import filled_lines, is_json_lines, line_at, read_text
@@ -110,7 +116,10 @@ def _conversation(data: object, words: OntologyTerms, unfinished: bool) -> _Part
         return None
     turns = tuple(_turn(turn.speaker, turn.text, turn.recorded, words.ontology) for turn in file.turns)
     words.faults += _turn_faults(turns, unfinished)
-    return file, turns, read_gold(file.gold, words) if file.gold else None
+    gold = read_gold(file.gold, words) if file.gold else None
+    if gold and not unfinished:
+        words.faults += followup_turn_faults(gold, sum(turn.speaker == "user" for turn in turns))
+    return file, turns, gold
 
 
 def _turn(speaker: Speaker, text: str, recorded: RecordedFile | None, ontology: Ontology) -> Turn:

@@ -6,14 +6,14 @@ from ftest.adapters.files.faults import MAX_FAULTS, Fault, member, validated
 from ftest.adapters.files.jsonc import Path
 from ftest.adapters.files.results import (
     MAX_GOLD_ENTITIES,
-    EntityFile,
-    FollowupFile,
+    GoldEntityFile,
     GoldFile,
+    GoldFollowupFile,
     GoldStatementFile,
 )
 from ftest.core.phrasing import advice, nearest, quoted, unknown
 from ftest.core.records.facts import USER, Entity, Followup, as_kind
-from ftest.core.records.fixture import ANYONE, Gold, GoldStatement
+from ftest.core.records.fixture import ANYONE, Gold, GoldStatement, unkeyed
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.values import Values, fold
@@ -75,11 +75,18 @@ def read_gold(gold: GoldFile, words: OntologyTerms) -> Gold:
     )
 
 
+def followup_turn_faults(gold: Gold, user_turns: int) -> Iterator[Fault]:
+    for index, followup in enumerate(gold.followups):
+        if followup.turn is not None and not 1 <= followup.turn <= user_turns:
+            cause = f"there is no user turn {followup.turn}: they are counted from 1 to {user_turns}"
+            yield ("gold", "followups", index, "turn"), cause
+
+
 def check_sound_items(gold: object, words: OntologyTerms) -> None:
     """In a fixture with faults of shape, check the gold items that have none: all faults show at once."""
     reader = _GoldReader(words)
     for path, raw in list(_items(gold, "entities"))[:MAX_GOLD_ENTITIES]:
-        if entity := validated(EntityFile, raw, []):
+        if entity := validated(GoldEntityFile, raw, []):
             reader.entity(entity, path)
         else:
             reader.all_declared = False
@@ -88,7 +95,7 @@ def check_sound_items(gold: object, words: OntologyTerms) -> None:
             if statement := validated(GoldStatementFile, raw, []):
                 check(statement, path)
     for path, raw in _items(gold, "followups"):
-        if followup := validated(FollowupFile, raw, []):
+        if followup := validated(GoldFollowupFile, raw, []):
             reader.followup(followup, path)
 
 
@@ -100,7 +107,7 @@ class _GoldReader:
         self._entities: dict[str, Entity] = {}
         self.all_declared = True
 
-    def entity(self, item: EntityFile, path: Path) -> Entity:
+    def entity(self, item: GoldEntityFile, path: Path) -> Entity:
         if item.handle.strip().lower() == USER:
             item.handle = USER
         entity = item.entity(self._words.entity_type(item.type, (*path, "type")))
@@ -128,11 +135,15 @@ class _GoldReader:
             value=item.value and self._words.value(predicate, item.value, (*path, "value")),
             object=item.object and self._handle(item.object, (*path, "object")),
             retracted=False,
-            also=tuple([self._words.value(predicate, value, (*path, "also")) for value in item.also]),
+            also=tuple([self._wording(predicate, text, (*path, "also")) for text in item.also]),
             optional=item.optional,
+            unlike=tuple(item.unlike),
         )
 
-    def followup(self, item: FollowupFile, path: Path) -> Followup:
+    def _wording(self, predicate: Predicate, text: str, path: Path) -> str:
+        return self._words.value(predicate, text, path) if unkeyed(text)[0] == "value" else text
+
+    def followup(self, item: GoldFollowupFile, path: Path) -> Followup:
         gap, path = item.gap.strip(), (*path, "gap")
         written, topic = split_gap(gap)
         if not written or not topic:
@@ -140,7 +151,7 @@ class _GoldReader:
         else:
             self._check_topic(topic, path)
             gap = self._handle(written, path) + gap[gap.index(".") :]
-        return Followup(gap, item.priority, item.reason, item.question)
+        return Followup(gap, item.priority, item.reason, item.question, item.turn)
 
     def _check_topic(self, topic: str, path: Path) -> None:
         """Any topic may be asked about (`e1.school`), but `e1.birthdya` could never be credited."""

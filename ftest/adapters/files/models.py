@@ -22,7 +22,7 @@ from ftest.adapters.files.fields import (
 )
 from ftest.adapters.files.results import EntityFile, GoldFile, RecordedFile, ResultFile
 from ftest.core.records.fixture import Speaker
-from ftest.core.records.ontology import ValueKind
+from ftest.core.records.ontology import PEOPLE, ValueKind
 
 MAX_TURNS = 5000
 
@@ -84,6 +84,9 @@ class PredicateFile(FileObject):
     synonyms: dict[str, Texts] = Field(default_factory=dict, description="Other words, by value.")
     symmetric: bool = Field(False, description="It holds in both directions.")
     inverse: str | None = Field(None, description="The predicate that says the same the other way round.")
+    note: bool | None = Field(
+        None, description="What gold does not list is a note, not an extra. Left out: only `note` is."
+    )
 
 
 class ExampleFile(FileObject):
@@ -114,6 +117,9 @@ class OntologyFile(FileObject):
     # A plain name is passed through as a str.
     predicates: list[Annotated[PredicateFile, WrapValidator(_name_or_declaration)]] = Field(min_length=1)
     entity_types: Texts = Field(min_length=1)
+    people: Texts | None = Field(
+        None, description=f"The entity types that are people. Left out: {', '.join(PEOPLE)}."
+    )
     system_prompt: Annotated[
         list[str],
         BeforeValidator(_prompt_lines),

@@ -60,6 +60,9 @@ def _ontology(file: OntologyFile, source: str, built_in: Ontology | None, faults
     ontology = Ontology(predicates, tuple(types.values()), prompt, (), _region(file.region, faults), source)
     words = OntologyTerms(ontology, faults)
     examples = [_example(example, ("examples", n), words) for n, example in enumerate(file.examples)]
+    if file.people is not None:
+        people = [words.entity_type(name, ("people", n)) for n, name in enumerate(file.people)]
+        ontology = replace(ontology, people=tuple(people))
     return replace(ontology, examples=tuple(examples))
 
 
@@ -98,6 +101,7 @@ def _declared(item: PredicateFile) -> Predicate:
         {value.strip(): tuple(words) for value, words in item.synonyms.items()},
         item.symmetric,
         item.inverse and item.inverse.strip(),
+        note=fold(item.name) == "note" if item.note is None else item.note,
     )
 
 

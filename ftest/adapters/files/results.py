@@ -1,5 +1,6 @@
 """A Result as files hold it: strict where a person wrote it, lenient where a model did."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
@@ -44,6 +45,16 @@ class EntityFile(FileObject):
         )
 
 
+class GoldEntityFile(EntityFile):
+    """A person or thing that should be remembered."""
+
+    also: Texts = Field(default_factory=list, description="Other names and descriptions of it.")
+    unlike: Texts = Field(default_factory=list, description="Wordings that mean another: never near.")
+
+    def entity(self, entity_type: str) -> Entity:
+        return replace(super().entity(entity_type), also=tuple(self.also), unlike=tuple(self.unlike))
+
+
 class StatementFile(FileObject):
     """A fact."""
 
@@ -62,8 +73,12 @@ class StatementFile(FileObject):
 class GoldStatementFile(StatementFile):
     """A fact that should be stored or, under `forbidden`, one that must not be."""
 
-    also: Texts = Field(default_factory=list, description="Other right values.")
+    also: Texts = Field(
+        default_factory=list,
+        description="Other right values. A qualifier's is written `recurrence: after mass`.",
+    )
     optional: bool = Field(False, description="Neither missed if absent nor extra if present.")
+    unlike: Texts = Field(default_factory=list, description="Wordings that mean something else: never near.")
 
 
 class FollowupFile(FileObject):
@@ -73,6 +88,14 @@ class FollowupFile(FileObject):
     priority: Annotated[Priority, one_of("priority", Priority)]
     reason: Text | None = None
     question: Text | None = None
+
+
+class GoldFollowupFile(FollowupFile):
+    """Something that should be asked."""
+
+    turn: int | None = Field(
+        None, description="The user turn, from 1, that brings the person up. A later question is late."
+    )
 
 
 class ResultFile(FileObject):
@@ -86,9 +109,9 @@ class ResultFile(FileObject):
 class GoldFile(FileObject):
     """What should be remembered at the end of the conversation."""
 
-    entities: list[EntityFile] = Field(default_factory=list, max_length=MAX_GOLD_ENTITIES)
+    entities: list[GoldEntityFile] = Field(default_factory=list, max_length=MAX_GOLD_ENTITIES)
     statements: list[GoldStatementFile] = _items()
-    followups: list[FollowupFile] = _items()
+    followups: list[GoldFollowupFile] = _items()
     forbidden: list[GoldStatementFile] = _items(
         "Statements that must not be stored. Without a value, any value."
     )

@@ -1,29 +1,17 @@
 """Each turn's Result, merged into one Memory of the conversation."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
-from typing import NamedTuple
 
 from ftest.core.consolidation.claims import implied
 from ftest.core.consolidation.entities import EntityTable
 from ftest.core.consolidation.history import History, TurnStatements, predicate_of
-from ftest.core.identity.profile import profile
-from ftest.core.records.facts import USER, Entity, Followup, Result, Statement
-from ftest.core.records.gaps import split_gap
-from ftest.core.records.memory import Fact, Memory, Question
+from ftest.core.consolidation.questions import Questions
+from ftest.core.records.facts import USER, Entity, Result, Statement
+from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.values import Values
-
-_TIES = ("spouse_of", "sibling_of", "friend_of", "parent_of", "child_of", "reports_to")
-
-
-class _Asked(NamedTuple):
-    key: str
-    topic: str
-    followup: Followup
-    turn: int
-    conversation: str
 
 
 class Consolidator:
@@ -34,7 +22,7 @@ class Consolidator:
         self._ontology = ontology
         self._table = EntityTable()
         self._told: list[TurnStatements] = []
-        self._asked: list[_Asked] = []
+        self._questions = Questions(self._table)
         self._conversations: list[tuple[str, str]] = []
         self._begin(name, path, today)
 
@@ -63,13 +51,8 @@ class Consolidator:
                 self._withdraw_rel(statement)
         self._told.append(TurnStatements(self._name, self._turn, statements, self._values))
         for followup in result.followups:
-            handle, topic = split_gap(followup.gap)
-            about = self._table.find(handle)
-            if about and topic:
-                self._asked.append(_Asked(about, topic, followup, self._turn, self._name))
-            else:
-                cause = "is not HANDLE.TOPIC" if about else "is on an undeclared handle"
-                self._warn(self._turn, f"dropped a follow-up: its gap {followup.gap!r} {cause}")
+            if fault := self._questions.add(followup, self._turn, self._name):
+                self._warn(self._turn, fault)
 
     def known(self) -> tuple[Entity, ...]:
         return self._table.known()
@@ -90,7 +73,7 @@ class Consolidator:
         self._conversations.append((name, path))
         self._name, self._turn = name, 0
         self._values = Values(self._ontology.region, today)
-        self._start = len(self._told), len(self._asked)
+        self._start = len(self._told), len(self._questions)
 
     def _warn(self, turn: int, message: str) -> None:
         if (warning := f"turn {turn}: {message}") not in self.warnings:
@@ -166,7 +149,7 @@ class Consolidator:
         history = History(self._ontology, {entity.handle: entity.label for entity in settled}, warn)
         for told in self._told[since[0] :]:
             history.add(told._replace(statements=[self._on_final_keys(one) for one in told.statements]))
-        questions = self._questions(self._asked[since[1] :], settled, history.facts)
+        questions = self._questions.settled(since[1], settled, history.facts)
         return Memory(blank.name, blank.path, blank.together, settled, tuple(history.facts), questions)
 
     def _on_final_keys(self, statement: Statement) -> Statement:
@@ -181,30 +164,6 @@ class Consolidator:
         if self._table.key(target) == target:
             return entity
         return replace(entity, attrs={**entity.attrs, "rel": f"{word}:{self._table.key(target)}"})
-
-    def _questions(
-        self, asked: Sequence[_Asked], entities: Sequence[Entity], facts: Sequence[Fact]
-    ) -> tuple[Question, ...]:
-        answered = self._answered(entities, facts) if asked else set()
-        questions: dict[tuple[str, str], Question] = {}
-        for key, topic, followup, turn, conversation in asked:
-            gap = (self._table.key(key), topic)
-            first = questions.get(gap)
-            if first is None or (first.followup.priority, followup.priority) == ("banked", "immediate"):
-                plain = Followup(".".join(gap), followup.priority, followup.reason, followup.question)
-                when = (first.turn, first.conversation) if first else (turn, conversation)
-                questions[gap] = Question(plain, *when, gap in answered)
-        return tuple(questions.values())
-
-    def _answered(self, entities: Sequence[Entity], facts: Sequence[Fact]) -> set[tuple[str, str]]:
-        answered = {(entity.handle, "name") for entity in entities if entity.name}
-        answered |= {(entity.handle, "relation") for entity in entities if profile(entity).familiar}
-        holding = [fact.statement for fact in facts if fact.current and fact.statement.predicate != "name"]
-        for statement in holding:
-            answered.add((statement.subject, statement.predicate.casefold()))
-            if statement.object and statement.predicate in _TIES:
-                answered |= {(statement.subject, "relation"), (statement.object, "relation")}
-        return answered
 
 
 def remember(

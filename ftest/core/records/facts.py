@@ -34,6 +34,8 @@ class Entity:
     resolution: Resolution = "nil_placeholder"
     name: str | None = None
     attrs: Mapping[str, str] = field(default_factory=dict)
+    also: tuple[str, ...] = ()  # its other names and descriptions, in gold or in a memory
+    unlike: tuple[str, ...] = ()  # in gold: wordings that were ruled to mean another entity
 
     @property
     def label(self) -> str:
@@ -61,6 +63,7 @@ class Followup:
     priority: Priority
     reason: str | None = None
     question: str | None = None
+    turn: int | None = None  # in gold: the user turn, from 1, by which it must be asked
 
 
 @dataclass(frozen=True, slots=True)

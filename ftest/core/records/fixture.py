@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from ftest.core.records.facts import Entity, Followup, Result, Statement
+from ftest.core.records.facts import QUALIFIERS, Entity, Followup, Result, Statement
 
 Speaker = Literal["user", "assistant"]
 
@@ -23,8 +23,20 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class GoldStatement(Statement):
-    also: tuple[str, ...] = ()
+    also: tuple[str, ...] = ()  # other right values; a qualifier's is written `recurrence: after mass`
     optional: bool = False
+    unlike: tuple[str, ...] = ()  # wordings that were ruled different, written in the same way
+
+
+def keyed(key: str, text: str) -> str:
+    """How `also` and `unlike` hold a wording of the value, or of a qualifier."""
+    return text if key == "value" else f"{key}: {text}"
+
+
+def unkeyed(wording: str) -> tuple[str, str]:
+    """The reverse of `keyed`."""
+    key, _, text = wording.partition(":")
+    return (key, text.strip()) if any(key == one.key for one in QUALIFIERS) else ("value", wording)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple, get_args
 QuestionName = Literal["statements", "placeholders", "immediate", "banked"]
 QUESTIONS: tuple[QuestionName, ...] = get_args(QuestionName)
 
-Outcome = Literal["found", "missed", "extra", "forbidden", "invented", "unscored", "ungrounded", "unsure"]
+Outcome = Literal[
+    "found", "missed", "extra", "forbidden", "invented", "unscored", "ungrounded", "unsure", "note"
+]
 FAULTS: tuple[Outcome, ...] = ("missed", "extra", "forbidden", "invented")
 """The outcomes that keep a fixture from being perfect."""
 
@@ -32,6 +34,16 @@ class Count:
 
 
 @dataclass(frozen=True, slots=True)
+class Doubt:
+    """A question that the rules cannot answer: do these two wordings mean the same?"""
+
+    kind: Literal["value", "qualifier", "entity"]
+    about: str  # the predicate, the qualifier's key, or the gold entity's handle
+    gold: str
+    extracted: str
+
+
+@dataclass(frozen=True, slots=True)
 class Mark:
     """The verdict on one gold item, or on one extracted item that gold does not account for."""
 
@@ -44,6 +56,8 @@ class Mark:
     predicate: str | None = None
     gold_index: int | None = None  # into gold's statements, entities or followups: the same in every run
     fact_index: int | None = None  # into Memory.facts: what matched, nearly matched or is extra
+    near: bool = False  # a miss that is found if each of its doubts is settled as the same
+    doubts: tuple[Doubt, ...] = ()
 
 
 class Tally(NamedTuple):
@@ -62,6 +76,8 @@ JUDGED = "judged"
 TALLIES = (
     Tally("invented_names", "invented names", lambda mark: mark.outcome == "invented"),
     Tally("forbidden", "forbidden statements", lambda mark: mark.outcome == "forbidden"),
+    Tally("near", "near misses", lambda mark: mark.near, rare=True),
+    Tally("notes", "notes that gold does not list", lambda mark: mark.outcome == "note", rare=True),
     Tally("ungrounded_spans", "spans not in their turn", lambda mark: mark.outcome == "ungrounded"),
     Tally("unsure", "unsure statements", lambda mark: mark.outcome == "unsure"),
     Tally("judged", "matched by the judge", lambda mark: mark.why == JUDGED, rare=True),

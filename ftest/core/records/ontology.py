@@ -14,6 +14,9 @@ ValueKind = Literal[
     "entity",
 ]  # fmt: skip
 
+PEOPLE = ("Person", "People", "Human", "Individual", "Contact", "Child", "Adult")
+"""The entity types that are people, unless an ontology declares its own."""
+
 
 @dataclass(frozen=True, eq=False)
 class Predicate:
@@ -27,6 +30,7 @@ class Predicate:
     inverse: str | None = None
     plain: bool = False  # only a name was given: values that both read as a date or time compare as that
     implied: bool = False  # it is declared only as another's inverse
+    note: bool = False  # what gold does not list is counted among the notes, not as extra
 
     @property
     def filed_under(self) -> str:
@@ -52,6 +56,7 @@ class Ontology:
     examples: tuple[Example, ...] = ()
     region: str = "US"
     source: str = "built-in"  # or the file, as the user gave it
+    people: tuple[str, ...] = PEOPLE
 
     def predicate(self, name: str) -> Predicate | None:
         """The predicate of that name in any letter case. A declared inverse counts as one."""
@@ -60,6 +65,9 @@ class Ontology:
     def entity_type(self, name: str) -> str | None:
         """The ontology's own spelling of a type."""
         return self._types.get(name.strip().casefold())
+
+    def is_person(self, entity_type: str) -> bool:
+        return entity_type.casefold() in self._people
 
     @cached_property
     def offered(self) -> tuple[Predicate, ...]:
@@ -80,3 +88,7 @@ class Ontology:
     @cached_property
     def _types(self) -> dict[str, str]:
         return {name.casefold(): name for name in self.entity_types}
+
+    @cached_property
+    def _people(self) -> frozenset[str]:
+        return frozenset(map(str.casefold, self.people))

@@ -14,7 +14,11 @@ Item = TypeVar("Item", Entity, Statement, Followup)
 MAX_ITEMS = 10_000
 
 _LISTS = frozenset(field.name for field in fields(Result))
-_KEYS = {kind: frozenset(field.name for field in fields(kind)) for kind in (Entity, Statement, Followup)}
+_NOT_A_MODELS = {"also", "unlike", "turn"}
+_KEYS = {
+    kind: frozenset(field.name for field in fields(kind)) - _NOT_A_MODELS
+    for kind in (Entity, Statement, Followup)
+}
 _NOUNS = {Entity: "entity", Statement: "statement", Followup: "follow-up"}
 _RESOLUTIONS: dict[str, Resolution] = {"resolved": "resolved", "nilplaceholder": "nil_placeholder"}
 

@@ -1,11 +1,16 @@
-"""The verdict on placeholders and follow-ups, once it is known who is who."""
+"""The verdict on placeholders, once it is known who is who."""
 
 from collections.abc import Iterator, Mapping
 
 from ftest.core.records.grade import Mark
 from ftest.core.scoring.sides import ExtractedSide, GoldSide
 
-_NOT_EXTRACTED = ("absent", "they were not extracted")
+
+def not_paired(
+    handle: str, gold: GoldSide, extracted: ExtractedSide, pairing: Mapping[str, str]
+) -> tuple[str, str]:
+    """The `why` and `detail` of a miss about a gold entity that has no extracted one."""
+    return "absent", f"{gold.who(handle)} was not extracted"
 
 
 def placeholder_marks(gold: GoldSide, extracted: ExtractedSide, pairing: Mapping[str, str]) -> Iterator[Mark]:
@@ -14,35 +19,13 @@ def placeholder_marks(gold: GoldSide, extracted: ExtractedSide, pairing: Mapping
         if own and extracted.left_unnamed(own):
             yield Mark("placeholders", "found", "placeholder", gold.who(handle), gold_index=position)
         else:
-            why = ("named", f"extracted as {extracted.entities[own].name}") if own else _NOT_EXTRACTED
+            why = (
+                ("named", f"extracted as {extracted.entities[own].name}")
+                if own
+                else not_paired(handle, gold, extracted, pairing)
+            )
             yield Mark("placeholders", "missed", "placeholder", gold.who(handle), *why, gold_index=position)
     for entity in extracted.invented:
         yield Mark(
             "placeholders", "invented", entity.label, entity.mention, "said nowhere in the conversation"
         )
-
-
-def followup_marks(
-    gold: GoldSide, extracted: ExtractedSide, pairing: Mapping[str, str], partial: bool
-) -> Iterator[Mark]:
-    wanted = {}
-    for (handle, topic), priority in gold.gaps.items():
-        own, position = pairing.get(handle), gold.gap_positions[handle, topic]
-        wanted[own, topic] = priority
-        if own and extracted.handles(own, topic, priority):
-            yield Mark(priority, "found", topic, gold.who(handle), gold_index=position)
-            continue
-        given = extracted.gaps.get((own or "", topic))
-        why = (
-            ("wrong priority", f"extracted as {given}")
-            if given
-            else ("absent", "not asked")
-            if own
-            else _NOT_EXTRACTED
-        )
-        yield Mark(priority, "missed", topic, gold.who(handle), *why, gold_index=position)
-    for gap, priority in extracted.gaps.items():
-        in_gold = wanted.get(gap)
-        if priority == "immediate" and (in_gold == "banked" or not (in_gold or partial)):
-            why = ("wrong priority", "gold banks it") if in_gold else ("absent from gold", "")
-            yield Mark("immediate", "extra", gap[1], extracted.who(gap[0]), *why)

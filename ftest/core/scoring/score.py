@@ -10,10 +10,11 @@ from ftest.core.records.grade import FAULTS, QUESTIONS, TALLIES, Count, Grade, M
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.scoring.align import align
+from ftest.core.scoring.asking import followup_marks
 from ftest.core.scoring.gold_turns import turn_of
 from ftest.core.scoring.judge import Judge
 from ftest.core.scoring.matches import Comparer
-from ftest.core.scoring.people import followup_marks, placeholder_marks
+from ftest.core.scoring.people import placeholder_marks
 from ftest.core.scoring.sides import Side, extracted_side, gold_side, recognise_speaker
 from ftest.core.scoring.statements import StatementMarks
 from ftest.core.values import Values
@@ -29,8 +30,10 @@ def score(
     judge: Judge | None = None,
     review_below: float = REVIEW_BELOW,
     earlier_talk: Sequence[str] = (),
+    exact: bool = False,
 ) -> Grade:
-    """`earlier_talk` is of conversations taken together with this one: a name said there is not invented."""
+    """`earlier_talk` is of conversations taken together with this one: a name said there is not invented.
+    `exact` compares text as it is written, with no synonyms."""
     gold = fixture.gold or Gold()
     values = Values(ontology.region, fixture.today)
     wanted = gold_side(gold, ontology, values)
@@ -41,7 +44,7 @@ def score(
     extracted = extracted_side(memory, transcript, Transcript(earlier_talk), ontology, values)
     recognise_speaker(extracted, wanted, values)
     comparer = Comparer(wanted, extracted, values)
-    pairing, exact = align(comparer, transcript)
+    pairing, proved = align(comparer, transcript)
     texts = [turn.text for turn in fixture.turns if turn.speaker == "user"]
     marks = (
         *StatementMarks(comparer, pairing, judge, gold.partial),
@@ -59,7 +62,7 @@ def score(
         packed=_packed(gold, marks, texts) if counts["statements"].gold > 1 else Count(),
         tallies={tally.key: sum(map(tally.counts, marks)) for tally in TALLIES},
         perfect=not any(outcome in (*FAULTS, "unscored") for _, outcome in seen),
-        exact=exact,
+        exact=proved,
         marks=marks,
     )
 
