@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike, environ, fspath
@@ -10,7 +9,6 @@ from pathlib import Path
 
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
-from ftest.adapters.model.client import ModelClient
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.graph.cypher import compile_cypher
 from ftest.core.printable import printable
@@ -24,8 +22,8 @@ from ftest.core.results.run_json import runs_json
 from ftest.core.results.totals import Totals, totals
 from ftest.report.summary import summary_lines
 from ftest.report.text import miss_lines
-from ftest.runner.runs import Plan, execute
-from ftest.runner.sources import from_function, from_model, from_recordings
+from ftest.runner.measure import Measurement, measure
+from ftest.runner.sources import Sources
 
 __all__ = ["Context", "EndpointError", "InputError", "Report", "Suite", "compile", "load", "run", "score"]
 
@@ -134,22 +132,13 @@ def run(
     """
     if sum((extractor is not None, replay, model is not None)) > 1:
         raise InputError("an extractor, replay and a model each answer alone: choose one")
-    with ExitStack() as stack:
-        if extractor:
-            answerer = from_function(extractor, getattr(extractor, "__name__", "extractor"))
-        elif replay:
-            answerer = from_recordings(suite._fixtures)
-        else:
-            settings = replace(from_environment(environ, model, url), temperature=temperature, jobs=jobs)
-            client = ModelClient(settings, Path(cache) if cache else None, warnings.warn)
-            answerer = from_model(stack.enter_context(closing(client)))
-        done = execute(Plan(suite._fixtures, suite._ontology, answerer, jobs=jobs))
+    settings = replace(from_environment(environ, model, url), temperature=temperature, jobs=jobs)
+    sources = Sources([settings], Path(cache) if cache else None, replay, extractor)
+    (done,) = measure(Measurement([(suite._ontology, suite._fixtures)], sources, jobs=jobs), warnings.warn)
     if done.interrupted:
         raise KeyboardInterrupt
     if outages := [turn.message for one in done.fixtures for turn in one.failures if turn.kind == "endpoint"]:
         raise EndpointError(outages[0])
-    if done.drift:
-        warnings.warn(f"the model that answered may not be {done.drift.asked}", stacklevel=2)
     return Report(done)
 
 

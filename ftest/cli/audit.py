@@ -24,13 +24,13 @@ def audit(
     With no model, it damages the gold in known ways and scores each. It exits 1 if one gets through.
     """
     from ftest.adapters.files.ontologies import load_ontology
-    from ftest.cli.running import selected
     from ftest.core.results.gate import Gate, ensure_gradable
     from ftest.core.results.totals import totals
     from ftest.report.scoreboard import percent
     from ftest.report.table import table
     from ftest.runner.audit import audit_gold
     from ftest.runner.grading import Grading
+    from ftest.runner.selection import selected
 
     vocabulary, grading, gates = load_ontology(ontology), Grading(scoring_method(scoring)), gate.gates()
     fixtures = selected(paths, vocabulary, tags)

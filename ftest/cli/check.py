@@ -10,11 +10,11 @@ def check(paths: Paths, ontology: OntologyFlag = None, tags: TagFlag = None) -> 
     It also warns of gold that is legal but probably not what its writer means.
     """
     from ftest.adapters.files.ontologies import load_ontology
-    from ftest.cli.running import selected
     from ftest.core.phrasing import counted
     from ftest.core.records.grade import QUESTIONS
     from ftest.core.scoring.gold_doubts import doubts
     from ftest.runner.grading import Grading
+    from ftest.runner.selection import selected
 
     vocabulary = load_ontology(ontology)
     fixtures = selected(paths, vocabulary, tags)

@@ -5,12 +5,15 @@ import math
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from ftest.core.errors import InputError
 from ftest.core.request.settings import DEFAULT_MODEL, DEFAULT_URL, ModelSettings, from_environment
+
+if TYPE_CHECKING:
+    from ftest.runner.sources import Sources
 
 Paths = Annotated[list[str], Argument(metavar="PATH...", help="A .json or .jsonl file, or a folder of them.")]
 OntologyFlag = Annotated[
@@ -100,3 +103,9 @@ class SourceFlags:
     cache: Annotated[
         Path | None, Option("-cache", metavar="DIR", help="Keep raw replies here, and reuse them.")
     ] = None
+
+    def sources(self, model: ModelFlags, *, gold: bool = False) -> "Sources":
+        from ftest.runner.sources import Sources
+
+        models = model.all_settings(1 if self.together else self.jobs)
+        return Sources(models, self.cache, self.replay, self.extractor, gold)

@@ -1,22 +1,18 @@
 """The flags that say how a run is scored and gated."""
 
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from ftest.cli.output import warn
 from ftest.core.errors import InputError
+from ftest.core.request.judge_settings import judge_settings
 from ftest.core.request.settings import ModelSettings
 
 if TYPE_CHECKING:
     from ftest.core.records.ontology import Ontology
     from ftest.core.results.gate import Gate
-    from ftest.core.scoring.judge import Judge
 
 _JUDGES = ("table", "llm", "exact")
 
@@ -69,30 +65,10 @@ class JudgeFlags:
 
         return without_synonyms(ontology) if self.kind == "exact" else ontology
 
-    @contextmanager
-    def opened(self, main: ModelSettings, cache: Path | None) -> "Iterator[tuple[Judge | None, str]]":
-        """The model judge if one is wanted, and the judge's name."""
-        if self.kind != "llm":
-            yield None, self.kind
-            return
-        from ftest.adapters.model.client import ModelClient
-        from ftest.report.summary import drift_warning
-        from ftest.runner.grading import model_judge
-        from ftest.runner.sources import model_name
-
-        settings = ModelSettings(
-            model=self.judge_model or os.environ.get("AATOOLKIT_FTEST_JUDGE_MODEL") or main.model,
-            url=self.judge_url or os.environ.get("AATOOLKIT_FTEST_JUDGE_URL") or main.url,
-            api_key=main.api_key,
-            temperature=0,
-            max_tokens=main.max_tokens,
-            timeout=main.timeout,
-            jobs=main.jobs,
+    def settings(self, main: ModelSettings) -> ModelSettings | None:
+        return (
+            judge_settings(os.environ, main, self.judge_model, self.judge_url) if self.kind == "llm" else None
         )
-        with closing(ModelClient(settings, cache, warn)) as client:
-            yield model_judge(client), f"llm({model_name(client)})"
-            if drift := client.drift():
-                warn(f"the judge: {drift_warning(drift)}")
 
 
 @dataclass(frozen=True)

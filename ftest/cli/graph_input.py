@@ -1,17 +1,17 @@
 """What `cypher` and `load` share: their flags, and the memories that are whole enough for a graph."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from ftest.cli.flags import ModelFlags, SourceFlags
 from ftest.cli.output import warn
+from ftest.core.errors import InputError
 
 if TYPE_CHECKING:
     from ftest.core.records.memory import Memory
-    from ftest.core.results.run import FixtureRun, Run
+    from ftest.core.results.run import FixtureRun
 
 GraphFlag = Annotated[str, Option("-graph", metavar="NAME", help="The graph in AGE.")]
 GoldFlag = Annotated[bool, Option("-gold", help="Use each fixture's gold in place of a model.")]
@@ -32,37 +32,31 @@ def remembered(
     paths: list[str], model: ModelFlags, source: SourceFlags, ontology: str | None, gold: bool
 ) -> Remembered:
     from ftest.adapters.files.ontologies import load_ontology
-    from ftest.adapters.files.saved_runs import is_saved_run
-    from ftest.cli.running import make_runs
+    from ftest.adapters.files.saved_runs import is_saved_run, load_all
+    from ftest.cli.progress import watching
+    from ftest.runner.measure import Measurement, measure
+    from ftest.runner.memories import faults, whole_memories
+    from ftest.runner.selection import selected
 
     model.settings()  # refuses several models: a graph holds one answer for a conversation
-    runs = make_runs(paths, model, source, load_ontology(ontology), gold=gold)
-    saved = runs if all(map(is_saved_run, paths)) else runs[:-1]
-    if any(run.interrupted for run in runs[len(saved) :]):
-        raise KeyboardInterrupt  # just now, so nothing is to be written
-    for fault in (fault for run in saved for fault in _faults(run)):
+    sources, vocabulary = source.sources(model, gold=gold), load_ontology(ontology)
+    saved = [path for path in paths if is_saved_run(path)]
+    if saved and (gold or source.replay or source.extractor or source.together or source.tags):
+        raise InputError(
+            f"{saved[0]} is a saved run: -gold, -replay, -extractor, -together and -tag need fixtures"
+        )
+    runs = load_all(saved)
+    for fault in (fault for run in runs for fault in faults(run)):
         warn(f"in the saved run, {fault}")
-    failed = any(fault for run in runs for fault in _faults(run))
-    return Remembered([each for run in runs for each in _whole(run)], failed)
-
-
-def _faults(run: "Run") -> Iterator[str]:
-    if run.interrupted:
-        yield "some conversations are missing, as it was interrupted"
-    for fixture in run.fixtures:
-        for failure in fixture.failures if fixture.repeat == 1 else ():
-            yield f"{fixture.name} failed at turn {failure.turn}: {failure.message}"
-
-
-def _whole(run: "Run") -> "list[tuple[Memory, list[FixtureRun]]]":
-    """Half a conversation would replace the whole one that a graph may hold."""
-    fixtures = [fixture for fixture in run.fixtures if fixture.repeat == 1]
-    cut_short = [fixture for fixture in fixtures if not fixture.complete]
-    if run.shared_memory is None:
-        for fixture in cut_short:
-            warn(f"{fixture.name} ({fixture.path}) is left out: it was not extracted to its end")
-        return [(fixture.memory, [fixture]) for fixture in fixtures if fixture.complete]
-    if cut_short:
-        warn("the conversations taken together are left out: not all were extracted to their end")
-        return []
-    return [(run.shared_memory, fixtures)]
+    if others := [path for path in paths if path not in saved]:
+        fixtures = [
+            one if gold else replace(one, gold=None) for one in selected(others, vocabulary, source.tags)
+        ]
+        measurement = Measurement(
+            [(vocabulary, fixtures)], sources, jobs=source.jobs, together=source.together
+        )
+        runs += measure(measurement, warn, lambda plan: watching(plan, quiet=not plan.answerer.sees_context))
+        if runs[-1].interrupted:
+            raise KeyboardInterrupt  # just now, so nothing is to be written
+    failed = any(fault for run in runs for fault in faults(run))
+    return Remembered([each for run in runs for each in whole_memories(run, warn)], failed)

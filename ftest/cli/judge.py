@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from ftest.cli.flags import ModelFlags, OntologyFlag
 from ftest.cli.grading_flags import JudgeFlags
-from ftest.cli.output import to_stdout
+from ftest.cli.output import to_stdout, warn
 
 
 def judge(
@@ -24,12 +24,16 @@ def judge(
     """Score a judge of free text on labelled pairs, and list what it gets wrong."""
     from ftest.adapters.files.judge_pairs import load_pairs
     from ftest.adapters.files.ontologies import load_ontology
+    from ftest.runner.grading import Grading
     from ftest.runner.judge_check import check_judge
+    from ftest.runner.measure import with_judge
 
     vocabulary = judging.applied_to(load_ontology(ontology))
     labelled = load_pairs(pairs)
-    with judging.opened(model.settings(), cache) as (model_judge, name):
-        verdicts = check_judge([pair for pair, _ in labelled], vocabulary, model_judge)
+    with with_judge(
+        Grading(judge_name=judging.kind), judging.settings(model.settings()), cache, warn
+    ) as grading:
+        verdicts = check_judge([pair for pair, _ in labelled], vocabulary, grading.judge)
     kinds = {
         (False, True): "MISSED",
         (True, False): "FALSELY EQUAL",
@@ -43,4 +47,4 @@ def judge(
         if outcome
     )
     wrong = ", ".join(f"{outcomes.count(kind)} {kind.lower()}" for kind in dict.fromkeys(kinds.values()))
-    to_stdout(f"judge {name}: {outcomes.count(None)}/{len(outcomes)} right; {wrong}")
+    to_stdout(f"judge {grading.judge_name}: {outcomes.count(None)}/{len(outcomes)} right; {wrong}")

@@ -6,9 +6,10 @@ from typer import Exit, Option
 
 from ftest.cli.flags import ModelFlags, Paths, SourceFlags
 from ftest.cli.grading_flags import GateFlags, JudgeFlags, ScoringFlag, scoring_method
-from ftest.cli.output import to_stderr, to_stdout
+from ftest.cli.output import to_stderr, to_stdout, warn
 from ftest.cli.run_outputs import OutputFlags
 from ftest.core.errors import InputError
+from ftest.core.phrasing import counted
 
 
 def run(
@@ -43,11 +44,12 @@ def run(
     """
     from ftest.adapters.files.atomic import ensure_writable
     from ftest.adapters.files.ontologies import load_ontology
-    from ftest.cli.run_checks import ensure_gates_can_work, passes, read_baseline, rewrite_recorded
-    from ftest.cli.running import answerers, carry_out, selected
-    from ftest.core.results.run import Run
+    from ftest.cli.progress import watching
+    from ftest.runner.gating import Gating, read_baseline
     from ftest.runner.grading import Grading
-    from ftest.runner.runs import Plan
+    from ftest.runner.measure import Measurement, measure
+    from ftest.runner.selection import selected
+    from ftest.runner.updating import rewrite_recorded
 
     method, gates = scoring_method(scoring), gate.gates()
     if method == "classic" and judge.judge not in (None, "table", "exact"):
@@ -67,33 +69,32 @@ def run(
     fixtures = sets[0][1]
     for path in dict.fromkeys(fixture.path for fixture in fixtures if update):
         ensure_writable(path)
-    before = read_baseline(baseline) if baseline else None
-    runs: list[Run] = []
-    with (
-        judge.opened(model.all_settings(source.jobs)[0], source.cache) as (model_judge, judge_name),
-        answerers(fixtures, model, source) as everyone,
-    ):
-        grading = Grading(method, model_judge, judge_name, review_below)
-        for one, its_fixtures in sets:
-            ensure_gates_can_work(gates, before, its_fixtures, one, grading)
-        # One model is finished, and let go, before the next: a server loads them on demand.
-        for answerer, held in everyone:
-            with held:
-                for one, its_fixtures in sets:
-                    if not any(done.interrupted for done in runs):
-                        plan = Plan(
-                            its_fixtures, one, answerer, grading, source.jobs, repeat, source.together
-                        )
-                        runs.append(carry_out(plan, quiet=output.quiet))
+    sources, gating = source.sources(model), Gating(gates, read_baseline(baseline) if baseline else None)
+    grading = Grading(method, None, judge.kind, review_below)
+    measurement = Measurement(
+        sets,
+        sources,
+        grading,
+        judge.settings(sources.models[0]),
+        gating,
+        source.jobs,
+        repeat,
+        source.together,
+    )
+    runs = measure(measurement, warn, lambda plan: watching(plan, quiet=output.quiet))
     try:
         output.write_files(runs)
-        if update:
-            rewrite_recorded(fixtures, runs[0])
+        if update and (updated := rewrite_recorded(fixtures, runs[0], warn)):
+            to_stderr(f"updated `recorded` in {counted(updated, 'fixture')}")
     finally:
         output.print(runs)
     if any(done.interrupted for done in runs):
         to_stderr("interrupted")
         raise Exit(130)
-    verdicts = [passes(done, gates, before, to_stderr if output.json else to_stdout) for done in runs]
-    if not all(verdicts) or any(fixture.failures for done in runs for fixture in done.fixtures):
+    verdicts = [verdict for done in runs for verdict in gating.verdicts(done, warn)]
+    for verdict in verdicts:
+        (to_stderr if output.json else to_stdout)(verdict.line)
+    if not all(verdict.holds for verdict in verdicts) or any(
+        fixture.failures for done in runs for fixture in done.fixtures
+    ):
         raise Exit(1)

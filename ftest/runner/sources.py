@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
+from ftest.adapters.user_function import load_function
 from ftest.core.errors import InputError
 from ftest.core.records.extraction import Context
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
+from ftest.core.request.settings import ModelSettings
 from ftest.core.results.run import Drift, Source
 from ftest.runner.extractors import (
     Extractor,
@@ -22,6 +24,8 @@ from ftest.runner.extractors import (
 if TYPE_CHECKING:
     from ftest.adapters.model.client import ModelClient
 
+Warn = Callable[[str], None]
+
 
 @dataclass(frozen=True)
 class Answerer:
@@ -29,6 +33,7 @@ class Answerer:
     name: str
     extractor: Callable[[Fixture, int], Extractor]  # for a fixture and a repeat
     drift: Callable[[], Drift | None] = lambda: None
+    close: Callable[[], None] = lambda: None
 
     @property
     def sees_context(self) -> bool:
@@ -36,9 +41,47 @@ class Answerer:
         return self.source in ("live", "extractor")
 
 
+@dataclass(frozen=True)
+class Sources:
+    """The models to ask, unless one of the others stands in for them."""
+
+    models: Sequence[ModelSettings]
+    cache: Path | None = None
+    replay: bool = False
+    extractor: str | Callable[[Context], object] | None = None
+    gold: bool = False
+
+    def __post_init__(self) -> None:
+        given = {"-replay": self.replay, "-extractor": self.extractor, "-gold": self.gold}
+        chosen = [flag for flag, value in given.items() if value]
+        if len(chosen) > 1:
+            raise InputError(f"{' and '.join(chosen)} each stand in for the model: choose one")
+        if chosen and len(self.models) > 1:
+            raise InputError(f"several -model flags need a live run, without {chosen[0]}")
+
+    def answerers(self, fixtures: Sequence[Fixture], ontology: Ontology, warn: Warn) -> list[Answerer]:
+        if self.replay:
+            return [from_recordings(fixtures)]
+        if self.gold:
+            return [from_gold(fixtures, ontology)]
+        if self.extractor:
+            return [from_function(self.extractor)]
+        from ftest.adapters.model.client import ModelClient
+        from ftest.runner.listing import require_listing
+
+        clients = [ModelClient(settings, self.cache, warn) for settings in self.models]
+        if len(clients) > 1:
+            require_listing(clients)
+        return list(map(from_model, clients))
+
+
 def from_model(client: "ModelClient") -> Answerer:
     return Answerer(
-        "live", model_name(client), lambda _, repeat: model_extractor(client, repeat), client.drift
+        "live",
+        model_name(client),
+        lambda _, repeat: model_extractor(client, repeat),
+        client.drift,
+        client.close,
     )
 
 
@@ -48,7 +91,9 @@ def model_name(client: "ModelClient") -> str:
     return PurePath(model).name if client.embedded and not model.startswith("hf:") else model
 
 
-def from_function(function: Callable[[Context], object], name: str) -> Answerer:
+def from_function(given: str | Callable[[Context], object]) -> Answerer:
+    function = load_function(given) if isinstance(given, str) else given
+    name = given if isinstance(given, str) else getattr(given, "__name__", "extractor")
     return Answerer("extractor", name, lambda *_: function_extractor(function))
 
 
