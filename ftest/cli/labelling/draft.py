@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-from ftest.cli.labelling.progress_note import ProgressNote
 from ftest.cli.labelling.review import Item, Part, Review, handles_in, rehandled
 from ftest.core.records.facts import USER, Entity, Followup, Statement, as_kind
 from ftest.core.records.fixture import ANYONE, Fixture, Gold, GoldStatement
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
+from ftest.core.records.progress_note import ProgressNote
 from ftest.core.values import fold
 from ftest.runner.state import ConversationState
 

@@ -6,12 +6,12 @@ from ftest.adapters.files.open_fixture import OpenFixture, Unfit
 from ftest.cli.labelling.console import ENTER, Console
 from ftest.cli.labelling.draft import Draft, needs_draft, user_turns
 from ftest.cli.labelling.forms import Forms
-from ftest.cli.labelling.progress_note import ProgressNote
 from ftest.cli.labelling.review import Item, Part, Review
 from ftest.cli.output import to_stderr
 from ftest.core.phrasing import counted
 from ftest.core.records.fixture import Gold, GoldStatement
 from ftest.core.records.ontology import Ontology
+from ftest.core.records.progress_note import ProgressNote
 
 _ALWAYS = {"a": "add", "u": "undo", "q": "quit"}
 _ON_AN_ITEM = {ENTER: "keep", "f": "fix", "d": "drop", **_ALWAYS}
