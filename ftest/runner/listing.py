@@ -7,7 +7,7 @@ from threading import Lock
 from ftest.adapters.model.client import ModelClient
 from ftest.core.errors import InputError
 from ftest.core.phrasing import nearest
-from ftest.core.request.drift import is_listed
+from ftest.core.request.drift import listed_as
 
 
 def require_listing(clients: Sequence[ModelClient]) -> None:
@@ -29,9 +29,13 @@ def _ensure_listed(clients: Sequence[ModelClient]) -> None:
     if listed is None:
         return
     faults = []
+    first_names: dict[str, str] = {}
     for name in (client.settings.model for client in served):
-        if not is_listed(name, listed):
+        entry = listed_as(name, listed)
+        if entry is None:
             offered = nearest(name, listed) or ", ".join(listed[:10]) or "nothing"
             faults.append(f"-model {name}: {served[0].where} does not list it; it has {offered}")
+        elif (first := first_names.setdefault(entry, name)) != name:
+            faults.append(f"-model {name} and -model {first} are one model at {served[0].where}: {entry}")
     if faults:
         raise InputError(*faults)

@@ -46,6 +46,15 @@ def test_the_request_and_its_usage(client_of):
     )
 
 
+@pytest.mark.parametrize(
+    "usage", [{"completion_tokens_details": {"reasoning_tokens": 7}}, {"reasoning_tokens": 7}]
+)
+def test_reasoning_tokens_are_counted(client_of, usage):
+    with in_turn((200, {**completion("fine"), "usage": usage})) as model:
+        counted = ask(client_of(model.url)).usage
+    assert (counted + counted).reasoning_tokens == 14
+
+
 def test_thinking_sets_every_servers_switch(client_of):
     with in_turn(FINE) as model:
         ask(client_of(model.url, thinking=True, schema=False))
@@ -211,6 +220,24 @@ def test_a_prompt_cut_by_the_server_is_noticed(client_of):
         ("a", "b.gguf", ["b.gguf"], Drift("a", "b.gguf")),
         ("a", "a", ["a:7b"], Drift("a", None)),
         ("a", "a", ["owner/a"], Drift("a", None)),
+        ("gpt-4o", "gpt-4o-2024-08-06", ["gpt-4o-mini", "gpt-4o"], None),
+        ("gpt-4", "gpt-4-0613", ["gpt-4"], None),
+        ("openai/gpt-4o", "gpt-4o-2024-08-06", ["openai/gpt-4o"], None),
+        ("sonnet-4-5", "sonnet-4-5-20250929", ["b", "sonnet-4-5-20250929"], None),
+        ("large-latest", "large-2411", ["large-latest"], None),
+        ("gemini-pro", "gemini-pro", ["models/b", "models/gemini-pro"], None),
+        ("models/gemini-pro", "gemini-pro", ["models/b", "models/gemini-pro"], None),
+        ("owner/a-8bit", "owner/a-8bit", ["a-8bit"], None),
+        ("/models/a-8bit/", "/models/a-8bit/", ["a-8bit"], None),
+        ("owner/a-8bit", "owner/a-8bit", ["default", "a-8bit"], Drift("owner/a-8bit", None)),
+        ("owner/a-8bit", "owner/a-8bit", ["a-4bit"], Drift("owner/a-8bit", None)),
+        ("owner/a", "owner/a", ["other/a"], Drift("owner/a", None)),
+        ("owner/a", "other/a", [], Drift("owner/a", "other/a")),
+        ("gpt-4o", "gpt-4o-mini", [], Drift("gpt-4o", "gpt-4o-mini")),
+        ("gpt-4o", "gpt-4o-mini-2024-07-18", [], Drift("gpt-4o", "gpt-4o-mini-2024-07-18")),
+        ("a-2024-05-13", "a-2024-08-06", [], Drift("a-2024-05-13", "a-2024-08-06")),
+        ("Qwen3-4B", "Qwen3-4B", ["Qwen3-4B-2507"], Drift("Qwen3-4B", None)),
+        ("owner/R1", "owner/R1", ["owner/R1-0528"], Drift("owner/R1", None)),
     ],
 )
 def test_drift(client_of, asked, answered, listed, drift):

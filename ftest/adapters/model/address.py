@@ -6,36 +6,33 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
+from ftest.adapters.model.masking import masked_words
 from ftest.core.errors import InputError
 from ftest.core.printable import printable
+from ftest.core.request.settings import KEY_VARIABLE
 
 _LOCAL_SUFFIXES = (".localhost", ".local", ".lan", ".internal", ".home", ".home.arpa", ".ts.net")
+_KEY_NAMES = "key|token|secret|sig"  # of a query's parameters; a change here would empty users' caches
+_LOGIN_NAMES = "pass|pwd|auth|credential|code"
 
 
 @dataclass(frozen=True)
 class Address:
     base: str  # up to `/chat/completions`, with no password or query: safe to show
     local: bool
+    identity: str = field(
+        repr=False
+    )  # for the cache: the same however the URL was spelt, and whatever the key
+    key_variable: str
     query: str = field(default="", repr=False)
     authorization: str | None = field(default=None, repr=False)
     secrets: tuple[str, ...] = field(default=(), repr=False)
 
-    @property
-    def identity(self) -> str:
-        """For the cache: the same however the URL was spelt, and whatever the key."""
-        return f"{self.base}?{self.redacted(self.query)}"
-
     def path(self, route: str) -> str:
         return f"{route}?{self.query}" if self.query else route
 
-    def redacted(self, text: str) -> str:
-        """Servers quote a key that they refuse."""
-        for secret in self.secrets:
-            text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", "***", text)
-        return text
 
-
-def parse_address(url: str, api_key: str | None = None) -> Address:
+def parse_address(url: str, api_key: str | None = None, key_variable: str = KEY_VARIABLE) -> Address:
     """Takes the full chat URL, a base URL, or only `host:port`."""
     url = url.strip()
     try:
@@ -51,18 +48,27 @@ def parse_address(url: str, api_key: str | None = None) -> Address:
     path = path.removesuffix("/chat/completions") if path else "/v1"
     key, password = (api_key or "").strip(), unquote(parts.password or "")
     if not (key.isascii() and key.isprintable()):
-        raise InputError("AATOOLKIT_FTEST_API_KEY has characters that an HTTP header cannot hold")
+        raise InputError(f"{key_variable} has characters that an HTTP header cannot hold")
     login = ""
     if parts.username or password:
         login = base64.b64encode(f"{unquote(parts.username or '')}:{password}".encode()).decode()
-    in_query = re.findall(r"(?i)(?:key|token|secret|sig)\w*=([^&]+)", parts.query)
+    base = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
+    keys = [secret for secret in (key, password, login, *_values(parts.query, _KEY_NAMES)) if secret]
+    token = "" if password else parts.username or ""  # as in https://TOKEN@host
+    written = [*keys, token, parts.password or "", *_values(parts.query, _LOGIN_NAMES)]
     return Address(
-        base=f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}",
+        base=base,
         local=_is_local(host),
+        identity=f"{base}?{masked_words(parts.query, keys)}",
+        key_variable=key_variable,
         query=parts.query,
         authorization=f"Bearer {key}" if key else f"Basic {login}" if login else None,
-        secrets=tuple(secret for secret in (key, password, login, *in_query) if secret),
+        secrets=tuple(dict.fromkeys(filter(None, (*written, *map(unquote, written))))),
     )
+
+
+def _values(query: str, names: str) -> list[str]:
+    return re.findall(rf"(?i)(?:{names})\w*=([^&]+)", query)
 
 
 def _is_local(host: str) -> bool:

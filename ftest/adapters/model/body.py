@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 _TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
+# A gateway puts its provider's own words in `metadata.raw`.
+_COMPLAINT_KEYS = ("error", "detail", "message", "msg", "metadata", "raw")
 
 
 def parse_body(data: bytes) -> Any:
@@ -34,10 +36,10 @@ def complaint(body: object, depth: int = 0) -> str:
         return "; ".join(filter(None, (complaint(item, depth + 1) for item in body[:10])))
     if depth == 4 or not isinstance(body, dict):
         return ""
-    words = (complaint(body.get(key), depth + 1) for key in ("error", "detail", "message", "msg"))
+    words = (complaint(body.get(key), depth + 1) for key in _COMPLAINT_KEYS)
     said = ": ".join(filter(None, words))
     place = body.get("loc")
-    about = place[1] if isinstance(place, list) and len(place) > 1 else body.get("param")
+    about = ".".join(map(str, place[1:6])) if isinstance(place, list) else body.get("param")
     return f"{said} ({about})" if isinstance(about, str) and about not in said else said
 
 

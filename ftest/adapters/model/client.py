@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 from ftest.adapters.model.address import parse_address
 from ftest.adapters.model.cache import Cache, Call, cache_key
 from ftest.adapters.model.embedded import embedded_model
+from ftest.adapters.model.masking import mask_reply, masked_fields
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.records.extraction import Usage
-from ftest.core.request.body import chat_request, rejection_warning, seems_cut
+from ftest.core.request.body import chat_request, seems_cut
 from ftest.core.request.drift import is_listed, same_model
+from ftest.core.request.rejection import rejection_warning
 from ftest.core.request.settings import ModelSettings
 from ftest.core.results.run import Drift
 
@@ -26,8 +28,9 @@ _THINKING_WITH_SCHEMA = "on some servers a schema leaves a model no room to thin
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    body: dict[str, Any]
+    body: dict[str, Any]  # with no key or password in it
     usage: Usage
+    rejected: tuple[str, ...] = ()  # `rejection.as_sent` makes of these the request that was sent
 
 
 class ModelClient:
@@ -43,7 +46,7 @@ class ModelClient:
         self.settings = settings
         self.before_call: Callable[[], None] = lambda: None  # a check that a reply from the cache can skip
         self._embedded = embedded_model(settings)
-        self._address = parse_address(settings.url, settings.api_key)
+        self._address = parse_address(settings.url, settings.api_key, settings.key_variable)
         self._cache = Cache(cache, self._warn_once) if cache else None
         self._warn, self._progress = warn, progress
         self._warned: dict[str, object] = {}
@@ -63,6 +66,12 @@ class ModelClient:
     def where(self) -> str:
         """The endpoint, safe to show."""
         return "llama.cpp, embedded" if self._embedded else self._address.base
+
+    @property
+    def public_settings(self) -> ModelSettings:
+        """The settings, safe to save."""
+        extra_body = masked_fields(self.settings.extra_body, self._address.secrets)
+        return replace(self.settings, url=self.where, api_key=None, extra_body=extra_body)
 
     def complete(
         self,
@@ -115,6 +124,8 @@ class ModelClient:
         )
         with self._cache.reserved(key):
             if kept := self._cache.get(key):
+                if mask_reply(kept.body, self._address.secrets, request):  # an older ftest kept it unmasked
+                    self._cache.put(key, kept)
                 return kept, True
             call = self._call(request)
             self._cache.put(key, call)
@@ -127,19 +138,20 @@ class ModelClient:
         with self._embedded.free_slots if self._embedded else nullcontext():
             completion = endpoint.complete(request, self._progress)
         self._called = True
+        mask_reply(completion.body, self._address.secrets, request)
         unlisted = self._cache is not None and not self._is_listed()
         return Call(completion.body, completion.seconds, completion.rejected, unlisted)
 
     def _reply(self, call: Call, from_cache: bool) -> Reply:
-        for field in call.rejected:
-            self._warn_once(rejection_warning(field))
+        for part in call.rejected:
+            self._warn_once(rejection_warning(part))
         answered = call.body.get("model")
         named = isinstance(answered, str) and answered and not self._embedded
         if named and not same_model(self.settings.model, str(answered)):
             self._answered_as = answered
         if call.unlisted:
             self._unlisted = True
-        return Reply(call.body, _usage(call, from_cache))
+        return Reply(call.body, _usage(call, from_cache), call.rejected)
 
     def _is_listed(self) -> bool:
         """mlx-serve answers any name with its default model and echoes the name; only its list tells."""
@@ -200,6 +212,7 @@ def _usage(call: Call, from_cache: bool) -> Usage:
         return int(value) if isinstance(value, int | float) and 0 <= value < 1e12 else 0
 
     cached = count("usage", "prompt_tokens_details", "cached_tokens")
+    reasoning = count("usage", "completion_tokens_details", "reasoning_tokens")
     return Usage(
         calls=1,
         calls_from_cache=int(from_cache),
@@ -207,4 +220,5 @@ def _usage(call: Call, from_cache: bool) -> Usage:
         cached_tokens=cached or count("timings", "cached_n") or count("timings", "cache_n"),
         completion_tokens=count("usage", "completion_tokens"),
         seconds=call.seconds,
+        reasoning_tokens=reasoning or count("usage", "reasoning_tokens"),
     )

@@ -13,7 +13,7 @@ from ftest.adapters.model.body import is_completion
 from ftest.adapters.model.failures import RequestFailure
 from ftest.adapters.model.transport import Connections
 from ftest.core.errors import EndpointError
-from ftest.core.request.body import rejected_fields, without
+from ftest.core.request.rejection import as_sent, rejected_parts
 
 ATTEMPTS = 3
 FIRST_PAUSE = 0.5
@@ -30,7 +30,7 @@ Progress = Callable[[int], None]
 class Completion:
     body: dict[str, Any]
     seconds: float  # of the attempt that worked
-    rejected: tuple[str, ...] = ()  # fields that it was made without
+    rejected: tuple[str, ...] = ()  # the parts of the request that it was made without
 
 
 class Endpoint:
@@ -77,14 +77,14 @@ class Endpoint:
         self._connections.close()
 
     def _negotiate(self, request: Mapping[str, Any], progress: Progress | None) -> Completion:
-        """Leaves out the fields that the server objects to. They stay out only if that helped."""
+        """Changes what the server objects to. A change is kept only if it helped."""
         rejected = self._rejected
         while True:
-            sent = without(request, rejected) if rejected else request
+            sent = as_sent(request, rejected)
             try:
                 body, seconds = self._persist(json.dumps(sent, separators=(",", ":")).encode(), progress)
             except RequestFailure as fault:
-                more = rejected_fields(sent, fault.detail) if fault.status in (400, 422, 501) else []
+                more = rejected_parts(sent, fault.detail) if fault.status in (400, 422, 501) else []
                 if not more:
                     raise
                 rejected = (*rejected, *more)
@@ -135,7 +135,7 @@ class Endpoint:
         if since is None or started < since or self._closed.is_set():
             return False
         probe = {"model": request["model"], "messages": [{"role": "user", "content": "Hi"}], "max_tokens": 1}
-        data = json.dumps(without(probe, self._rejected)).encode()
+        data = json.dumps(as_sent(probe, self._rejected)).encode()
         try:
             self._attempt(data, min(self._timeout, PROBE_SECONDS), None)
         except RequestFailure as fault:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from ftest.adapters.model.address import Address
 from ftest.adapters.model.body import complaint
+from ftest.adapters.model.masking import masked_message
 from ftest.core.printable import printable
 from ftest.core.reply.read import TOO_LARGE
 from ftest.core.request.body import is_overflow
@@ -64,7 +65,7 @@ class RequestFailure(Exception):
 
     def message(self, address: Address, timeout: float) -> str:
         where = address.base
-        detail = printable(address.redacted(self.detail)[:300]).rstrip(". ")
+        detail = printable(masked_message(self.detail, address.secrets)[:300]).rstrip(". ")
         if self.kind in ("unreachable", "silent"):
             return _unreachable(where, detail)
         if self.kind == "timeout":
@@ -76,13 +77,13 @@ class RequestFailure(Exception):
         if self.kind == "oversize":
             return f"{where}: {TOO_LARGE}"
         what = "with no chat completion" if self.status < 300 else f"HTTP {self.status}"
-        return f"{where} answered {what}{': ' if detail else ''}{detail}. {self._remedy()}"
+        return f"{where} answered {what}{': ' if detail else ''}{detail}. {self._remedy(address)}"
 
-    def _remedy(self) -> str:
+    def _remedy(self, address: Address) -> str:
         if is_overflow(self.detail):
             return "Give the server a larger context, or lower -max-tokens"
         if self.status in (401, 403):
-            return "Put the server's key in AATOOLKIT_FTEST_API_KEY"
+            return f"Put the server's key in {address.key_variable}"
         if 300 <= self.status < 400:
             return "ftest follows no redirects; if that is the right address, give it as -url"
         if self.status == 429:

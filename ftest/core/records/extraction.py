@@ -30,6 +30,7 @@ class Usage:
     cached_tokens: int = 0  # of the prompt, from the server's cache
     completion_tokens: int = 0
     seconds: float = 0.0
+    reasoning_tokens: int = 0  # of the completion, where the server counts them
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -39,6 +40,7 @@ class Usage:
             self.cached_tokens + other.cached_tokens,
             self.completion_tokens + other.completion_tokens,
             self.seconds + other.seconds,
+            self.reasoning_tokens + other.reasoning_tokens,
         )
 
 

@@ -1,23 +1,16 @@
-"""The body of a chat request, and what to leave out when a server rejects it."""
+"""The body of a chat request, and the signs that it did not fit the server's context."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ftest.core.request.settings import ModelSettings
 
-_THINKING_SWITCHES = ("enable_thinking", "chat_template_kwargs", "reasoning_effort")
+ESSENTIAL = ("model", "messages")
+
 _SMALLEST_CUT = 1000  # tokens; no server has a smaller context
 _MOST_CHARACTERS_A_TOKEN = 6  # prose has about 4
-_ESSENTIAL = ("model", "messages")
-# Other words by which servers refer to a field.
-_ALIASES = {
-    "response_format": r"json[_ ]schema|structured outputs?|grammar",
-    "reasoning_effort": r"reasoning (?:effort|value)|reasoning\.effort|support thinking|think value",
-    "stream": r"streaming",
-}
 _OVERFLOW = re.compile(r"context[ _](?:length|size|window)|too (?:large|long)|too many tokens", re.I)
-_UNNAMED = re.compile(r"(?:unknown|unrecogni[sz]ed|unexpected|extra|additional|unsupported) \w", re.I)
 
 
 def chat_request(
@@ -49,7 +42,7 @@ def chat_request(
 def _with_extra(request: dict[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
     """The user's fields win, and null removes one of ours."""
     for key, value in extra.items():
-        if value is None and key not in _ESSENTIAL:
+        if value is None and key not in ESSENTIAL:
             request.pop(key, None)
         elif key == "chat_template_kwargs" and isinstance(value, Mapping):
             request[key] = {**request[key], **value}
@@ -58,16 +51,6 @@ def _with_extra(request: dict[str, Any], extra: Mapping[str, Any]) -> dict[str, 
     if "max_completion_tokens" in extra and "max_tokens" not in extra:
         del request["max_tokens"]
     return request
-
-
-def without(request: Mapping[str, Any], rejected: Collection[str]) -> dict[str, Any]:
-    """The request less the rejected fields. The token limit is kept, under its newer name."""
-    kept = dict(request)
-    if "max_tokens" in rejected and "max_tokens" in kept:
-        kept["max_completion_tokens"] = kept["max_tokens"]
-    if "stream" in rejected:
-        kept.pop("stream_options", None)
-    return {key: value for key, value in kept.items() if key not in rejected}
 
 
 def is_overflow(complaint: str) -> bool:
@@ -79,27 +62,3 @@ def seems_cut(messages: Sequence[Mapping[str, Any]], prompt_tokens: int) -> bool
     """Whether the server read too few tokens for this prompt. Ollama cuts what overflows, silently."""
     characters = sum(len(str(message.get("content"))) for message in messages)
     return _SMALLEST_CUT <= prompt_tokens < characters / _MOST_CHARACTERS_A_TOKEN
-
-
-def rejected_fields(request: Mapping[str, Any], complaint: str) -> list[str]:
-    """The fields of the request that a server's complaint is about, of those it can do without."""
-    if is_overflow(complaint):
-        return []
-    said = complaint.partition("'input':")[0]  # there pydantic starts to quote the request
-    optional = [key for key in request if key not in _ESSENTIAL]
-    # A complaint may go on to name other fields, such as those it accepts, so only the first counts.
-    if optional and (named := re.search(rf"\b(?:{'|'.join(map(re.escape, optional))})\b", said)):
-        return [named[0]]
-    meant = [key for key in optional if key in _ALIASES and re.search(_ALIASES[key], said, re.I)]
-    if not meant and _UNNAMED.search(said):
-        return [key for key in _THINKING_SWITCHES if key in request]
-    return meant[:1]
-
-
-def rejection_warning(field: str) -> str:
-    consequences = {
-        "max_tokens": "it is sent as `max_completion_tokens`",
-        "response_format": "it is left out, so replies are not held to the schema",
-        "temperature": "it is left out, so the server's own temperature applies",
-    }
-    return f"the server rejects the request field `{field}`; {consequences.get(field, 'it is left out')}"

@@ -6,6 +6,7 @@ from typing import Any
 
 DEFAULT_URL = "http://127.0.0.1:1234/v1/chat/completions"
 DEFAULT_MODEL = "mlx-community/gemma-4-31b-it-8bit"
+KEY_VARIABLE = "AATOOLKIT_FTEST_API_KEY"
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class ModelSettings:
     schema: bool = True
     extra_body: Mapping[str, Any] = field(default_factory=dict)
     jobs: int = 1  # requests that may be in flight at once
+    key_variable: str = KEY_VARIABLE  # where a message tells the user to put the key
 
 
 def from_environment(
@@ -30,5 +32,5 @@ def from_environment(
     return ModelSettings(
         model=model or environment.get("AATOOLKIT_FTEST_MODEL") or DEFAULT_MODEL,
         url=url or environment.get("AATOOLKIT_FTEST_URL") or DEFAULT_URL,
-        api_key=environment.get("AATOOLKIT_FTEST_API_KEY") or None,
+        api_key=environment.get(KEY_VARIABLE) or None,
     )
