@@ -1,7 +1,7 @@
-"""Get SmolLM2 from the model hub, convert it to GGUF, and serve it on a loopback port.
+"""Get SmolLM2 or SmolLM3 from the model hub, convert it to GGUF, and serve it on a loopback port.
 
-    python tests/servers/smollm2.py 1.7B --port 8080
-    python tests/servers/smollm2.py 1.7B --convert-only
+    python tests/servers/smollm2.py 3B --port 8080
+    python tests/servers/smollm2.py 3B --convert-only
 
 Needs the `local` extra and the `gguf` package. Converted files are kept in ~/.cache/ftest/models.
 """
@@ -10,45 +10,62 @@ import argparse
 import contextlib
 import json
 import os
+import re
 import signal
 import sys
 import time
 import urllib.request
 from pathlib import Path
+from typing import NamedTuple
 
-SIZES = ("135M", "360M", "1.7B")
+
+class Model(NamedTuple):
+    name: str
+    architecture: str = "llama"
+    pre_tokenizer: str = "smollm"
+    precision: str = "Q8_0"  # of the layers; the embeddings always keep 8 bits
+
+
+SIZES = {
+    **{size: Model(f"SmolLM2-{size}-Instruct") for size in ("135M", "360M", "1.7B")},
+    "3B": Model("SmolLM3-3B", "smollm3", "smaug-bpe", "Q4_0"),
+}
 MODELS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ftest" / "models"
-SLOT_TOKENS = 4096
+SLOT_TOKENS = 6144
 
 
 def gguf_path(size):
-    """The model as an 8-bit GGUF file, downloaded and converted on first use."""
-    target = MODELS / f"SmolLM2-{size}-Instruct-q8_0.gguf"
+    """The model as a GGUF file, downloaded and converted on first use."""
+    model = SIZES[size]
+    target = MODELS / f"{model.name}-{model.precision.lower()}.gguf"
     if not target.exists():
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         from huggingface_hub import snapshot_download
 
-        wanted = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
-        source = Path(snapshot_download(f"HuggingFaceTB/SmolLM2-{size}-Instruct", allow_patterns=wanted))
-        print(f"converting SmolLM2-{size} to GGUF", file=sys.stderr)
+        wanted = ["config.json", "model*.safetensors", "tokenizer*.json", "chat_template.jinja"]
+        source = Path(snapshot_download(f"HuggingFaceTB/{model.name}", allow_patterns=wanted))
+        print(f"converting {model.name} to GGUF", file=sys.stderr)
         MODELS.mkdir(parents=True, exist_ok=True)
         unfinished = target.with_suffix(f".{os.getpid()}.part")
-        convert(source, unfinished)
+        convert(model, source, unfinished)
         unfinished.replace(target)
     return target
 
 
-def convert(source, target):
+def convert(model, source, target):
     import gguf
 
     config = json.loads((source / "config.json").read_text("utf-8"))
-    writer = gguf.GGUFWriter(target, "llama")
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+    writer = gguf.GGUFWriter(target, model.architecture)
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{model.precision}"])
     describe_network(writer, config)
+    writer.add_tokenizer_pre(model.pre_tokenizer)
     describe_tokenizer(writer, source, config)
+    writer.add_chat_template(chat_template(source))
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    for name, weights in tensors(source / "model.safetensors"):
+    files = sorted(source.glob("model*.safetensors"))
+    for name, weights in (tensor for file in files for tensor in tensors(file)):
         if count := heads.get(name.split(".")[-2]):
             # The hub keeps a head's rotary pairs in two halves; llama.cpp wants them side by side.
             weights = weights.reshape(count, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
@@ -56,7 +73,7 @@ def convert(source, target):
         if weights.ndim == 1:
             writer.add_tensor(renamed, weights)
         else:
-            kind = gguf.GGMLQuantizationType.Q8_0
+            kind = gguf.GGMLQuantizationType[model.precision if renamed.startswith("blk.") else "Q8_0"]
             writer.add_tensor(renamed, gguf.quantize(weights, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -81,22 +98,30 @@ def describe_tokenizer(writer, source, config):
     import gguf
 
     tokenizer = json.loads((source / "tokenizer.json").read_text("utf-8"))
-    vocabulary, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
+    merges = tokenizer["model"]["merges"]
+    added = {token["content"]: token for token in tokenizer["added_tokens"]}
+    vocabulary = tokenizer["model"]["vocab"] | {text: token["id"] for text, token in added.items()}
     tokens = sorted(vocabulary, key=vocabulary.get)
-    special = {token["content"] for token in tokenizer["added_tokens"]}
+    kinds = {
+        text: gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
+        for text, token in added.items()
+    }
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens]
-    )
+    writer.add_token_types([kinds.get(text, gguf.TokenType.NORMAL) for text in tokens])
     writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(
-        json.loads((source / "tokenizer_config.json").read_text("utf-8"))["chat_template"]
-    )
+
+
+def chat_template(source):
+    own_file = source / "chat_template.jinja"
+    if not own_file.exists():
+        return json.loads((source / "tokenizer_config.json").read_text("utf-8"))["chat_template"]
+    # SmolLM3's tells the model the clock's date. That contradicts a fixture's `today`, and would give
+    # other replies tomorrow.
+    return re.sub(r".*(strftime_now|Today Date).*\n", "", own_file.read_text("utf-8"))
 
 
 def tensors(path):
@@ -131,14 +156,14 @@ def serve(size, port, slots):
 
     params = xllamacpp.CommonParams()
     params.model.path = str(gguf_path(size))
-    params.model_alias = {f"SmolLM2-{size}-Instruct"}
+    params.model_alias = {SIZES[size].name}
     params.hostnames, params.port = ["127.0.0.1"], port
     params.n_parallel, params.n_ctx = slots, slots * SLOT_TOKENS
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = os.cpu_count()
     params.verbosity = 1
     server = xllamacpp.Server(params)
     wait_until_loaded(server.listening_address)
-    print(f"READY -url {server.listening_address}/v1 -model SmolLM2-{size}-Instruct", flush=True)
+    print(f"READY -url {server.listening_address}/v1 -model {SIZES[size].name}", flush=True)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: os._exit(0))
     while True:
