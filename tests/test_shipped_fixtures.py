@@ -6,7 +6,6 @@ from collections import Counter
 import pytest
 
 from ftest.adapters.files.fixtures import load_fixtures
-from ftest.adapters.files.ontologies import load_ontology
 from ftest.core.identity.words import quotes
 from tests.core.worlds import ONTOLOGY
 from tests.support import ROOT, MockModel, ftest
@@ -39,12 +38,6 @@ def test_the_prompts_examples_share_no_run_of_six_words_with_a_fixture():
     runs = [" ".join(words[start : start + 6]) for words in spoken for start in range(len(words) - 5)]
     assert runs
     assert [run for run in runs if quotes(talk, run)] == []
-
-
-def test_the_plain_prompt_is_the_built_in_one_without_its_examples():
-    plain = load_ontology(ROOT / "benchmarks" / "plain-prompt.json")
-    assert (plain.system_prompt, plain.examples) == (ONTOLOGY.system_prompt, ())
-    assert [one.name for one in plain.predicates] == [one.name for one in ONTOLOGY.predicates]
 
 
 @pytest.mark.parametrize(

@@ -100,3 +100,70 @@ def test_all_faults_come_at_once(tmp_path):
     with pytest.raises(InputError) as caught:
         load_ontology(write(tmp_path / "o.json", {**LEAST, "predicates": predicates}))
     assert len(caught.value.faults) == 2
+
+
+def extended(tmp_path, **keys):
+    return load_ontology(write(tmp_path / "o.json", {"extends": "built-in", **keys}))
+
+
+def test_extending_adds_to_every_part(tmp_path):
+    base = load_ontology(None)
+    mine = extended(
+        tmp_path,
+        predicates=["likes", "school"],
+        entity_types=["Carer"],
+        people=["carer"],
+        system_prompt="Mind the school.",
+        examples=[example(predicate="school")],
+        region="GB",
+    )
+    assert (mine.predicates[:-1], mine.predicates[-1].name) == (base.predicates, "school")
+    assert mine.entity_types == (*base.entity_types, "Carer")
+    assert [mine.is_person(name) for name in ("Person", "Carer", "Group")] == [True, True, False]
+    assert mine.system_prompt == f"{base.system_prompt}\nMind the school."
+    assert (mine.examples[:-1], mine.examples[-1].text, mine.region) == (base.examples, "I like figs.", "GB")
+
+
+def test_an_override_changes_only_the_keys_that_it_gives(tmp_path):
+    mine = extended(
+        tmp_path,
+        predicates=[
+            {"name": "Birthday", "description": "no year"},
+            {"name": "role", "synonyms": {"doctor": ["GP"]}},
+            {"name": "spouse_of", "value": "boolean"},
+        ],
+    )
+    birthday, role, spouse = map(mine.predicate, ("birthday", "role", "spouse_of"))
+    assert (birthday.name, birthday.value, birthday.single) == ("birthday", "month_day", True)
+    assert birthday.description == "no year"
+    assert (role.synonyms["doctor"], role.synonyms["lawyer"]) == (("physician", "GP"), ("attorney",))
+    assert (spouse.value, spouse.symmetric) == ("boolean", False)
+
+
+def test_an_inherited_example_that_an_override_makes_wrong_is_left_out(tmp_path):
+    mine = extended(tmp_path, predicates=[{"name": "role", "choices": ["baker", "nurse"]}])
+    roles = [s.value for one in mine.examples for s in one.result.statements if s.predicate == "role"]
+    assert roles == ["baker"]
+
+
+def test_a_path_is_counted_from_the_file_that_names_it(tmp_path):
+    (tmp_path / "sub").mkdir()
+    write(tmp_path / "sub" / "first.json", {**LEAST, "region": "GB"})
+    write(tmp_path / "sub" / "second.json", {"extends": "first.json", "predicates": ["due"]})
+    mine = extended(tmp_path, extends="sub/second.json", predicates=["size"])
+    assert ([one.name for one in mine.predicates], mine.region) == (["likes", "due", "size"], "GB")
+
+
+@pytest.mark.parametrize(
+    ("other", "fault"),
+    [
+        ({"extends": "./o.json"}, r"other\.json:\d+: .*in a circle"),
+        ({"extends": "other.json"}, r"other\.json:\d+: .*in a circle"),
+        ({"extends": "bilt-in"}, r'other\.json:\d+: "extends" is "built-in" or a path, and there is no file'),
+        ({**LEAST, "region": "Narnia"}, r"other\.json:\d+: unknown region"),
+    ],
+)
+def test_a_fault_behind_extends_names_its_own_file(tmp_path, other, fault):
+    write(tmp_path / "other.json", other)
+    with pytest.raises(InputError, match=fault):
+        extended(tmp_path, extends="other.json")

@@ -250,7 +250,7 @@ def test_together_carries_the_known_entities_and_grades_each_alone(tmp_path):
         run = json.loads(
             ftest("run", "-together", "-json", write(tmp_path / "s.jsonl", talks), model=model).stdout
         )
-    assert "e1 = Ruta (resolved)" in last_message(model.requests[1])
+    assert "e1 = Ruta, my aunt (resolved)" in last_message(model.requests[1])
     assert "May 9" not in last_message(model.requests[1])
     assert [(f["perfect"], len(f["facts"]["statements"])) for f in run["fixtures"]] == [(True, 1), (True, 1)]
 

@@ -54,7 +54,7 @@ def test_attrs_takes_any_key_unless_the_examples_show_which():
 def test_an_inverse_is_offered_only_if_an_example_uses_it():
     shown = Example("My son.", result(who("e1", "my son"), says("e1", "child_of", "user")))
     for examples, offered in (((), False), ((shown,), True)):
-        ontology = replace(ONTOLOGY, examples=examples)
+        ontology = replace(ONTOLOGY, system_prompt="Extract.", examples=examples)
         statement = reply_schema(ontology)["properties"]["statements"]["items"]
         assert ("child_of" in statement["properties"]["predicate"]["enum"]) == offered
         assert ("child_of" in messages(Context("Hi.", (), (), None, ontology))[0]["content"]) == offered

@@ -25,6 +25,8 @@ from ftest.core.records.fixture import Speaker
 from ftest.core.records.ontology import PEOPLE, ValueKind
 
 MAX_TURNS = 5000
+ESSENTIAL_KEYS = ("predicates", "entity_types", "system_prompt")
+"""What an ontology must have, unless it extends another."""
 
 _SCALARS = ["string", "number", "boolean", "null"]
 _RowText = Annotated[
@@ -98,6 +100,8 @@ class ExampleFile(FileObject):
     speaker: Annotated[Speaker, one_of("speaker", Speaker)] = "user"
     before: list[TurnFile] = Field(default_factory=list, description="The turns that came first.")
     known: list[EntityFile] = Field(default_factory=list, description="The entities known by then.")
+    open_gaps: Texts = Field(default_factory=list, description="Flagged by then, and not answered.")
+    answered_gaps: Texts = Field(default_factory=list, description="Flagged by then, and answered.")
     today: Day | None = None
 
 
@@ -114,9 +118,14 @@ class OntologyFile(FileObject):
 
     json_schema: str | None = Field(None, alias="$schema")
     notes: Text | None = None
+    extends: str | None = Field(
+        None, description="The ontology that this one adds to: `built-in`, or a path from this file's folder."
+    )
     # A plain name is passed through as a str.
-    predicates: list[Annotated[PredicateFile, WrapValidator(_name_or_declaration)]] = Field(min_length=1)
-    entity_types: Texts = Field(min_length=1)
+    predicates: list[Annotated[PredicateFile, WrapValidator(_name_or_declaration)]] = Field(
+        default_factory=list
+    )
+    entity_types: Texts = Field(default_factory=list)
     people: Texts | None = Field(
         None, description=f"The entity types that are people. Left out: {', '.join(PEOPLE)}."
     )
@@ -124,9 +133,11 @@ class OntologyFile(FileObject):
         list[str],
         BeforeValidator(_prompt_lines),
         WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}}),
-    ] = Field(description="Text, or a list of lines.")
+    ] = Field(default_factory=list, description="Text, or a list of lines.")
     examples: list[ExampleFile] = Field(default_factory=list)
-    region: str = Field("US", description="A country code. It settles phone numbers, and dates like 03/04.")
+    region: str | None = Field(
+        None, description="A country code, by default US. It settles phone numbers, and dates like 03/04."
+    )
 
 
 def kind_of_file(data: object) -> str:
@@ -138,6 +149,6 @@ def kind_of_file(data: object) -> str:
         return "row"
     if "$defs" in keys:
         return "schema"
-    if len(keys & {"predicates", "entity_types", "system_prompt"}) > 1:
+    if "extends" in keys or len(keys & set(ESSENTIAL_KEYS)) > 1:
         return "ontology"
     return "saved run" if "format" in keys and keys & {"fixtures", "runs"} else "fixture"

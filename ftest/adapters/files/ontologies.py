@@ -1,15 +1,18 @@
 """An ontology from a file, or the built-in one."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ftest.adapters.bundled import bundled
 from ftest.adapters.files import jsonc
 from ftest.adapters.files.faults import MAX_FAULTS, Fault, located, repeated_keys, validated
+from ftest.adapters.files.fields import plain_word
 from ftest.adapters.files.gold import OntologyTerms
-from ftest.adapters.files.models import ExampleFile, OntologyFile, PredicateFile, kind_of_file
+from ftest.adapters.files.models import ESSENTIAL_KEYS, ExampleFile, OntologyFile, PredicateFile, kind_of_file
 from ftest.adapters.files.results import EntityFile, ResultFile
 from ftest.adapters.files.text import line_at, read_text
 from ftest.core.errors import InputError
@@ -17,77 +20,142 @@ from ftest.core.phrasing import advice, quoted
 from ftest.core.printable import printable
 from ftest.core.records.facts import Entity, Followup, Result, Statement
 from ftest.core.records.fixture import Turn
+from ftest.core.records.gaps import Gaps
 from ftest.core.records.ontology import Example, Ontology, Predicate, ValueKind
 from ftest.core.values import fold
 
-_BUILT_IN = "built-in"
+BUILT_IN = "built-in"
+
+_NOTHING = Ontology((), (), "")  # what an ontology with no `extends` adds to
 
 
 def load_ontology(path: str | Path | None) -> Ontology:
     """The ontology in a file; the built-in one for None."""
-    return _built_in() if path is None else _read(str(path), str(path), _built_in())
+    return _built_in() if path is None else _load(str(path), ())
+
+
+def read_ontology(text: str, source: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> Ontology:
+    """`source` names the text in faults. A path in `extends` starts from `folder`, and may not lead back
+    to the files that are being read, `within`."""
+    try:
+        data, repeated = jsonc.parse(text)
+    except jsonc.JsonError as error:
+        raise InputError(printable(f"{source}:{line_at(text, error.offset)}: {error}")) from None
+    if kind_of_file(data) == "row" or (isinstance(data, dict) and "turns" in data):
+        raise InputError(f"{source}:1: this is a fixture, not an ontology")
+    faults = repeated_keys(repeated)
+    file = validated(OntologyFile, data, faults)
+    base = _base(file, folder, within, faults) if file else None
+    ontology = _ontology(file, base, source, faults) if file and base else None
+    if faults or ontology is None:
+        raise InputError(*located(faults[:MAX_FAULTS], text, source))
+    return ontology
 
 
 @cache
 def _built_in() -> Ontology:
-    return _read(str(bundled("ontology.json")), _BUILT_IN, None)
+    return read_ontology(read_text(bundled("ontology.json")).text, BUILT_IN)
 
 
-def _read(path: str, source: str, built_in: Ontology | None) -> Ontology:
-    text = read_text(path).text
-    try:
-        data, repeated = jsonc.parse(text)
-    except jsonc.JsonError as error:
-        raise InputError(printable(f"{path}:{line_at(text, error.offset)}: {error}")) from None
-    if kind_of_file(data) == "row" or (isinstance(data, dict) and "turns" in data):
-        raise InputError(f"{path}:1: this is a fixture, not an ontology")
-    faults = repeated_keys(repeated)
-    file = validated(OntologyFile, data, faults)
-    ontology = _ontology(file, source, built_in, faults) if file else None
-    if faults or ontology is None:
-        raise InputError(*located(faults[:MAX_FAULTS], text, path))
-    return ontology
+def _load(path: str, within: tuple[str, ...]) -> Ontology:
+    real = os.path.realpath(path)
+    folder = Path(real if os.path.islink(path) else path).parent
+    return read_ontology(read_text(path).text, path, folder, (*within, real))
 
 
-def _ontology(file: OntologyFile, source: str, built_in: Ontology | None, faults: list[Fault]) -> Ontology:
-    prompt = "\n".join(file.system_prompt)
-    if not prompt.strip():
-        faults.append((("system_prompt",), '"system_prompt" is empty'))
-    types = {name.strip().casefold(): name.strip() for name in file.entity_types}
+def _base(file: OntologyFile, folder: Path, within: tuple[str, ...], faults: list[Fault]) -> Ontology | None:
+    """The ontology that the file adds to; None after a fault."""
+    if file.extends is None:
+        faults += _lacking(file)
+        return _NOTHING
+    if plain_word(file.extends) in (plain_word(BUILT_IN), "builtin"):
+        return _built_in()
+    path = str(folder / os.path.expanduser(file.extends.strip()))
+    if not os.path.isfile(path):
+        cause = f'"extends" is {quoted(BUILT_IN)} or a path, and there is no file {quoted(path)}'
+    elif os.path.realpath(path) in within:
+        cause = f'"extends" goes round in a circle, back to {quoted(path)}'
+    else:
+        return _load(path, within)
+    faults.append((("extends",), cause))
+    return None
+
+
+def _lacking(file: OntologyFile) -> Iterator[Fault]:
+    parts = (file.predicates, file.entity_types, "".join(file.system_prompt).strip())
+    for key, part in zip(ESSENTIAL_KEYS, parts, strict=True):
+        if key not in file.model_fields_set:
+            yield (), f'the top level has no "{key}"'
+        elif not part:
+            yield (key,), f'"{key}" is empty'
+
+
+def _ontology(file: OntologyFile, base: Ontology, source: str, faults: list[Fault]) -> Ontology:
+    types = {name.strip().casefold(): name.strip() for name in (*base.entity_types, *file.entity_types)}
     if "" in types:
         faults.append((("entity_types",), "an entity type is empty"))
-    predicates = _predicates(file.predicates, built_in, faults)
-    ontology = Ontology(predicates, tuple(types.values()), prompt, (), _region(file.region, faults), source)
+    ontology = Ontology(
+        _predicates(file.predicates, base, faults),
+        tuple(types.values()),
+        "\n".join([base.system_prompt, *file.system_prompt] if base.system_prompt else file.system_prompt),
+        region=_region(file.region, faults) if file.region else base.region,
+        source=source,
+    )
     words = OntologyTerms(ontology, faults)
-    examples = [_example(example, ("examples", n), words) for n, example in enumerate(file.examples)]
-    if file.people is not None:
-        people = [words.entity_type(name, ("people", n)) for n, name in enumerate(file.people)]
-        ontology = replace(ontology, people=tuple(people))
-    return replace(ontology, examples=tuple(examples))
+    inherited = [example for example in base.examples if _still_right(example, ontology)]
+    own = [_example(example, ("examples", n), words) for n, example in enumerate(file.examples)]
+    people = [words.entity_type(name, ("people", n)) for n, name in enumerate(file.people or ())]
+    if file.extends or file.people is None:
+        people = [*base.people, *people]
+    return replace(ontology, examples=(*inherited, *own), people=tuple(dict.fromkeys(people)))
 
 
-def _predicates(
-    items: list[PredicateFile], built_in: Ontology | None, faults: list[Fault]
-) -> tuple[Predicate, ...]:
-    predicates: dict[str, Predicate] = {}
+def _still_right(example: Example, ontology: Ontology) -> bool:
+    """An override can take away a choice or an inverse that an inherited example uses."""
+    words = OntologyTerms(ontology, [])
+    for statement in example.result.statements:
+        predicate = words.predicate(statement.predicate, ())
+        if statement.value:
+            words.value(predicate, statement.value, ())
+    return not words.faults
+
+
+def _predicates(items: list[PredicateFile], base: Ontology, faults: list[Fault]) -> tuple[Predicate, ...]:
+    own: dict[str, Predicate] = {}
     plain: set[str] = set()
     item: PredicateFile | str
     for index, item in enumerate(items):
         path = ("predicates", index)
-        predicate = _plain(item.strip(), built_in) if isinstance(item, str) else _declared(item)
-        key = predicate.name.casefold()
-        if key in predicates and not (isinstance(item, str) and key in plain):
-            faults.append((path, f"repeated predicate {quoted(predicate.name)}"))
+        name = (item if isinstance(item, str) else item.name).strip()
+        key, inherited = name.casefold(), base.predicate(name)
+        if key in own and not (isinstance(item, str) and key in plain):
+            faults.append((path, f"repeated predicate {quoted(name)}"))
         if isinstance(item, str):
             plain.add(key)
+            predicate = inherited or _plain(name)
+        else:
+            predicate = _overridden(inherited, item) if inherited else _declared(item)
         faults += [((*path, at), cause) for at, cause in _contradictions(predicate)]
-        predicates.setdefault(key, predicate)
-    return tuple(predicates.values())
+        own.setdefault(key, predicate)
+    return tuple(({one.name.casefold(): one for one in base.predicates} | own).values())
 
 
-def _plain(name: str, built_in: Ontology | None) -> Predicate:
-    declared = built_in and built_in.predicate(name)
+def _plain(name: str) -> Predicate:
+    declared = _built_in().predicate(name)
     return replace(declared, name=name) if declared else Predicate(name, plain=True)
+
+
+def _overridden(inherited: Predicate, item: PredicateFile) -> Predicate:
+    """Only the keys given change, and synonyms are added. Another kind of value starts afresh."""
+    declared = _declared(item)
+    if declared.value != inherited.value and (item.value or declared.value != "text"):
+        return replace(declared, name=inherited.name)
+    synonyms = {} if item.choices else dict(inherited.synonyms)
+    for value, words in declared.synonyms.items():
+        synonyms[value] = (*synonyms.get(value, ()), *words)
+    given: dict[str, Any] = {key: getattr(declared, key) for key in item.model_fields_set - {"name"}}
+    given.update(synonyms=synonyms, plain=inherited.plain and not item.value)
+    return replace(inherited, **given)
 
 
 def _declared(item: PredicateFile) -> Predicate:
@@ -146,6 +214,7 @@ def _example(item: ExampleFile, path: jsonc.Path, words: OntologyTerms) -> Examp
         tuple(Turn(turn.speaker, turn.text) for turn in item.before),
         _entities(item.known, (*path, "known"), words),
         item.today,
+        Gaps(tuple(item.open_gaps), tuple(item.answered_gaps)),
     )
 
 

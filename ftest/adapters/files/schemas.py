@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from ftest.adapters.files.models import FixtureFile, OntologyFile, RowFile
+from ftest.adapters.files.models import ESSENTIAL_KEYS, FixtureFile, OntologyFile, RowFile
 
 Schema = dict[str, Any]
 
@@ -37,6 +37,7 @@ def ontology_schema() -> Schema:
     schema = _generated(OntologyFile, "ftest ontology")
     predicates = schema["properties"]["predicates"]
     predicates["items"] = {"anyOf": [{"type": "string"}, predicates["items"]]}
+    schema["anyOf"] = [{"required": list(ESSENTIAL_KEYS)}, {"required": ["extends"]}]
     return schema
 
 

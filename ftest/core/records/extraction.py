@@ -1,11 +1,12 @@
 """What an extractor is given for one turn, and what comes of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
 from ftest.core.records.facts import Entity, Result
 from ftest.core.records.fixture import Turn
+from ftest.core.records.gaps import Gaps
 from ftest.core.records.ontology import Ontology
 
 FailureKind = Literal["reply", "endpoint"]
@@ -20,6 +21,7 @@ class Context:
     known: tuple[Entity, ...]
     today: date | None
     ontology: Ontology
+    gaps: Gaps = field(default_factory=Gaps)
 
 
 @dataclass(frozen=True, slots=True)

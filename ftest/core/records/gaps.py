@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 _NAME = ("name", "first_name", "firstname", "given_name", "full_name", "fullname", "identity", "called")
 _RELATION = ("relation", "rel", "relationship", "relations", "related", "kinship", "family_relation")
@@ -13,6 +14,13 @@ _VARIANTS = {
     "phone_number": "phone",
     "email_address": "email",
 }
+
+
+class Gaps(NamedTuple):
+    """The gaps that have been flagged so far, oldest first: `e1.name`."""
+
+    open: tuple[str, ...] = ()
+    answered: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=4096)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from ftest.core.records.facts import Entity, Result
 from ftest.core.records.fixture import Turn
+from ftest.core.records.gaps import Gaps
 
 ValueKind = Literal[
     "text", "choice", "boolean", "number", "month_day", "date", "time", "phone", "email", "pronoun", "rrule",
@@ -46,6 +47,7 @@ class Example:
     before: tuple[Turn, ...] = ()
     known: tuple[Entity, ...] = ()
     today: date | None = None
+    gaps: Gaps = field(default_factory=Gaps)
 
 
 @dataclass(frozen=True, eq=False)
