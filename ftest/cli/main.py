@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from keyword import iskeyword
 
 import typer
 
@@ -15,8 +16,8 @@ from ftest.cli.spelling import GoStyleCommand
 from ftest.core.errors import EndpointError, InputError
 
 COMMANDS = (
-    "record", "label", "check", "run", "compare", "report", "audit", "judge", "cypher", "load", "doctor",
-    "init", "schema",
+    "import", "record", "label", "check", "run", "compare", "report", "audit", "judge", "cypher", "load",
+    "doctor", "init", "schema",
 )  # fmt: skip
 
 
@@ -39,7 +40,8 @@ def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
         """
 
     for name in commands:
-        function = getattr(import_module(f"ftest.cli.{name}"), name)
+        identifier = f"{name}_" if iskeyword(name) else name
+        function = getattr(import_module(f"ftest.cli.{identifier}"), identifier)
         app.command(name, cls=GoStyleCommand)(with_groups(function))
     return app
 

@@ -3,6 +3,7 @@
 import os
 import secrets
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,13 +12,13 @@ from ftest.core.errors import InputError
 PRIVATE = 0o600
 
 
-def write_atomically(path: str | Path, data: str | bytes) -> None:
+def write_atomically(path: str | Path, data: str | bytes | Iterable[bytes]) -> None:
     """Replace the file's contents. A symbolic link stays a link, and the file keeps its mode."""
     content = data.encode("utf-8", "backslashreplace") if isinstance(data, str) else data
     try:
         if _is_stream(path):
             with open(path, "ab") as stream:
-                stream.write(content)
+                stream.writelines(_pieces(content))
         else:
             replace_file(Path(os.path.realpath(path)), content)
     except OSError as error:
@@ -43,7 +44,9 @@ def ensure_writable(path: str | Path) -> None:
         raise _unwritable(path, error.strerror) from error
 
 
-def replace_file(target: Path, content: bytes, *, new_mode: int = 0o666, synced: bool = True) -> None:
+def replace_file(
+    target: Path, content: bytes | Iterable[bytes], *, new_mode: int = 0o666, synced: bool = True
+) -> None:
     old = target.stat() if target.exists() else None
     draft = _draft_beside(target)
     try:
@@ -51,7 +54,7 @@ def replace_file(target: Path, content: bytes, *, new_mode: int = 0o666, synced:
         with open(
             draft, "xb", opener=lambda name, flags: os.open(name, flags, PRIVATE if old else new_mode)
         ) as out:
-            out.write(content)
+            out.writelines(_pieces(content))
             out.flush()
             if synced:
                 os.fsync(out.fileno())
@@ -62,6 +65,10 @@ def replace_file(target: Path, content: bytes, *, new_mode: int = 0o666, synced:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _pieces(content: bytes | Iterable[bytes]) -> Iterable[bytes]:
+    return [content] if isinstance(content, bytes) else content
 
 
 def _draft_beside(target: Path) -> Path:

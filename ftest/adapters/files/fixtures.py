@@ -16,6 +16,7 @@ from ftest.adapters.files.gold import (
 from ftest.adapters.files.models import Described, FixtureFile, RowFile, kind_of_file
 from ftest.adapters.files.results import RecordedFile
 from ftest.adapters.files.text import filled_lines, is_json_lines, line_at, read_text
+from ftest.adapters.logs.recognise import faults_of_file
 from ftest.core.errors import InputError
 from ftest.core.printable import printable
 from ftest.core.records.facts import Result
@@ -170,7 +171,7 @@ class _Loader:
         except InputError as error:
             if isinstance(error, _NotAFixture) and not named:
                 return False
-            self.faults += error.faults
+            self.faults += faults_of_file(path, error)
         except MemoryError:
             self.faults.append(f"{path}: there is not enough memory to read it")
         self._seen.add(real)

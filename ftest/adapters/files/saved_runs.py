@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from ftest.adapters.logs.recognise import faults_of_file
 from ftest.core.errors import InputError
 from ftest.core.results.run import Run
 from ftest.core.results.run_json import FORMAT, ShapeError, read_runs
@@ -33,7 +34,7 @@ def load_all(paths: Sequence[str | Path]) -> list[Run]:
         try:
             runs += load_runs(path)
         except InputError as error:
-            faults += error.faults
+            faults += faults_of_file(str(path), error)
     if faults:
         raise InputError(*faults)
     return runs

@@ -1,0 +1,1 @@
+"""Chat logs, as other programs export them, read into conversations."""

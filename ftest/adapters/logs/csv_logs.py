@@ -1,0 +1,137 @@
+"""Messages from a table with a row a message, and its columns found by their names."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import get_args
+
+from ftest.adapters.files.text import MAX_FILE_BYTES
+from ftest.adapters.logs.messages import NONE, Field, LeftOut, LogSettings, Message, plain
+from ftest.core.errors import InputError
+from ftest.core.phrasing import quoted
+
+_SEPARATORS = ",;\t|"
+_TITLE_LINES = 50  # the most that may stand above the header
+_FIELDS: tuple[Field, ...] = get_args(Field)
+_WITHOUT = {
+    "conversation": f", or give {NONE} if the file is one conversation",
+    "role": f", or give {NONE} if every row is the user's",
+}
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    separator: str
+    cells: list[str]
+    settings: LogSettings
+
+    def fitting(self, wanted: Field) -> list[int]:
+        """The columns whose names fit best."""
+        ranks = (
+            [column for column, cell in enumerate(self.cells) if plain(cell) in rank]
+            for rank in self.settings.names(wanted)
+        )
+        return next(filter(None, ranks), [])
+
+    @property
+    def recognised(self) -> int:
+        return sum(bool(self.fitting(wanted)) for wanted in _FIELDS)
+
+
+def find_header(lines: Iterable[str], settings: LogSettings) -> Header | None:
+    """The line, and the separator, that give the most known names; failing that, the most cells."""
+    headers = (
+        Header(number, separator, _cells(line, separator), settings)
+        for number, line in enumerate(islice(lines, _TITLE_LINES), 1)
+        for separator in _SEPARATORS
+        if line.strip()
+    )
+    return max(headers, key=_likelihood, default=None)
+
+
+def _likelihood(header: Header) -> tuple[int, int]:
+    return header.recognised, 0 if header.recognised > 1 else sum(map(bool, header.cells))
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def csv_messages(
+    lines: Iterator[str], path: str, settings: LogSettings, left_out: LeftOut
+) -> Iterator[Message]:
+    top = list(islice(lines, _TITLE_LINES))
+    header = find_header(top, settings)
+    if header is None:
+        return
+    columns = _columns(header, path)
+    clock = _clock_column(header, columns)
+    left_out["line", "above the header"] += sum(
+        any(_cells(line, header.separator)) for line in top[: header.line - 1]
+    )
+    name = ""
+    for line, cells in _rows(chain(top[header.line :], lines), header, path):
+        row = {wanted: cells[column] for wanted, column in columns.items()}
+        name = row.get("conversation") or name  # a spreadsheet may give it only on its first row
+        date = row.get("date", "")
+        if date and clock is not None and ":" not in date:
+            date = f"{date} {cells[clock]}"
+        yield Message(line, name, name, row.get("role", "user"), row["text"], date)
+
+
+def _columns(header: Header, path: str) -> dict[Field, int]:
+    fitting = {wanted: header.fitting(wanted) for wanted in _FIELDS}
+    columns = {wanted: found[0] for wanted, found in fitting.items() if found}
+    used = {*columns.values(), _clock_column(header, columns)}
+    # With no column to spare, there is none that could tell conversations apart.
+    spare = any(cell and column not in used for column, cell in enumerate(header.cells))
+    needed = {"text": True, "role": True, "conversation": spare, "date": False}
+    faults = []
+    for wanted, found in fitting.items():
+        given = header.settings.columns.get(wanted)
+        if len(found) > 1:
+            names = " or ".join(quoted(header.cells[column]) for column in found)
+            faults.append(f"the {wanted} could be in {names}; choose with -{wanted}-column")
+        elif not found and given and (given != NONE or wanted == "text"):
+            faults.append(f"-{wanted}-column: no column is called {quoted(given)}")
+        elif not found and not given and needed[wanted]:
+            faults.append(
+                f"no {wanted} column is known; name it with -{wanted}-column{_WITHOUT.get(wanted, '')}"
+            )
+    if faults:
+        shown = ", ".join(quoted(cell) for cell in header.cells[:30] if cell)
+        raise InputError(
+            *(f"{path}:{header.line}: {fault}" for fault in (*faults, f"the header has {shown}"))
+        )
+    return columns
+
+
+def _clock_column(header: Header, columns: dict[Field, int]) -> int | None:
+    """A column of times beside the column of dates."""
+    times = (column for column, cell in enumerate(header.cells) if plain(cell) == "time")
+    return next((column for column in times if column not in columns.values()), None)
+
+
+def _rows(lines: Iterable[str], header: Header, path: str) -> Iterator[tuple[int, list[str]]]:
+    """The first line and the cells of each row that is neither empty nor the header again."""
+    csv.field_size_limit(MAX_FILE_BYTES)
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
+    width, line = len(header.cells), header.line + 1
+    try:
+        for row in reader:
+            cells = [cell.strip().lstrip("\ufeff") for cell in row] + [""] * (width - len(row))
+            if any(cells[width:]):
+                raise InputError(
+                    f"{path}:{line}: the row has more cells than the header; "
+                    f"text that holds {header.separator!r} needs double quotes around it"
+                )
+            if any(cells) and cells[:width] != header.cells:
+                yield line, cells
+            line = header.line + reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f'{path}:{line}: a quoted cell is not closed where it ends; write "" for a quote within one'
+        ) from None

@@ -1,0 +1,93 @@
+"""A set of fixtures that imported conversations are added to, each once and under a name of its own."""
+
+import hashlib
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from ftest.adapters.files.atomic import write_atomically
+from ftest.adapters.files.fixture_edit import FileChanged
+from ftest.adapters.files.fixtures import load_fixtures
+from ftest.adapters.files.text import LINE_END, MAX_FILE_BYTES, FileText, read_text
+from ftest.adapters.logs.conversations import Conversation
+from ftest.adapters.logs.messages import LeftOut
+from ftest.core.errors import InputError
+from ftest.core.records.fixture import Turn
+from ftest.core.records.ontology import Ontology
+
+_NUMBERED = re.compile(r" \(\d+\)$")
+
+
+class GrowingSet:
+    def __init__(self, path: str, ontology: Ontology, left_out: LeftOut) -> None:
+        self._path, self._left_out = path, left_out
+        self._old = self._on_disk()
+        fixtures = load_fixtures([path], ontology) if self._old and self._old.text.strip() else []
+        self._names = Counter(fixture.name for fixture in fixtures)
+        self._old_turns = {fixture.name: fixture.turns for fixture in fixtures}
+        self._old_talk = {_digest(fixture.turns) for fixture in fixtures}
+        self._held = {(_NUMBERED.sub("", fixture.name), _digest(fixture.turns)) for fixture in fixtures}
+        self.conversations = self.turns = self.undated = self.renamed = 0  # of what was added
+
+    def add(self, conversations: Iterable[Conversation]) -> None:
+        """All of the new ones or, if reading them fails, none. With nothing new, the file is not touched."""
+        lines = (self._line(one) for one in conversations if self._is_new(one))
+        if first := next(lines, None):
+            write_atomically(self._path, self._contents(chain([first], lines)))
+
+    def _on_disk(self) -> FileText | None:
+        return read_text(self._path) if os.path.exists(self._path) else None
+
+    def _is_new(self, conversation: Conversation) -> bool:
+        digest = _digest(conversation.turns)
+        key = (_NUMBERED.sub("", conversation.id), digest)
+        if key in self._held if conversation.id else digest in self._old_talk:
+            self._left_out["conversation", "that the set already has"] += 1
+            return False
+        old = self._old_turns.get(conversation.id)
+        if old and _digest(old[: len(conversation.turns)]) == _digest(conversation.turns[: len(old)]):
+            self._left_out["conversation", "that the set has at another length"] += 1
+            return False
+        self._held.add(key)
+        return True
+
+    def _line(self, conversation: Conversation) -> str:
+        self.conversations += 1
+        self.turns += len(conversation.turns)
+        self.undated += conversation.today is None
+        name = self._free_name(conversation.id or f"conversation-{len(self._names) + 1}")
+        self.renamed += conversation.id not in ("", name)
+        today = {"today": conversation.today.isoformat()} if conversation.today else {}
+        turns = [{"speaker": turn.speaker, "text": turn.text} for turn in conversation.turns]
+        return json.dumps({"name": name, **today, "turns": turns}, ensure_ascii=False)
+
+    def _free_name(self, wanted: str) -> str:
+        name = wanted
+        while name in self._names:
+            self._names[wanted] += 1
+            name = f"{wanted} ({self._names[wanted]})"
+        self._names[name] = 1
+        return name
+
+    def _contents(self, lines: Iterable[str]) -> Iterator[bytes]:
+        """The old bytes, then the new lines in the same encoding and with the same line ends."""
+        old = self._old or FileText("")
+        newline = found[0] if (found := LINE_END.search(old.text)) else "\n"
+        mark = len(replace(old, text="").encoded())
+        start = replace(old, text=old.text + newline * (old.text[-1:] not in "\r\n")).encoded()
+        size = 0
+        for piece in chain([start], (replace(old, text=line + newline).encoded()[mark:] for line in lines)):
+            size += len(piece)
+            if size > MAX_FILE_BYTES:
+                raise InputError(f"{self._path}: would pass the limit of {MAX_FILE_BYTES >> 20} MB a file")
+            yield piece
+        if self._on_disk() != self._old:
+            raise FileChanged(self._path)
+
+
+def _digest(turns: Sequence[Turn]) -> bytes:
+    return hashlib.sha256(json.dumps([(turn.speaker, turn.text) for turn in turns]).encode()).digest()

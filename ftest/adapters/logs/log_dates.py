@@ -1,0 +1,106 @@
+"""The dates of a log's messages. Whether 03/04 is in March is settled by the log's other dates, or a flag."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+
+from dateutil import parser
+
+from ftest.adapters.logs.messages import NONE, LogSettings
+from ftest.core.errors import InputError
+from ftest.core.phrasing import quoted
+
+ORDERS = ("dmy", "mdy", "ymd")
+
+_NO_DATE = {"", "-", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "\\n", "0"}
+_IN_FIGURES = re.compile(r"(?<![\d:./-])(\d\d?) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
+_COUNT = re.compile(r"(?!20\d{6}(?:\d{6})?$)\d+(?:[.,]\d+)?")  # a number, but not 20260310
+_SPREADSHEET_DAY_0 = datetime(1899, 12, 30)
+_YEARS = range(1970, 2070)
+
+
+class LogDates:
+    """Every date of the log is given to `note` before any is `read`."""
+
+    def __init__(self, path: str, settings: LogSettings) -> None:
+        self._path, self._zone, self._given = path, settings.zone, settings.date_order
+        self._orders = [self._given] if self._given else list(ORDERS)
+        self._narrowed_by = ""
+
+    def note(self, text: str, line: int) -> None:
+        if text.casefold() in _NO_DATE:
+            return
+        possible = [order for order in self._orders if order in _readings(text)]
+        if not possible:
+            raise InputError(f"{self._path}:{line}: {quoted(text)} {self._why_unread(text)}")
+        if possible != self._orders:
+            self._orders, self._narrowed_by = possible, f"{quoted(text)} on line {line}"
+
+    def read(self, text: str, line: int) -> datetime | None:
+        if text.casefold() in _NO_DATE:
+            return None
+        moments = {order: _readings(text)[order] for order in self._orders}
+        moment, *others = moments.values()
+        if any(other != moment for other in others):
+            choices = " or ".join(f"-dates {order} for {one.date()}" for order, one in moments.items())
+            raise InputError(f"{self._path}:{line}: the date {quoted(text)} is ambiguous; give {choices}")
+        return moment.astimezone(self._zone) if self._zone and moment.tzinfo else moment
+
+    def _why_unread(self, text: str) -> str:
+        if not _readings(text):
+            return f"is no date with a year, a month and a day; -date-column {NONE} leaves the dates out"
+        if self._given:
+            return f"is no date under -dates {self._given}"
+        return f"has its day and month in another order than {self._narrowed_by}"
+
+
+@lru_cache(maxsize=1024)
+def _readings(text: str) -> dict[str, datetime]:
+    """What the text means in each order that it can be read in."""
+    found = _IN_FIGURES.search(text)
+    if not found:
+        moment = _moment(text)
+        return dict.fromkeys(ORDERS, moment) if moment else {}
+    clock = f"{text[: found.start()]} {text[found.end() :].removeprefix('T')}".strip(" ,")
+    readings = {}
+    for order in ORDERS:
+        part = dict(zip(order, found.group(1, 3, 4), strict=True))
+        year = part["y"] if len(part["y"]) == 4 else f"20{part['y']}"
+        day = f"{year}-{part['m']:0>2}-{part['d']:0>2}"
+        if len(day) == len("2026-03-10") and _iso(day) and (moment := _moment(f"{day} {clock}".strip())):
+            readings[order] = moment
+    return readings
+
+
+def _moment(text: str) -> datetime | None:
+    try:
+        counted = _COUNT.fullmatch(text)
+        moment = _counted(float(text.replace(",", "."))) if counted else _iso(text) or _in_words(text)
+    except (ValueError, ArithmeticError, OSError):
+        return None
+    return moment if moment and moment.year in _YEARS else None
+
+
+def _iso(text: str) -> datetime | None:
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    return None
+
+
+def _counted(number: float) -> datetime | None:
+    """A spreadsheet's days, or Unix time in seconds or in any thousandth of them."""
+    if number < 100_000:
+        return _SPREADSHEET_DAY_0 + timedelta(days=number)
+    while 1e11 < number < 1e20:
+        number /= 1000
+    return datetime.fromtimestamp(number, UTC) if number > 1e8 else None
+
+
+def _in_words(text: str) -> datetime | None:
+    """dateutil fills in what is missing from a default, so a whole date is one that two defaults agree on."""
+    first, second = (
+        parser.parse(text, default=default, tzinfos=lambda _name, offset: offset)
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+    )
+    return first if first == second else None

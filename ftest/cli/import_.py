@@ -1,0 +1,146 @@
+"""ftest import"""
+
+import io
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import tzinfo
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from ftest.cli.flags import OntologyFlag
+from ftest.cli.output import to_stdout
+from ftest.core.errors import InputError
+from ftest.core.phrasing import counted, quoted, unknown
+
+if TYPE_CHECKING:
+    from ftest.adapters.logs.conversations import Remarks
+    from ftest.adapters.logs.growing_set import GrowingSet
+    from ftest.adapters.logs.messages import Field, LogSettings, Role
+
+
+@dataclass(frozen=True)
+class LogFlags:
+    conversation_column: Annotated[
+        str | None,
+        Option(
+            "-conversation-column", metavar="NAME", help="The conversation's id; none if there is one only."
+        ),
+    ] = None
+    role_column: Annotated[
+        str | None, Option("-role-column", metavar="NAME", help="Who speaks; none if it is always the user.")
+    ] = None
+    text_column: Annotated[str | None, Option("-text-column", metavar="NAME", help="What they say.")] = None
+    date_column: Annotated[
+        str | None, Option("-date-column", metavar="NAME", help="When; none leaves the dates out.")
+    ] = None
+    users: Annotated[
+        list[str] | None,
+        Option("-user", metavar="ROLE", help="A role that means the user, or * for every unknown one."),
+    ] = None
+    assistants: Annotated[
+        list[str] | None, Option("-assistant", metavar="ROLE", help="The same for the assistant.")
+    ] = None
+    systems: Annotated[
+        list[str] | None, Option("-system", metavar="ROLE", help="The same for messages to leave out.")
+    ] = None
+    dates: Annotated[
+        str | None, Option("-dates", metavar="ORDER", help="dmy, mdy or ymd, for dates such as 03/04/2026.")
+    ] = None
+    zone: Annotated[
+        str | None,
+        Option(
+            "-zone", metavar="NAME", help="The speakers' time zone, such as Asia/Tokyo. Default: the log's."
+        ),
+    ] = None
+    encoding: Annotated[
+        str | None, Option("-encoding", metavar="NAME", help="Such as cp1252, for a log that is not Unicode.")
+    ] = None
+
+    def settings(self) -> "LogSettings":
+        from ftest.adapters.logs.log_dates import ORDERS
+        from ftest.adapters.logs.messages import LogSettings, plain
+
+        order = self.dates and self.dates.lower()
+        if order and order not in ORDERS:
+            raise InputError(f"-dates is one of {', '.join(ORDERS)}, not {quoted(self.dates)}")
+        columns: dict[Field, str | None] = {
+            "conversation": self.conversation_column,
+            "role": self.role_column,
+            "text": self.text_column,
+            "date": self.date_column,
+        }
+        roles: dict[Role, list[str] | None] = {
+            "user": self.users,
+            "assistant": self.assistants,
+            "system": self.systems,
+        }
+        return LogSettings(
+            {field: name for field, name in columns.items() if name},
+            {plain(word): role for role, words in roles.items() for word in words or ()},
+            order,
+            self._time_zone(),
+            self._text_encoding(),
+        )
+
+    def _time_zone(self) -> tzinfo | None:
+        import zoneinfo
+
+        try:
+            return zoneinfo.ZoneInfo(self.zone) if self.zone else None
+        except (KeyError, ValueError, OSError):
+            zones = sorted(zoneinfo.available_timezones())
+            raise InputError(f"-zone: {unknown('time zone', self.zone or '', zones)}") from None
+
+    def _text_encoding(self) -> str | None:
+        try:
+            return self.encoding and io.TextIOWrapper(io.BytesIO(), self.encoding).encoding
+        except LookupError:
+            raise InputError(f"-encoding: unknown encoding {quoted(self.encoding)}") from None
+
+
+def import_(
+    logs: Annotated[list[str], Argument(metavar="LOG...", help="OpenAI messages, ShareGPT or CSV.")],
+    output: Annotated[str, Option("-o", metavar="SET.jsonl", help="The set to write. Never overwritten.")],
+    flags: LogFlags,
+    append: Annotated[bool, Option("-append", help="Add the conversations that the set lacks.")] = False,
+    ontology: OntologyFlag = None,
+) -> None:
+    """Turn chat logs into fixtures.
+
+    A conversation's id becomes its name, and its date `today`. System and tool messages are left out, and
+    counted. Columns, keys and roles are found by their usual names; the flags name unusual ones.
+    """
+    from ftest.adapters.files.atomic import ensure_writable
+    from ftest.adapters.files.ontologies import load_ontology
+    from ftest.adapters.files.text import is_json_lines
+    from ftest.adapters.logs.conversations import Remarks, conversations
+    from ftest.adapters.logs.growing_set import GrowingSet
+
+    settings, remarks = flags.settings(), Remarks()
+    if not is_json_lines(output):
+        raise InputError(f"{output}: a set is a .jsonl file")
+    exists = os.path.exists(output)
+    if exists and not append:
+        raise InputError(f"{output}: already exists; -append adds the new conversations to it")
+    ensure_writable(output)
+    fixtures = GrowingSet(output, load_ontology(ontology), remarks.left_out)
+    fixtures.add(one for log in logs for one in conversations(log, settings, remarks))
+    if not fixtures.conversations and not exists:
+        raise InputError(f"{', '.join(logs)}: there is no conversation to import", *_told(fixtures, remarks))
+    what = f"{counted(fixtures.conversations, 'conversation')} with {counted(fixtures.turns, 'turn')}"
+    to_stdout([f"{'added' if exists else 'wrote'} {what} to {output}", *_told(fixtures, remarks)])
+
+
+def _told(fixtures: "GrowingSet", remarks: "Remarks") -> Iterator[str]:
+    for (noun, rest), number in sorted((+remarks.left_out).items()):
+        yield f"left out {counted(number, noun)} {rest}".rstrip()
+    for number, remark in (
+        (remarks.reordered, "put in order of time"),
+        (remarks.several_days, "over several days: `today` is the first"),
+        (fixtures.undated, "with no date: without `today`, a word such as tomorrow is not resolved"),
+        (fixtures.renamed, "with an id that is taken: a number was added to the name"),
+    ):
+        if number:
+            yield f"{counted(number, 'conversation')} {remark}"
