@@ -12,6 +12,7 @@ def check(paths: Paths, ontology: OntologyFlag = None, tags: TagFlag = None) -> 
     from ftest.adapters.files.ontologies import load_ontology
     from ftest.core.phrasing import counted
     from ftest.core.records.grade import QUESTIONS
+    from ftest.core.reply.schema import unoffered_keys
     from ftest.core.scoring.gold_doubts import doubts
     from ftest.runner.grading import Grading
     from ftest.runner.selection import selected
@@ -21,6 +22,8 @@ def check(paths: Paths, ontology: OntologyFlag = None, tags: TagFlag = None) -> 
     for fixture in fixtures:
         for doubt in doubts(fixture, vocabulary):
             warn(f"{fixture.place}: {doubt}")
+    for warning in unoffered_keys(fixtures, vocabulary):
+        warn(warning)
     blanks = list(Grading().blanks(fixtures, vocabulary))
     counts = (
         f"{question} {sum(grade.count(question).gold for _, grade in blanks):,}" for question in QUESTIONS

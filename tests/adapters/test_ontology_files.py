@@ -167,3 +167,11 @@ def test_a_fault_behind_extends_names_its_own_file(tmp_path, other, fault):
     write(tmp_path / "other.json", other)
     with pytest.raises(InputError, match=fault):
         extended(tmp_path, extends="other.json")
+
+
+def test_the_default_is_the_variable_and_a_dict_reads_like_a_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("AATOOLKIT_FTEST_ONTOLOGY", str(write(tmp_path / "o.json", LEAST)))
+    prompts = [load_ontology(given).system_prompt for given in (None, LEAST, "built-in")]
+    assert prompts[0] == prompts[1] == "Extract." != prompts[2]
+    with pytest.raises(InputError, match='<dict>:1: unknown key "regoin"'):
+        load_ontology({**LEAST, "regoin": "GB"})

@@ -47,3 +47,16 @@ def test_init_never_overwrites(tmp_path):
     assert (
         ftest("check", "-ontology", tmp_path / "ontology" / "family.json", tmp_path / "suite").returncode == 0
     )
+
+
+def test_check_warns_of_gold_that_the_schema_cannot_hold(tmp_path):
+    figs = {"subject": "user", "predicate": "likes", "value": "figs"}
+    ontology = {"predicates": ["likes"], "entity_types": ["Person"], "system_prompt": "Give a recurrence."}
+    ontology["examples"] = [{"text": "Figs.", "result": {"statements": [figs]}}]
+    gold = {"statements": [{**figs, "valid_from": "2026-05-01", "recurrence": "FREQ=DAILY"}]}
+    files = (
+        write(tmp_path / "o.json", ontology),
+        write(tmp_path / "a.json", conversation("a", ["Figs."], gold)),
+    )
+    [warning] = ftest("check", "-ontology", *files).stderr.splitlines()
+    assert "a.json, needs `valid_from`" in warning

@@ -1,13 +1,21 @@
 import json
 from dataclasses import replace
 
+import pytest
 from jsonschema import validate
 
+from ftest.adapters.files.fixtures import load_fixtures
+from ftest.core.consolidation.consolidator import remember
 from ftest.core.records.extraction import Context
+from ftest.core.records.facts import result_json
+from ftest.core.records.fixture import Fixture, Gold
 from ftest.core.records.ontology import Example, Predicate
-from ftest.core.reply.schema import reply_schema
+from ftest.core.reply.schema import reply_schema, unoffered_keys
 from ftest.core.request.prompt import messages
+from ftest.core.scoring.gold_turns import as_result
+from ftest.core.scoring.score import score
 from tests.core.worlds import ONTOLOGY, result, says, who
+from tests.support import ROOT
 
 
 def keys(ontology, part):
@@ -58,3 +66,27 @@ def test_an_inverse_is_offered_only_if_an_example_uses_it():
         statement = reply_schema(ontology)["properties"]["statements"]["items"]
         assert ("child_of" in statement["properties"]["predicate"]["enum"]) == offered
         assert ("child_of" in messages(Context("Hi.", (), (), None, ontology))[0]["content"]) == offered
+
+
+def test_the_suites_gold_can_be_written_in_the_schema():
+    suite = load_fixtures([ROOT / "fixtures" / "suite"], ONTOLOGY)
+    for fixture in suite:
+        answer = result_json(as_result(fixture.gold, "Person"))
+        for entity in answer["entities"]:
+            del entity["resolution"]  # it follows from the name
+        answer["followups"] = [
+            {"gap": one["gap"], "priority": one["priority"], "question": "?"} for one in answer["followups"]
+        ]
+        validate(answer, reply_schema(ONTOLOGY))
+    assert list(unoffered_keys(suite, ONTOLOGY)) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "confidence", "unsure"),
+    [("Extract.", None, None), ("Extract.", 0.2, 1), ("Give a confidence.", None, 0)],
+)
+def test_unsure_is_not_measured_where_no_confidence_could_be_given(prompt, confidence, unsure):
+    ontology = replace(ONTOLOGY, system_prompt=prompt)
+    answer = result(replace(says("user", "likes", "figs"), confidence=confidence))
+    grade = score(Fixture("a", (), Gold()), remember([answer], ontology), ontology)
+    assert grade.tallies.get("unsure") == unsure

@@ -16,6 +16,7 @@ FAMILY = Memory(
         person("e3", "my aunt"),
         person("e4", "a neighbour"),
         person("e5", "the choir", type="Group"),
+        person("e6", "my gran", "Rosa"),
     ),
     facts=(
         fact("e1", "birthday", "10-16", ended=2, by=1, source_span="the 16th"),
@@ -30,12 +31,16 @@ FAMILY = Memory(
         fact("e2", "has_activity", "swimming", valid_until="2026-10-14"),
         fact("e2", "has_activity", "skiing", valid_from="2026-10-16"),
         fact("e3", "located_in", "Oslo", ended=2),
+        fact("e6", "nickname", "nana"),
+        fact("e6", "parent_of", object="e3"),
+        fact("e6", "related_to", "carer", object="user", ended=2),
+        fact("e6", "related_to", "grandmother", object="user", turn=2),
     ),
 )
 ANSWERS = {
     "unnamed": [
         {"who": "my kid", "facts": 5, "k": "a/e2"},
-        {"who": "my aunt", "facts": 1, "k": "a/e3"},
+        {"who": "my aunt", "facts": 2, "k": "a/e3"},
         {"who": "a neighbour", "facts": 0, "k": "a/e4"},
     ],
     "next_birthday": [
@@ -49,8 +54,15 @@ ANSWERS = {
         {"value": "08-08", "conversation": "a", "turn": 2, "ended_turn": 3},
         {"value": "01-02", "conversation": "a", "turn": 4},
     ],
+    "related": [
+        {"who": "Rosa", "tie": "grandmother", "whom": "me"},
+        {"who": "Rosa", "tie": "parent", "whom": "my aunt"},
+    ],
     "holds_on": [
         {"who": "Ivo", "predicate": "birthday", "what": "01-02"},
+        {"who": "Rosa", "predicate": "nickname", "what": "nana"},
+        {"who": "Rosa", "predicate": "parent_of", "what": "my aunt"},
+        {"who": "Rosa", "predicate": "related_to", "what": "grandmother of me"},
         {"who": "me", "predicate": "birthday", "what": "in spring"},
         {"who": "me", "predicate": "member_of", "what": "the choir", "valid_from": "after the holidays"},
         {"who": "me", "predicate": "parent_of", "what": "my kid"},

@@ -1,7 +1,8 @@
 """An ontology from a file, or the built-in one."""
 
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -25,16 +26,20 @@ from ftest.core.records.ontology import Example, Ontology, Predicate, ValueKind
 from ftest.core.values import fold
 
 BUILT_IN = "built-in"
+DEFAULT_VARIABLE = "AATOOLKIT_FTEST_ONTOLOGY"
 
 _NOTHING = Ontology((), (), "")  # what an ontology with no `extends` adds to
 
 
-def load_ontology(path: str | Path | None) -> Ontology:
-    """The ontology in a file; the built-in one for None."""
-    return _built_in() if path is None else _load(str(path), ())
+def load_ontology(given: str | Path | Mapping[str, Any] | None) -> Ontology:
+    """From a path, the word `built-in`, or what a file would hold. None is the user's default."""
+    if isinstance(given, Mapping):
+        return _read(json.dumps(dict(given), default=str), "<dict>")
+    path = (os.environ.get(DEFAULT_VARIABLE) or BUILT_IN) if given is None else str(given)
+    return _built_in() if path == BUILT_IN else _load(path, ())
 
 
-def read_ontology(text: str, source: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> Ontology:
+def _read(text: str, source: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> Ontology:
     """`source` names the text in faults. A path in `extends` starts from `folder`, and may not lead back
     to the files that are being read, `within`."""
     try:
@@ -54,13 +59,13 @@ def read_ontology(text: str, source: str, folder: Path = Path(), within: tuple[s
 
 @cache
 def _built_in() -> Ontology:
-    return read_ontology(read_text(bundled("ontology.json")).text, BUILT_IN)
+    return _read(read_text(bundled("ontology.json")).text, BUILT_IN)
 
 
 def _load(path: str, within: tuple[str, ...]) -> Ontology:
     real = os.path.realpath(path)
     folder = Path(real if os.path.islink(path) else path).parent
-    return read_ontology(read_text(path).text, path, folder, (*within, real))
+    return _read(read_text(path).text, path, folder, (*within, real))
 
 
 def _base(file: OntologyFile, folder: Path, within: tuple[str, ...], faults: list[Fault]) -> Ontology | None:

@@ -6,11 +6,13 @@ Keys are in the order of the worked examples, because llama.cpp allows no other.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+from ftest.core.phrasing import counted
 from ftest.core.records.facts import QUALIFIERS, result_json
+from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 
 ENUM_LIMIT = 64  # mlx-serve cannot produce a later value, so a longer list is left to the prompt
@@ -45,6 +47,28 @@ def reply_schema(ontology: Ontology) -> dict[str, Any]:
             _keep_taught(record, ontology)
     lists = {"entities": entity, "statements": statement, "followups": followup}
     return _record({name: {"type": "array", "items": item} for name, item in lists.items()})
+
+
+def statement_keys(ontology: Ontology) -> Collection[str]:
+    """The keys that a model can write in a statement."""
+    keys: Collection[str] = reply_schema(ontology)["properties"]["statements"]["items"]["properties"]
+    return keys
+
+
+def unoffered_keys(fixtures: Sequence[Fixture], ontology: Ontology) -> Iterator[str]:
+    """A warning for each key that gold needs, and that a model held to the schema cannot write."""
+    for key in (one.key for one in QUALIFIERS if one.key not in statement_keys(ontology)):
+        needy = [
+            fixture
+            for fixture in fixtures
+            if fixture.gold and any(getattr(one, key) and not one.optional for one in fixture.gold.statements)
+        ]
+        if needy:
+            yield (
+                f"the gold of {counted(len(needy), 'fixture')}, first {needy[0].place}, needs `{key}`, which "
+                f"the reply's schema does not offer; name it in the prompt of {ontology.source}, or show it "
+                "in an example"
+            )
 
 
 def _attrs(ontology: Ontology) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from ftest.core.records.fixture import Fixture, Gold
 from ftest.core.records.grade import FAULTS, QUESTIONS, TALLIES, Count, Grade, Mark
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
+from ftest.core.reply.schema import statement_keys
 from ftest.core.scoring.align import align
 from ftest.core.scoring.asking import followup_marks
 from ftest.core.scoring.gold_turns import turn_of
@@ -60,11 +61,19 @@ def score(
     return Grade(
         **counts,
         packed=_packed(gold, marks, texts) if counts["statements"].gold > 1 else Count(),
-        tallies={tally.key: sum(map(tally.counts, marks)) for tally in TALLIES},
+        tallies=_tallies(marks, memory, ontology),
         perfect=not any(outcome in (*FAULTS, "unscored") for _, outcome in seen),
         exact=proved,
         marks=marks,
     )
+
+
+def _tallies(marks: Sequence[Mark], memory: Memory, ontology: Ontology) -> dict[str, int]:
+    tallies = {tally.key: sum(map(tally.counts, marks)) for tally in TALLIES}
+    given = any(fact.statement.confidence is not None for fact in memory.facts)
+    if not given and "confidence" not in statement_keys(ontology):
+        del tallies["unsure"]  # 0 would say that the model was sure, when it had no way to say otherwise
+    return tallies
 
 
 def _cautions(memory: Memory, side: Side, texts: Sequence[str], review_below: float) -> Iterator[Mark]:
