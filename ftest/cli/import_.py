@@ -115,7 +115,7 @@ def import_(
     from ftest.adapters.files.atomic import ensure_writable
     from ftest.adapters.files.ontologies import load_ontology
     from ftest.adapters.files.text import is_json_lines
-    from ftest.adapters.logs.conversations import Remarks, conversations
+    from ftest.adapters.logs.conversations import WITHOUT_TEXT, Remarks, conversations
     from ftest.adapters.logs.growing_set import GrowingSet
 
     settings, remarks = flags.settings(), Remarks()
@@ -128,7 +128,9 @@ def import_(
     fixtures = GrowingSet(output, load_ontology(ontology), remarks.left_out)
     fixtures.add(one for log in logs for one in conversations(log, settings, remarks))
     if not fixtures.conversations and not exists:
-        raise InputError(f"{', '.join(logs)}: there is no conversation to import", *_told(fixtures, remarks))
+        hint = "; -text-column names an unusual key" * bool(remarks.left_out[WITHOUT_TEXT])
+        cause = f"{', '.join(logs)}: there is no conversation to import{hint}"
+        raise InputError(cause, *_told(fixtures, remarks))
     what = f"{counted(fixtures.conversations, 'conversation')} with {counted(fixtures.turns, 'turn')}"
     to_stdout([f"{'added' if exists else 'wrote'} {what} to {output}", *_told(fixtures, remarks)])
 

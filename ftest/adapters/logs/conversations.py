@@ -18,10 +18,12 @@ from ftest.adapters.logs.csv_logs import csv_messages
 from ftest.adapters.logs.json_logs import JsonLog
 from ftest.adapters.logs.json_values import json_values
 from ftest.adapters.logs.log_dates import LogDates
-from ftest.adapters.logs.messages import ANY_OTHER, LeftOut, LogSettings, Message
+from ftest.adapters.logs.messages import ANY_OTHER, NONE, LeftOut, LogSettings, Message
 from ftest.core.errors import InputError
 from ftest.core.phrasing import quoted
 from ftest.core.records.fixture import Speaker, Turn
+
+WITHOUT_TEXT = ("message", "with no text")
 
 _JSON_OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[\]{])')
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
@@ -51,20 +53,13 @@ def conversations(path: str, settings: LogSettings, remarks: Remarks) -> Iterato
     """In the order of their first messages."""
     dates = LogDates(path, settings)
     with opened(path, settings) as stream:
-        spoken = _spoken(messages(stream, path, settings, remarks.left_out), path, settings, remarks.left_out)
-        longest, unanswered = 0, False
-        for group in _gathered(spoken, dates):
+        every = _with_ids_checked(messages(stream, path, settings, remarks.left_out), path, settings)
+        for group in _gathered(_spoken(every, path, settings, remarks.left_out), dates):
             said = [_Said(Turn(_speaker(one), one.text), dates.read(one.date, one.line)) for one in group]
-            longest, unanswered = max(longest, len(said)), unanswered or group[0].role == "assistant"
             if reason := _why_unfit([one.turn for one in said]):
                 remarks.left_out["conversation", reason] += 1
             else:
                 yield _conversation(group[0].id, said, remarks)
-    if longest == 1 and unanswered:
-        raise InputError(
-            f"{path}: no two messages belong to one conversation, so the ids may be those of messages; "
-            "name the right column with -conversation-column, or give none if the file is one conversation"
-        )
 
 
 @contextmanager
@@ -90,6 +85,23 @@ def messages(stream: TextIO, path: str, settings: LogSettings, left_out: LeftOut
     return csv_messages(chain(StringIO(start + stream.readline()), stream), path, settings, left_out)
 
 
+def _with_ids_checked(every: Iterator[Message], path: str, settings: LogSettings) -> Iterator[Message]:
+    """An assistant that never answers within a conversation shows that the wrong column was taken."""
+    seen, answers = set(), False
+    for message in every:
+        yield message
+        if message.conversation in seen:
+            yield from every
+            return
+        seen.add(message.conversation)
+        answers = answers or settings.role(message.role) == "assistant"
+    if answers and len(seen) > 1:
+        raise InputError(
+            f"{path}: no two messages belong to one conversation, so the ids may be those of messages; "
+            f"name the right column with -conversation-column, or give {NONE} if the file is one conversation"
+        )
+
+
 def _spoken(
     every: Iterator[Message], path: str, settings: LogSettings, left_out: LeftOut
 ) -> Iterator[Message]:
@@ -99,7 +111,7 @@ def _spoken(
         if role in ("system", "tool"):
             left_out[f"{role} message", ""] += 1
         elif not message.text:
-            left_out["message", "with no text"] += 1
+            left_out[WITHOUT_TEXT] += 1
         elif role is None:
             raise InputError(f"{path}:{message.line}: {_unknown_role(message.role)}")
         else:

@@ -63,14 +63,12 @@ class JsonLog:
         if self._settings.columns.get("role") == NONE:
             return "user"
         role = self._get(record, "role")
-        written = _scalar(_record(role).get("role", role))
-        if written and any(name in record for rank in self._settings.names("text") for name in rank):
+        if written := _scalar(_record(role).get("role", role)):
             return written
-        lacking = "text" if written else "role"
         has = f"its keys are {', '.join(list(record)[:12])}" if record else "it is not an object"
         raise InputError(
             f'{self._path}:{self._line}: this is neither a conversation with "messages", nor a message with '
-            f"a {lacking} ({has}); -{lacking}-column names an unusual key"
+            f"a role ({has}); -role-column names an unusual key"
         )
 
     def _get(self, record: Record, wanted: Field, ranks: int | None = None) -> object:

@@ -1,6 +1,7 @@
 """What every reader of a log yields, and the names under which logs keep it."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -55,6 +56,7 @@ class LogSettings:
 @lru_cache(maxsize=1024)
 def plain(name: str) -> str:
     """`Conversation ID`, `conversation_id` and `conversationId` are one name, and so is `Date (UTC)` Date."""
+    name = unicodedata.normalize("NFKC", name)
     return re.sub(r"\(.*\)\s*$|[\W_]", "", name).casefold() or name.strip()
 
 
