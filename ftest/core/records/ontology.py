@@ -12,7 +12,7 @@ from ftest.core.records.gaps import Gaps
 
 ValueKind = Literal[
     "text", "choice", "boolean", "number", "month_day", "date", "time", "phone", "email", "pronoun", "rrule",
-    "entity",
+    "entity", "quantity", "datetime",
 ]  # fmt: skip
 
 PEOPLE = ("Person", "People", "Human", "Individual", "Contact", "Child", "Adult")

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from ftest.core.consolidation.claims import Claim
 from ftest.core.records.ontology import Predicate
 from ftest.core.scoring.sides import ExtractedSide, called
-from ftest.core.values import accepted_terms, is_worded, term_of
+from ftest.core.values import Values
 
 _Kind = tuple[Predicate, bool]  # and whether there is an object, which brings in the inverse
 
@@ -14,7 +14,8 @@ _Kind = tuple[Predicate, bool]  # and whether there is an object, which brings i
 class Candidates:
     """Every list is in the order of extraction, on which the choice between equal matches depends."""
 
-    def __init__(self, extracted: ExtractedSide) -> None:
+    def __init__(self, extracted: ExtractedSide, values: Values) -> None:
+        self._values = values
         self._entities = extracted.entities
         self._by_name: defaultdict[str, list[Claim]] = defaultdict(list)
         self._by_kind: dict[_Kind, list[Claim]] = {}
@@ -32,14 +33,14 @@ class Candidates:
         return self._by_kind[kind]
 
     def likely(self, gold: Claim) -> Sequence[Claim]:
-        """Those, less any whose words already show that the value is another."""
+        """Those, less any whose value is plainly another."""
         candidates = self.of(gold)
-        if not gold.values or not is_worded(gold.predicate):
+        if not gold.values:
             return candidates
         kind = gold.predicate, bool(gold.object)
         if kind not in self._by_term:
             self._by_term[kind] = self._index(gold.predicate, candidates)
-        terms = (term_of(gold.predicate, value) for value in gold.values)
+        terms = (term for value in gold.values for term in self._values.index_keys(gold.predicate, value))
         return [
             candidates[at]
             for at in sorted({at for term in terms for at in self._by_term[kind].get(term, ())})
@@ -50,6 +51,6 @@ class Candidates:
         for at, one in enumerate(candidates):
             ends = (self._entities[end] for end in (one.subject, one.object) if end in self._entities)
             for text in one.values or [text for entity in ends for text in called(entity)]:
-                for term in accepted_terms(predicate, text):
+                for term in self._values.index_keys(predicate, text):
                     index[term].append(at)
         return index

@@ -20,7 +20,7 @@ def doubts(fixture: Fixture, ontology: Ontology) -> Iterator[str]:
         typed = [(predicate_of(one, ontology), one.value)]
         typed += [(kind, getattr(one, key)) for key, kind in QUALIFIER_KINDS.items()]
         for predicate, text in typed:
-            if text and predicate.value not in ("text", "entity") and values.read(predicate, text) is None:
+            if text and predicate.value not in ("text", "entity") and not values.understands(predicate, text):
                 cause = f"{text!r} does not read as a {predicate.value}"
                 yield f"{one.predicate}: {cause}, so only those words will match"
     memory = remember([as_result(fixture.gold, ontology.entity_types[0])], ontology, today=fixture.today)

@@ -29,7 +29,7 @@ class Match(NamedTuple):
 class Comparer:
     def __init__(self, gold: GoldSide, extracted: ExtractedSide, values: Values) -> None:
         self.gold, self.extracted, self.values = gold, extracted, values
-        self.candidates = Candidates(extracted)
+        self.candidates = Candidates(extracted, values)
 
     def matches(self, wanted: Sequence[Claim], may_pair: MayPair) -> list[Match]:
         found = []

@@ -1,10 +1,10 @@
 """Values by meaning. Taking two different values as equal is worse than missing a spelling."""
 
-from ftest.core.values.meaning import DAY, QUALIFIER_KINDS, RULE, Values, accepted_terms, is_worded, term_of
+from ftest.core.values.meaning import DAY, QUALIFIER_KINDS, RULE, Values
 from ftest.core.values.rrules import split_until, weekly_days, without_days
 from ftest.core.values.text import fold
 
 __all__ = [
-    "DAY", "QUALIFIER_KINDS", "RULE", "Values", "accepted_terms", "fold", "is_worded", "split_until",
-    "term_of", "weekly_days", "without_days",
+    "DAY", "QUALIFIER_KINDS", "RULE", "Values", "fold", "split_until",
+    "weekly_days", "without_days",
 ]  # fmt: skip

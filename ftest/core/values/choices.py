@@ -19,11 +19,12 @@ def read_boolean(text: str) -> str | None:
 class Vocabulary:
     """One predicate's choices and synonyms. A spelling that fits two of them stands for neither."""
 
-    def __init__(self, predicate: Predicate) -> None:
+    def __init__(self, predicate: Predicate, exact: bool) -> None:
+        table = {} if exact else predicate.synonyms
         self._choices = {fold(choice): choice for choice in predicate.choices}
         self._listed_under: dict[str, set[str]] = defaultdict(set)
-        self._terms = {*self._choices, *map(fold, predicate.synonyms)}
-        for term, synonyms in predicate.synonyms.items():
+        self._terms = {*self._choices, *map(fold, table)}
+        for term, synonyms in table.items():
             for synonym in synonyms:
                 self._listed_under[fold(synonym)].add(fold(term))
         self._spaced: dict[str, set[str]] = defaultdict(set)
@@ -45,8 +46,9 @@ class Vocabulary:
 
 
 @lru_cache(maxsize=1024)
-def vocabulary(predicate: Predicate) -> Vocabulary:
-    return Vocabulary(predicate)
+def vocabulary(predicate: Predicate, exact: bool = False) -> Vocabulary:
+    """With `exact`, of its choices alone."""
+    return Vocabulary(predicate, exact)
 
 
 def _spaced(text: str) -> str:

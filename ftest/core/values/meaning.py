@@ -1,17 +1,21 @@
 """Reads and compares values by their predicate's kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from ftest.core.records.facts import QUALIFIERS
-from ftest.core.records.ontology import Predicate
+from ftest.core.records.ontology import Predicate, ValueKind
 from ftest.core.values.choices import vocabulary
 from ftest.core.values.numbers import same_amount
-from ftest.core.values.phones import same_line
-from ftest.core.values.readers import LONGEST, has_month_day, reading
+from ftest.core.values.phones import is_foreign_form, last_digits, same_line
+from ftest.core.values.readers import LONGEST, has_day_and_time, has_month_day, reading
 from ftest.core.values.reading import Reading
+from ftest.core.values.relative_dates import Calendar
+from ftest.core.values.schedules import days_of, same_schedule
+from ftest.core.values.tense import past_days
 from ftest.core.values.text import fold
 from ftest.core.values.times import same_digits
+from ftest.core.values.wording import without_article, without_gloss
 
 DAY = Predicate("day", "date")
 """The kind of `valid_from` and `valid_until`."""
@@ -22,10 +26,19 @@ RULE = Predicate("recurrence", "rrule")
 QUALIFIER_KINDS = {one.key: Predicate(one.key, one.kind) for one in QUALIFIERS}
 
 
+_RELATIVE = ("date", "datetime", "month_day", "rrule")  # the kinds that `today` bears on
+
+
 @dataclass(frozen=True, slots=True)
 class Values:
     region: str = "US"
     today: date | None = None
+    exact: bool = False  # free text must be the same words: no synonyms, and articles and glosses count
+    turn: str = ""  # where the values were said
+
+    def told_in(self, turn: str) -> "Values":
+        """These values as said in that text, which shows whether a day with no year is past."""
+        return replace(self, turn=turn)
 
     def read(self, predicate: Predicate, text: str) -> str | None:
         """The canonical form of a typed value, if all of it is understood."""
@@ -34,24 +47,36 @@ class Values:
         found = self._reading(predicate, fold(text))
         return found.canonical if found else None
 
+    def understands(self, predicate: Predicate, text: str) -> bool:
+        """Whether it is compared by meaning. It may have no canonical form: `7pm EST`, `twice daily`."""
+        return bool(self._reading(predicate, fold(text)) or self.read(predicate, text))
+
     def canonical(self, predicate: Predicate, text: str) -> str:
         """The canonical form, or else the text exactly as written."""
         return self.read(predicate, text) or text
 
     def key(self, predicate: Predicate, text: str) -> str:
         """Values with equal keys are the same value."""
-        term = term_of(predicate, text)
+        term = self._term(predicate, fold(text))
         found = self._reading(predicate, term)
         return found.key if found else term
+
+    def index_keys(self, predicate: Predicate, text: str) -> set[str]:
+        """Two values can satisfy each other only if they share one of these."""
+        term = self._term(predicate, folded := fold(text))
+        keys = self._accepted(predicate, folded)
+        if found := self._reading(predicate, term):
+            keys.add(_shared_part(predicate.value, found))
+        return keys
 
     def satisfies(self, predicate: Predicate, extracted: str, gold: str) -> bool:
         """Whether an extracted value is right: it has gold's key, or a rule about the pair accepts it."""
         if extracted == gold:
             return True
-        said, wanted = term_of(predicate, extracted), term_of(predicate, gold)
-        if said == wanted or (
-            predicate.synonyms and wanted in vocabulary(predicate).headings(fold(extracted))
-        ):
+        extracted, gold = fold(extracted), fold(gold)
+        said, wanted = self._term(predicate, extracted), self._term(predicate, gold)
+        # One side may drop its gloss, but not both: Paris (Texas) is not Paris (France).
+        if wanted in self._accepted(predicate, extracted) or said == self._unglossed(predicate, gold):
             return True
         one = self._reading(predicate, said)
         other = one and self._reading(predicate, wanted)
@@ -61,32 +86,82 @@ class Values:
             return True
         match predicate.value:
             case "phone":
-                return same_line(one, other)
+                region = self.region.upper()
+                return (
+                    same_line(one, other)
+                    or is_foreign_form(said, other, region)
+                    or is_foreign_form(wanted, one, region)
+                )
             case "number":
                 return same_amount(one, other)
+            case "rrule":
+                return same_schedule(one.key, other.key)
+            case "datetime":
+                return has_day_and_time(one, other)
             case "date" | "month_day" | "time" | "text":
                 return has_month_day(one, other) or (":" in one.key and same_digits(said, wanted))
         return False
 
+    def _accepted(self, predicate: Predicate, folded: str) -> set[str]:
+        """The terms of the gold values that its words satisfy."""
+        terms = {self._term(predicate, folded), self._unglossed(predicate, folded)}
+        if predicate.synonyms and not self.exact:
+            spellings = (folded, self._bare(predicate, folded))
+            headings = (heading for one in spellings for heading in vocabulary(predicate).headings(one))
+            terms.update(self._bare(predicate, heading) for heading in headings)
+        return terms
+
+    def _term(self, predicate: Predicate, folded: str) -> str:
+        """The choice or synonym heading that it stands for, or else its own words."""
+        if not predicate.choices and not predicate.synonyms:
+            return self._bare(predicate, folded)
+        listed = vocabulary(predicate, self.exact)
+        term = listed.term(folded)
+        return self._bare(predicate, listed.term(self._bare(predicate, folded)) if term == folded else term)
+
+    def _bare(self, predicate: Predicate, folded: str) -> str:
+        # "An Nguyen" has no article.
+        return without_article(folded) if self._is_loose(predicate) and predicate.name != "name" else folded
+
+    def _unglossed(self, predicate: Predicate, folded: str) -> str:
+        return self._term(predicate, without_gloss(folded) if self._is_loose(predicate) else folded)
+
+    def _is_loose(self, predicate: Predicate) -> bool:
+        return predicate.value in ("text", "entity") and not self.exact
+
     def _reading(self, predicate: Predicate, folded: str) -> Reading | None:
         kind = predicate.value
-        if len(folded) > LONGEST or is_worded(predicate):
+        if len(folded) > LONGEST or _is_worded(predicate):
             return None
         # Leaving `today` out where it cannot matter lets fixtures share the cache.
-        return reading(kind, folded, self.region.upper(), self.today if kind in ("date", "rrule") else None)
+        calendar = Calendar(self.region.upper(), self.today if kind in _RELATIVE else None)
+        found = reading(kind, folded, calendar)
+        if self.turn and calendar.today and kind != "rrule":
+            earlier = reading(kind, folded, replace(calendar, past=True))
+            if earlier and earlier != found and self._is_told_as_past(earlier, calendar):
+                return earlier
+        return found
+
+    def _is_told_as_past(self, earlier: Reading, calendar: Calendar) -> bool:
+        day = earlier.key.partition("T")[0].lstrip("-")  # with or without its year
+        return any(past.isoformat().endswith(day) for past in past_days(self.turn, calendar))
 
 
-def is_worded(predicate: Predicate) -> bool:
-    """Whether its values have no grammar, so that one satisfies only its `accepted_terms`."""
+def _shared_part(kind: ValueKind, found: Reading) -> str:
+    """The part of a reading that no rule about a pair lets differ."""
+    match kind:
+        case "phone":
+            return last_digits(found)
+        case "number":
+            return found.key.partition(" ")[0]
+        case "rrule":
+            return days_of(found.key)
+        case "date" | "month_day" | "datetime" | "time" | "text":
+            day = found.key.partition("T")[0]
+            return day[:5] if ":" in day else day[-5:]  # HH:MM, or MM-DD
+    return found.key
+
+
+def _is_worded(predicate: Predicate) -> bool:
+    """Whether its values have no grammar."""
     return predicate.value in ("choice", "entity") or (predicate.value == "text" and not predicate.plain)
-
-
-def accepted_terms(predicate: Predicate, text: str) -> set[str]:
-    """Its own term, and each heading that lists it as a synonym."""
-    headings = vocabulary(predicate).headings(fold(text)) if predicate.synonyms else ()
-    return {term_of(predicate, text), *headings}
-
-
-def term_of(predicate: Predicate, text: str) -> str:
-    folded = fold(text)
-    return vocabulary(predicate).term(folded) if predicate.choices or predicate.synonyms else folded

@@ -47,13 +47,21 @@ def read_number(text: str, region: str) -> Reading | None:
         return None
     unit = _unit(quantity["before"], quantity["after"], region)
     amount = _amount(quantity["amount"], region, _SCALES if unit in ("", "%") else _MONEY_SCALES)
-    digits = None if amount is None else _digits(amount, region)
+    digits = None if amount is None else decimal(amount, region)
     if unit is None or digits is None:
         return None
     if amount and (quantity["sign"] or quantity["late_sign"] or "+") != "+":
         digits = "-" + digits
     key = digits + unit if unit in ("", "%") else f"{digits} {unit}"
     return Reading(digits if unit == home_currency(region) else key, key)
+
+
+def read_amount(text: str, region: str) -> Fraction | None:
+    """What stands before a unit, where `1/3` and `a` are amounts too."""
+    sign = re.match(r"-|minus ", text)
+    text = text[sign.end() :] if sign else text
+    amount = Fraction(1) if text in ("a", "an") else _amount(text, region, {})
+    return -amount if sign and amount else amount
 
 
 def same_amount(one: Reading, other: Reading) -> bool:
@@ -113,7 +121,7 @@ def _spoken(text: str) -> Fraction | None:
     return whole + Fraction("0." + "".join(DIGITS[word] for word in after.split()) if point else 0)
 
 
-def _digits(amount: Fraction, region: str) -> str | None:
+def decimal(amount: Fraction, region: str) -> str | None:
     """The amount in decimal; None if its digits never end."""
     places = next(
         (n for n in range(amount.denominator.bit_length()) if 10**n % amount.denominator == 0), None

@@ -43,6 +43,26 @@ def same_line(one: Reading, other: Reading) -> bool:
     return digits in (international[1:], _national(international))
 
 
+def is_foreign_form(text: str, other: Reading, region: str) -> bool:
+    """Digits that fit the region's length but are none of its numbers: `98765 43210` is `+91 98765 43210`."""
+    import phonenumbers
+
+    digits = _NOT_DIGIT.sub("", text)
+    if "+" in text or not other.canonical or len(digits) < 8 or not other.key.endswith(digits.lstrip("0")):
+        return False
+    with suppress(phonenumbers.NumberParseException):
+        abroad = phonenumbers.parse(other.key)
+        forms = (_national(other.key), phonenumbers.national_significant_number(abroad), other.key[1:])
+        at_home = phonenumbers.is_valid_number(phonenumbers.parse(digits, region))
+        return digits in forms and not at_home and not abroad.extension
+    return False
+
+
+def last_digits(reading: Reading) -> str:
+    """What every form of one number shares."""
+    return reading.key.partition(";")[0][-6:]
+
+
 def _in_digits(text: str) -> str:
     if vanity := _VANITY.fullmatch(text):
         return vanity[1] + vanity[2].translate(_KEYPAD)

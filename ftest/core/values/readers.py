@@ -1,21 +1,22 @@
 """Picks the reader for a kind of value."""
 
 import re
-from datetime import date
 from functools import lru_cache
 
 from ftest.core.records.ontology import ValueKind
 from ftest.core.values.choices import read_boolean
 from ftest.core.values.dates import Day, read_day, trimmed, words
+from ftest.core.values.datetimes import read_datetime
 from ftest.core.values.emails import read_email
 from ftest.core.values.holidays import fixed_holiday
+from ftest.core.values.number_words import ORDINALS
 from ftest.core.values.numbers import read_number
 from ftest.core.values.phones import read_phone
 from ftest.core.values.pronouns import read_pronoun
+from ftest.core.values.quantities import read_quantity
 from ftest.core.values.reading import Reading, exactly
 from ftest.core.values.relative_dates import Calendar
-from ftest.core.values.rrules import read_rrule
-from ftest.core.values.spoken_rules import read_spoken_rule
+from ftest.core.values.schedules import read_schedule
 from ftest.core.values.times import read_time
 
 # Longer text is no typed value. The bound keeps the patterns' backtracking and the cache's size constant.
@@ -28,13 +29,18 @@ _TIME_MARK = re.compile(r"[0-9]:[0-9]|[0-9 ][ap]\.? ?m\b|noon|mid|morning|evenin
 
 
 @lru_cache(maxsize=32768)
-def reading(kind: ValueKind, text: str, region: str, today: date | None) -> Reading | None:
+def reading(kind: ValueKind, text: str, calendar: Calendar) -> Reading | None:
     """What folded text says as a value of this kind. For `text`, what it says as a date or a time."""
+    region = calendar.region
     match kind:
         case "month_day":
-            return _month_day(text, region)
+            return _month_day(text, calendar)
         case "date":
-            return _date(text, Calendar(region, today))
+            return _date(text, calendar)
+        case "datetime":
+            return read_datetime(text, lambda day: _date(day, calendar))
+        case "quantity":
+            return read_quantity(text, region)
         case "time":
             return read_time(text)
         case "number":
@@ -42,7 +48,7 @@ def reading(kind: ValueKind, text: str, region: str, today: date | None) -> Read
         case "phone":
             return read_phone(text, region)
         case "rrule":
-            return exactly(read_rrule(text) or read_spoken_rule(text, Calendar(region, today)))
+            return read_schedule(text, calendar)
         case "pronoun":
             return exactly(read_pronoun(text))
         case "email":
@@ -58,8 +64,18 @@ def has_month_day(full: Reading, month_day: Reading) -> bool:
     return bool(_ISO_DATE.fullmatch(full.key)) and month_day.key == f"--{full.key[5:]}"
 
 
-def _month_day(text: str, region: str) -> Reading | None:
-    day = read_day(text, region) or fixed_holiday(words(trimmed(text)), region)
+def has_day_and_time(extracted: Reading, gold: Reading) -> bool:
+    """Whether it has gold's day, and its time if gold states one."""
+    day, _, time = extracted.key.partition("T")
+    gold_day, _, gold_time = gold.key.partition("T")
+    return gold_day in (day, f"--{day[5:]}") and gold_time in ("", time)
+
+
+def _month_day(text: str, calendar: Calendar) -> Reading | None:
+    day = read_day(text, calendar.region) or fixed_holiday(words(trimmed(text)), calendar.region)
+    # A birthday on "the 22nd" lacks its month, which is not filled in.
+    if not day and trimmed(text) not in ORDINALS and (resolved := calendar.resolve(text)):
+        day = Day(resolved.month, resolved.day)
     return Reading(day.month_day, _key(day)) if day else None
 
 

@@ -55,6 +55,7 @@ _SPLIT_NUMBER = re.compile(r"[0-9] ?[,./-] ?[0-9]{1,3}\b|(?:^| )[,./-]|/")
 class Calendar:
     region: str
     today: date | None
+    past: bool = False  # a day with no year is the last one, not the next
 
     def resolve(self, text: str) -> date | None:
         try:
@@ -80,7 +81,7 @@ class Calendar:
         if self.today and text in _NEAR:
             return self.today + timedelta(_NEAR[text])
         if self.today and text in ORDINALS:
-            months = (_month_after(self.today, n) for n in range(3))
+            months = (_month_after(self.today, n * self._direction) for n in range(3))
             return self._first(Day(month, ORDINALS[text]).in_year(in_year) for in_year, month in months)
         return self._in_stepped_month(text) or self._yearly(text)
 
@@ -93,7 +94,11 @@ class Calendar:
                 return None
             return monday + timedelta(7 * _STEPS[named["step"]] + WEEKDAYS[named["weekday"]])
         nearest = _NEAREST_WEEKDAY.fullmatch(text)
-        return _nearest(self.today, WEEKDAYS[nearest["weekday"]], nearest["step"]) if nearest else None
+        if not nearest:
+            return None
+        weekday = WEEKDAYS[nearest["weekday"]]
+        looks_back = self.past and not nearest["step"] and weekday != self.today.weekday()
+        return _nearest(self.today, weekday, "past" if looks_back else nearest["step"])
 
     def _shifted(self, text: str) -> date | None:
         """`in 3 weeks`, `two days ago`, `the day after tomorrow`."""
@@ -150,10 +155,18 @@ class Calendar:
     def _next(self, in_year: Callable[[int], date | None]) -> date | None:
         if not self.today:
             return None
-        return self._first(map(in_year, range(self.today.year, self.today.year + _LONGEST_WAIT + 1)))
+        this_year = self.today.year
+        return self._first(in_year(this_year + n * self._direction) for n in range(_LONGEST_WAIT + 1))
 
     def _first(self, days: Iterable[date | None]) -> date | None:
-        return next((day for day in days if day and self.today and day >= self.today), None)
+        today = self.today
+        return next(
+            (day for day in days if day and today and (day - today).days * self._direction >= 0), None
+        )
+
+    @property
+    def _direction(self) -> int:
+        return -1 if self.past else 1
 
 
 def _nearest(today: date, weekday: int, step: str | None) -> date | None:

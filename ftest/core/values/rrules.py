@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from datetime import date
 
 DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+CLOCK_PARTS = ("BYHOUR", "BYMINUTE", "BYSECOND")
+# Parts of ftest's own, for comparing only: "mornings", and "twice" a day.
+AT, TIMES = "X-AT", "X-TIMES"
 
 _FREQUENCIES = ("SECONDLY", "MINUTELY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY")
 _RANGES = {
@@ -17,7 +20,7 @@ _RANGES = {
     "BYSECOND": (0, 60),
     "BYSETPOS": (-366, 366),
 }
-_ORDER = ("FREQ", "INTERVAL", "COUNT", "UNTIL", "BYDAY", *_RANGES, "WKST")
+_ORDER = ("FREQ", "INTERVAL", "COUNT", "UNTIL", "BYDAY", *_RANGES, "WKST", TIMES, AT)
 _EVERY_DAY = ",".join(DAY_CODES)
 _LONGER_UNIT = {"DAILY": (7, "WEEKLY"), "MONTHLY": (12, "YEARLY")}
 _INTEGER = re.compile(r"[+-]?[0-9]{1,9}")
@@ -40,43 +43,43 @@ def normalised(written: Mapping[str, str]) -> str | None:
     if not all(parts.values()) or "FREQ" not in parts or ("COUNT" in parts and "UNTIL" in parts):
         return None
     _simplify(parts)
-    return _text(parts)
+    return text_of(parts)
 
 
 def weekly_days(rule: str) -> tuple[str, frozenset[str]] | None:
     """A canonical weekly rule as (the rule without its days, its days), so that rules can be added up."""
-    parts = _parts(rule)
+    parts = parts_of(rule)
     # Ten Tuesdays and ten Thursdays are not ten of "Tuesdays and Thursdays".
-    if "COUNT" in parts or "BYSETPOS" in parts:
+    if parts.keys() & {"COUNT", "BYSETPOS", TIMES}:
         return None
-    if parts.get("FREQ") == "DAILY" and parts.keys() <= {"FREQ", "UNTIL"}:
+    if parts.get("FREQ") == "DAILY" and parts.keys() <= {"FREQ", "UNTIL", AT, *CLOCK_PARTS}:
         parts |= {"FREQ": "WEEKLY", "BYDAY": _EVERY_DAY}
     days = frozenset(parts.pop("BYDAY", "").split(","))
-    return (_text(parts), days) if parts.get("FREQ") == "WEEKLY" and days <= set(DAY_CODES) else None
+    return (text_of(parts), days) if parts.get("FREQ") == "WEEKLY" and days <= set(DAY_CODES) else None
 
 
 def without_days(rule: str, gone: frozenset[str]) -> str:
     """A rule that `weekly_days` reads, less these days; empty if it has no others."""
     rest, days = weekly_days(rule) or ("", frozenset())
     left = ",".join(day for day in DAY_CODES if day in days - gone)
-    return left and _text(_parts(rest) | {"BYDAY": left})
+    return left and text_of(parts_of(rest) | {"BYDAY": left})
 
 
 def split_until(rule: str) -> tuple[str, str | None]:
     """A canonical rule as (the rule without UNTIL, its last day as an ISO date)."""
-    parts = _parts(rule)
+    parts = parts_of(rule)
     until = _until(parts.pop("UNTIL", ""))
-    return (_text(parts), f"{until[:4]}-{until[4:6]}-{until[6:8]}") if until else (rule, None)
+    return (text_of(parts), f"{until[:4]}-{until[4:6]}-{until[6:8]}") if until else (rule, None)
 
 
-def _parts(rule: str) -> dict[str, str]:
+def parts_of(rule: str) -> dict[str, str]:
     """Nothing for text that is no canonical rule, so that no part of it is silently lost."""
     parts = {name: value for name, _, value in (part.partition("=") for part in rule.split(";"))}
-    return parts if _text(parts) == rule else {}
+    return parts if rule and text_of(parts) == rule else {}
 
 
-def _text(parts: Mapping[str, str]) -> str:
-    return ";".join(f"{name}={parts[name]}" for name in _ORDER if name in parts)
+def text_of(parts: Mapping[str, str]) -> str:
+    return ";".join(f"{name}={parts[name]}" for name in _ORDER if parts.get(name))
 
 
 def _part(name: str, value: str) -> str:
@@ -87,8 +90,10 @@ def _part(name: str, value: str) -> str:
             return value if value in _FREQUENCIES else ""
         case "WKST":
             return value if value in DAY_CODES else ""
-        case "INTERVAL" | "COUNT":
+        case "INTERVAL" | "COUNT" | "X-TIMES":
             return _integers([value], 1, 10**9)
+        case "X-AT":
+            return value
         case "UNTIL":
             return _until(value)
         case "BYDAY":
@@ -131,6 +136,8 @@ def _until(value: str) -> str:
 def _simplify(parts: dict[str, str]) -> None:
     """Rewrite a rule as the plainest one that gives the same dates from any start."""
     filters = {name for name in parts if name.startswith("BY")}
+    if "BYSETPOS" not in parts:
+        filters -= set(CLOCK_PARTS)
     interval = int(parts.pop("INTERVAL", "1"))
     if not filters and parts["FREQ"] in _LONGER_UNIT:
         length, longer = _LONGER_UNIT[parts["FREQ"]]

@@ -6,7 +6,7 @@ from ftest.core.values.calendar_words import PLACES, WEEKDAYS, one_of
 from ftest.core.values.dates import read_day
 from ftest.core.values.number_words import ORDINALS, count, unhyphenated
 from ftest.core.values.relative_dates import Calendar
-from ftest.core.values.rrules import DAY_CODES, normalised
+from ftest.core.values.rrules import CLOCK_PARTS, DAY_CODES, normalised, parts_of, weekly_days, without_days
 from ftest.core.values.times import read_time
 
 _Parts = dict[str, str]
@@ -33,6 +33,11 @@ _SAID_AS = {
     "yearly": "every year",
     "annually": "every year",
     "annual": "every year",
+    "once daily": "every day",
+    "once weekly": "every week",
+    "once monthly": "every month",
+    "each and every": "every",
+    "every single": "every",
     "each": "every",
     "once every": "every",
     "once a": "every",
@@ -40,6 +45,13 @@ _SAID_AS = {
     "once per": "every",
     "alternate": "every other",
     "alternating": "every other",
+    "on a": "on",
+    "at the weekend": "weekends",
+    "at weekends": "weekends",
+    "on the weekend": "weekends",
+    "on the weekends": "weekends",
+    "mwf": "mon, wed, fri",
+    "tth": "tue, thu",
 }
 _GROUPS = {"weekday": range(5), "weekend": range(5, 7)}
 _DAY_NAMES = WEEKDAYS | {code.lower(): number for number, code in enumerate(DAY_CODES)}
@@ -47,21 +59,24 @@ _DAY_NAMES = WEEKDAYS | {code.lower(): number for number, code in enumerate(DAY_
 _SAID = re.compile(rf"\b(?:{'|'.join(sorted(_SAID_AS, key=len, reverse=True))})\b")
 _UNTIL = re.compile(r"(.+[^,]),? (?:until|till|through|thru|ending(?: on)?) (.+)")
 _COUNT = re.compile(r"(.+?),? (?:for )?([a-z0-9]+) (?:times|occurrences)")
-_AT = re.compile(r"(.+?),? at (.+)")
+_AT = re.compile(r"(.+?),? at (?!(?:the )?weekend)(.+)")
+_EXCEPT = re.compile(r"(.+?),? (?:except(?: for)?|but(?: not)?|apart from|other than|excluding)(?: on)? (.+)")
+_ONLY = re.compile(r"^(?:repeats|only) | only$|\.$|(?<=day)'(?=s)")
 _EVERY = rf"every (?:(?P<interval>[a-z0-9 ]+?) )??(?P<unit>{'|'.join(_FREQUENCIES)})s?\b"
 _PERIOD_FIRST = re.compile(rf"{_EVERY},?(?: on)?(?: (?P<days>.+))?")
 _PERIOD_LAST = re.compile(rf"(?:on |every )?(?P<days>.+?),?(?: of| in)? {_EVERY}")
 _OF_THE_MONTH = re.compile(r"(?:on |every )?(?P<days>.+?) of the (?P<unit>month)")
 _ON_DAYS = re.compile(r"(?:on )?(?P<every>every (?P<other>other )?)?(?P<days>.+)")
-_BETWEEN = re.compile(r" ?[,/&] ?(?:and )?(?:every |on |the )?| and (?:every |on |the )?")
+_BETWEEN = re.compile(r" ?[,/&+] ?(?:and )?(?:every |on |the )?| and (?:every |on |the )?")
 _NAME = rf"({one_of(_DAY_NAMES)})s?\.?"
 _DAY_RANGE = re.compile(rf"(?:from )?{_NAME}(?: (?:to|through|thru) {_NAME})?")
-_DASHED_RANGE = re.compile(rf"\b{_NAME} ?- ?{_NAME}\b(?! ?-)")
+_DASHED_RANGE = re.compile(rf"(?<!-)\b{_NAME} ?- ?{_NAME}\b(?! ?-)")
+_NEXT_NAME = re.compile(rf"\b{_NAME} (?={_NAME}(?![a-z]))")
 _PLACED = re.compile(rf"({one_of(PLACES)})(?: {_NAME})?")
 
 
 def read_spoken_rule(text: str, calendar: Calendar) -> str | None:
-    text = _DASHED_RANGE.sub(r"\1 to \2", text.removesuffix(".").removeprefix("repeats "), count=1)
+    text = _DASHED_RANGE.sub(r"\1 to \2", _ONLY.sub("", text).replace("m-f", "mon-fri"))
     parts = _rule(text, calendar) or _ending(text, calendar)
     return normalised(parts) if parts else None
 
@@ -89,25 +104,37 @@ def _rule(text: str, calendar: Calendar) -> _Parts | None:
     time = read_time(at[2])
     if not time or not time.canonical or parts["FREQ"] in ("MINUTELY", "HOURLY"):
         return None
-    return parts | dict(zip(("BYHOUR", "BYMINUTE", "BYSECOND"), time.canonical.split(":"), strict=False))
+    return parts | dict(zip(CLOCK_PARTS, time.canonical.split(":"), strict=False))
 
 
 def _days_of_rule(text: str, calendar: Calendar) -> _Parts | None:
     for form in (_PERIOD_FIRST, _PERIOD_LAST, _OF_THE_MONTH):
         if (found := form.fullmatch(text)) and (parts := _in_period(found.groupdict(), calendar)):
             return parts
+    if but := _EXCEPT.fullmatch(text):
+        return _all_but(_days_of_rule(but[1], calendar), _weekdays(but[2]))
     found = _ON_DAYS.fullmatch(text)
     if not found:
         return None
     if days := _weekdays(found["days"]):
-        # "Monday" alone is one day, and "every other weekday" is no weekly rule.
-        several = "," in days["BYDAY"] and found["days"] != "weekend"
-        repeats = found["every"] or several or found["days"].endswith("days")
-        if not repeats or (found["other"] and "weekday" in text):
+        if found["other"] and "weekday" in text:  # that is no weekly rule
             return None
         return days | {"FREQ": "WEEKLY", "INTERVAL": "2" if found["other"] else "1"}
+    # "Second Tuesday" alone may mean every other one; "last Friday" alone is one day.
+    placed = _days_of_month(found["days"].removeprefix("the ")) or {}
+    numbered = placed.get("BYDAY", "")
+    if not found["other"] and ("," in numbered or (found["every"] and numbered.startswith(("1", "-1")))):
+        return placed | {"FREQ": "MONTHLY"}
     yearly = found["every"] and not found["other"] and _day_of_year(found["days"], calendar)
     return yearly | {"FREQ": "YEARLY"} if yearly else None
+
+
+def _all_but(rule: _Parts | None, gone: _Parts | None) -> _Parts | None:
+    """`every day except Sunday`."""
+    whole = normalised(rule) if rule else None
+    if not whole or not gone or not weekly_days(whole):
+        return None
+    return parts_of(without_days(whole, frozenset(gone["BYDAY"].split(","))))
 
 
 def _in_period(found: dict[str, str], calendar: Calendar) -> _Parts | None:
@@ -130,7 +157,7 @@ def _in_period(found: dict[str, str], calendar: Calendar) -> _Parts | None:
 
 def _weekdays(text: str) -> _Parts | None:
     days: list[int] = []
-    for item in _BETWEEN.split(text):
+    for item in _BETWEEN.split(_NEXT_NAME.sub(r"\1, ", text)):
         if item.removesuffix("s") in _GROUPS:
             days += _GROUPS[item.removesuffix("s")]
         elif span := _DAY_RANGE.fullmatch(item):

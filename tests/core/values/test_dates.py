@@ -26,8 +26,8 @@ def test_month_day_spellings(text):
     [
         "", "September", "22nd", "Sept 31", "02-30", "13-13", "00-10", "Feb 29 2023", "around Sept 22",
         "Sept 22?", "Sept 22-24", "Sept 22 to 24", "Sept 22/23", "Sept 22-", "late Sept", "Sept 1987",
-        "Sept '22", "9/2022", "May twenty twenty one", "not Sept 22", "the day after Sept 22",
-        "Sept 22 at 7pm", "Sept Oct 22", "22 Sept 23", "tomorrow", "Easter", "Tuesday 22 September 2025",
+        "Sept '22", "9/2022", "May twenty twenty one", "not Sept 22",
+        "Sept 22 at 7pm", "Sept Oct 22", "22 Sept 23", "next week", "Tuesday 22 September 2025",
         "~Sept 22", "<Sept 22", "1 2 Sept",
     ],
 )  # fmt: skip

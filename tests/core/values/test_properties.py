@@ -1,6 +1,7 @@
 import json
 import random
 from datetime import date
+from itertools import product
 from pathlib import Path
 from typing import get_args
 
@@ -23,10 +24,20 @@ PIECES = {
     "email": "ana|b|@|at|dot|example.org|<|>|mailto:|+|[at]",
     "pronoun": "she|her|they|ze|hir|or|pronouns",
     "rrule": "FREQ=WEEKLY;|FREQ=DAILY;|FREQ=MONTHLY;|BYDAY=|MO|-1FR|INTERVAL=7;|BYSETPOS=1;|WKST=SU;|"
-    "UNTIL=20240229;|every|other|2|week|month|Mondays|and|to|at|7pm|until|today|last|of the|daily",
+    "UNTIL=20240229;|every|other|2|week|month|Mondays|and|to|at|7pm|until|today|last|of the|daily|"
+    "mornings|night|twice|a|except|4-6|after school",
+    "quantity": "0|1|2|1000|½|1/3|half|a|and|mg|g|ml|tsp|lb|oz|h|min|°C|puffs|per|minus",
+    "datetime": "tomorrow|tonight|Friday|March 3|2024-02-29|at|on|3pm|15:00|T15:00|3|noon|EST",
     "boolean": "yes|no|1|!",
     "choice": "a|b|c",
 }
+# Spellings that a rule about the pair accepts, though their keys differ.
+RELATED = (
+    "cat|the cat|a cat (moggy)|feline|a pet|pet (animal)|dog|March 3|1987-03-03|2026-03-03|"
+    "March 3 at 3pm|4:30|04:30|half past four|10:30|half past ten|5|$5|€5|020 7946 0958|+44 20 7946 0958|"
+    "442079460958|98765 43210|+91 98765 43210|Sundays|Sunday mornings|9am every Sunday|twice daily|"
+    "morning and night|500 mg|0.5 g"
+)
 ODD = ["²", "٣", "ß", "İ", "ǅ", "\u0301", "\u200b", "\ud800", "\0", "\n", "'", "´"]
 
 
@@ -61,6 +72,31 @@ def test_any_text_reads_or_not_and_canonical_forms_read_as_themselves(kind):
             assert values.satisfies(predicate, text, canonical), text
         previous = text
     assert bool(read) == (kind not in ("text", "entity"))
+
+
+@pytest.mark.parametrize("kind", get_args(ValueKind))
+@pytest.mark.parametrize("exact", [False, True])
+def test_values_that_satisfy_each_other_share_an_index_key(kind, exact):
+    rng = random.Random(kind)
+    synonyms = {"the cat": ("feline", "pet"), "dog": ("pet",)} if kind in ("text", "choice") else {}
+    predicate = Predicate("value", kind, synonyms=synonyms, plain=kind == "text")
+    values = Values(today=rng.choice([None, date(2026, 3, 1)]), exact=exact)
+    texts = [*RELATED.split("|"), *(scrambled(rng, kind) for _ in range(60))]
+    keys = {text: values.index_keys(predicate, text) for text in texts}
+    for one, other in product(keys, repeat=2):
+        assert keys[one] & keys[other] or not values.satisfies(predicate, one, other), (one, other)
+
+
+@pytest.mark.parametrize(
+    ("kind", "texts"),
+    [
+        ("phone", [f"020 7946 {n:04}" for n in range(300)]),
+        ("date", [date.fromordinal(739000 + n).isoformat() for n in range(300)]),
+    ],
+)
+def test_index_keys_tell_values_apart(kind, texts):
+    keys = [key for text in texts for key in Values().index_keys(Predicate("value", kind), text)]
+    assert len(keys) == len(set(keys))
 
 
 @pytest.mark.parametrize("kind", get_args(ValueKind))

@@ -66,11 +66,11 @@ def test_rule_spellings(text, rule):
     [
         "", "BYDAY=MO", "FREQ=SOMETIMES", "FREQ=WEEKLY;FREQ=DAILY", "FREQ=WEEKLY;BYDAY=",
         "FREQ=WEEKLY;BYDAY=XX", "FREQ=WEEKLY;INTERVAL=0", "FREQ=MONTHLY;BYMONTHDAY=32",
-        "FREQ=WEEKLY;X-SKIP=1", "FREQ=DAILY;UNTIL=20250230", "FREQ=DAILY;COUNT=2;UNTIL=20250101", "Monday",
-        "on Monday", "weekend", "biweekly", "bi-weekly", "twice a week", "twice weekly",
-        "every second Tuesday", "most Mondays", "Mondays or Fridays", "every day except Sunday",
-        "Mondays at 7", "every other weekday", "every 0 days", "every few weeks", "not on Mondays",
-        "Mondays until further notice", "daily 3 times", "every Monday evening", "Mon-Wed-Fri",
+        "FREQ=WEEKLY;X-SKIP=1", "FREQ=DAILY;UNTIL=20250230", "FREQ=DAILY;COUNT=2;UNTIL=20250101",
+        "next Monday", "biweekly", "bi-weekly", "twice a week", "twice weekly",
+        "every second Tuesday", "most Mondays", "Mondays or Fridays",
+        "every day except holidays", "every other weekday", "every 0 days", "every few weeks",
+        "not on Mondays", "Mondays until further notice", "daily 3 times",
         "Monday to Monday", "every 2-3 weeks", "semi-annually",
     ],
 )  # fmt: skip
