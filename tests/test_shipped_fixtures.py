@@ -14,6 +14,7 @@ FIXTURES = ROOT / "fixtures"
 STARTERS = sorted(FIXTURES.glob("0[123]-*.json"))
 SUITE = load_fixtures([FIXTURES / "suite"], ONTOLOGY)
 EXPENSES, INBOX = FIXTURES / "examples" / "expenses", FIXTURES / "examples" / "inbox"
+HOUSEHOLD = FIXTURES / "examples" / "household"
 
 
 def test_all_gold_is_sound():
@@ -71,3 +72,35 @@ def test_the_inbox_grades_only_what_is_labelled():
     run = json.loads(done.stdout)
     assert (run["totals"]["statements"]["found"], run["totals"]["statements"]["gold"]) == (8, 19)
     assert [fixture["graded"] for fixture in run["fixtures"]].count(False) == 1
+
+
+@pytest.mark.parametrize(("dose", "hour", "found"), [("0.25 g", "3:30 pm", 8), ("250 g", "3:30 am", 6)])
+def test_the_household_is_graded_by_meaning(dose, hour, found):
+    first = {
+        "entities": [
+            {"handle": "son", "type": "Person", "mention": "my son", "name": "Theo"},
+            {"handle": "drug", "type": "Medication", "mention": "amoxicillin"},
+        ],
+        "statements": [
+            {"subject": "son", "predicate": "child_of", "object": "user"},
+            {"subject": "son", "predicate": "school", "value": "Oakfield Primary"},
+            {"subject": "son", "predicate": "takes", "object": "drug", "recurrence": "every day"},
+            {"subject": "drug", "predicate": "dose", "value": dose},
+        ],
+    }
+    second = {
+        "entities": [
+            {"handle": "dentist", "type": "Event", "mention": "the dentist"},
+            {"handle": "pup", "type": "Pet", "mention": "a puppy", "name": "Biscuit"},
+        ],
+        "statements": [
+            {"subject": "son", "predicate": "has_appointment", "object": "dentist"},
+            {"subject": "dentist", "predicate": "scheduled_at", "value": f"tomorrow at {hour}"},
+            {"subject": "user", "predicate": "has_pet", "object": "pup"},
+            {"subject": "pup", "predicate": "species", "value": "puppy"},
+        ],
+    }
+    answers = iter([first, second])
+    with MockModel.answering(lambda _: next(answers)) as model:
+        done = ftest("run", "-json", "-ontology", HOUSEHOLD / "ontology.json", HOUSEHOLD, model=model)
+    assert json.loads(done.stdout)["totals"]["statements"]["found"] == found
