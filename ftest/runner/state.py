@@ -24,7 +24,8 @@ class ConversationState:
 
     def context(self, text: str) -> Context:
         """What an extractor may know when the user says this next."""
-        return Context(text, tuple(self._history), self._consolidator.known(), self._today, self._ontology)
+        known, gaps = self._consolidator.known(), self._consolidator.gaps()
+        return Context(text, tuple(self._history), known, self._today, self._ontology, gaps)
 
     def add(self, turn: Turn, result: Result | None = None) -> None:
         self._history.append(Turn(turn.speaker, turn.text))

@@ -9,6 +9,7 @@ from ftest.core.consolidation.entities import EntityTable
 from ftest.core.consolidation.history import History, TurnStatements, predicate_of
 from ftest.core.consolidation.questions import Questions
 from ftest.core.records.facts import USER, Entity, Result, Statement
+from ftest.core.records.gaps import Gaps
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.values import Values
@@ -22,13 +23,14 @@ class Consolidator:
         self._ontology = ontology
         self._table = EntityTable()
         self._told: list[TurnStatements] = []
-        self._questions = Questions(self._table)
+        self._questions = Questions(self._table, ontology)
         self._conversations: list[tuple[str, str]] = []
         self._begin(name, path, today)
 
     def begin_next(self, name: str, path: str, today: date | None, *, shared_handles: bool) -> None:
         """Without `shared_handles`, the next Results were made with no sight of the known entities."""
         self._table.begin_next(shared_handles=shared_handles)
+        self._questions.begin_next(shared_handles=shared_handles)
         self._begin(name, path, today)
 
     def add(self, result: Result | None) -> None:
@@ -50,12 +52,14 @@ class Consolidator:
             elif statement.retracted:
                 self._withdraw_rel(statement)
         self._told.append(TurnStatements(self._name, self._turn, statements, self._values))
-        for followup in result.followups:
-            if fault := self._questions.add(followup, self._turn, self._name):
-                self._warn(self._turn, fault)
+        for warning in self._questions.add(self._told[-1], result.followups):
+            self._warn(self._turn, warning)
 
     def known(self) -> tuple[Entity, ...]:
         return self._table.known()
+
+    def gaps(self) -> Gaps:
+        return self._questions.gaps(self._name)
 
     def memory(self) -> Memory:
         """Of the present conversation's own turns."""
@@ -149,7 +153,7 @@ class Consolidator:
         history = History(self._ontology, {entity.handle: entity.label for entity in settled}, warn)
         for told in self._told[since[0] :]:
             history.add(told._replace(statements=[self._on_final_keys(one) for one in told.statements]))
-        questions = self._questions.settled(since[1], settled, history.facts)
+        questions = self._questions.settled(since[1], history.facts)
         return Memory(blank.name, blank.path, blank.together, settled, tuple(history.facts), questions)
 
     def _on_final_keys(self, statement: Statement) -> Statement:

@@ -39,9 +39,13 @@ class EntityTable:
             key = self._merged[key]
         return key
 
+    def handles(self) -> dict[str, str]:
+        """By key, the handle by which the model should call each entity."""
+        return {self.key(key): handle for handle, key in reversed(self._keys.items())} | {USER: USER}
+
     def known(self) -> tuple[Entity, ...]:
-        """Each entity under the handle by which the model should call it."""
-        handles = {self.key(key): handle for handle, key in reversed(self._keys.items())} | {USER: USER}
+        """Each entity under that handle."""
+        handles = self.handles()
         return tuple(
             entity if handles[key] == key else replace(entity, handle=handles[key])
             for key, entity in self.entities.items()

@@ -28,6 +28,12 @@ def split_gap(gap: str) -> tuple[str, str]:
     """The handle and the topic in its plain spelling. The topic is empty if the gap has none."""
     plain = gap.strip().replace(".attrs.", ".")
     handle, _, topic = plain.rpartition(".") if "." in plain else (plain, "", "")
-    topic = re.sub(r"[\s-]+", "_", topic.strip().lower())
+    return handle.strip(), topic_of(topic)
+
+
+@lru_cache(maxsize=1024)
+def topic_of(name: str) -> str:
+    """The one spelling of a gap's topic, and of the predicate that answers it: `phone_number` is `phone`."""
+    topic = re.sub(r"[\s-]+", "_", name.strip().lower())
     topic = re.sub(r"_(to|with)_(the_)?(user|speaker|me)$", "", topic)
-    return handle.strip(), _VARIANTS.get(topic, topic)
+    return _VARIANTS.get(topic, topic)

@@ -4,8 +4,9 @@ Turns are numbered from 1 over a conversation's user turns.
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
-from ftest.core.records.facts import Entity, Followup, Result, Statement
+from ftest.core.records.facts import Entity, Followup, Priority, Result, Statement
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +24,28 @@ class Fact:
         return self.ended_turn is None
 
 
+Answered = Literal["here", "earlier"]
+"""In this conversation, or in one before it that the model was shown."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """One time that a gap was flagged."""
+
+    turn: int
+    gap: str  # as the model wrote it
+    priority: Priority
+    question: str | None = None
+    answered: Answered | None = None  # if an answer was stored by the end of that turn
+
+
 @dataclass(frozen=True, slots=True)
 class Question:
     followup: Followup  # its gap in the plain spelling, with its highest priority
     turn: int
     conversation: str
     answered: bool = False
+    asks: tuple[Ask, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
