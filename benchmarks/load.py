@@ -13,12 +13,12 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from ftest.adapters.age.connection import connect, run_schema
+from ftest.adapters.age.connection import connect, run_schema, writing
 from ftest.adapters.age.loader import load_memories
 from ftest.core.graph.build import build_graphs
 from ftest.core.graph.cypher import queries
-from ftest.core.graph.script import USE_INDEXES, as_sql
-from ftest.core.graph.sources import Source
+from ftest.core.graph.script import as_sql
+from ftest.core.graph.sources import Provenance
 from ftest.core.records.facts import Entity, Statement
 from ftest.core.records.memory import Fact, Memory
 from tests.servers.age import age_server
@@ -42,7 +42,7 @@ def conversation(name, size):
 
 
 def load(dsn, memories):
-    sourced = [(memory, [Source(__file__, memory.name, "")]) for memory in memories]
+    sourced = [(memory, [Provenance(__file__, memory.name, "")]) for memory in memories]
     return len(list(load_memories(dsn, GRAPH, sourced))) == len(memories)
 
 
@@ -52,8 +52,7 @@ def printed(dsn, memories):
     with connect(dsn, RuntimeError) as connection:
         run_schema(connection, GRAPH)
         for graph in build_graphs(memories):
-            with connection.transaction():
-                connection.execute(USE_INDEXES)
+            with writing(connection, GRAPH):
                 for query in queries(graph):
                     connection.execute(as_sql(GRAPH, query))
                     if time.perf_counter() > deadline:
@@ -70,8 +69,7 @@ def timed(dsn, write, memories):
         finished = write(dsn, memories)
         return time.perf_counter() - start, finished
     finally:
-        with connect(dsn, RuntimeError) as connection:
-            run_schema(connection, GRAPH)
+        with connect(dsn, RuntimeError) as connection, writing(connection, GRAPH):
             connection.execute("SELECT drop_graph(%s, true)", [GRAPH])
 
 

@@ -1,11 +1,10 @@
 -- Creates whatever ftest's graph still lacks: the extension, the graph, its labels and their indexes.
 -- `ftest load` and `ftest cypher -sql` run this file. By hand:
 --
---     psql "$DSN" -c "SET ftest.graph = 'family'" -f cypher/schema.sql
+--     psql "$DSN" -1 -c "SET LOCAL ftest.graph = 'family'" -f cypher/schema.sql
 --
 -- ftest.graph defaults to facts. ftest.labels may add entity labels, separated by commas.
-
-SET search_path = ag_catalog, "$user", public;
+-- Its lock and its settings end with the transaction: behind a pooler, the session goes on to other clients.
 
 DO $schema$
 DECLARE
@@ -13,22 +12,39 @@ DECLARE
     node_labels text[] := ARRAY['Statement', 'Person', 'Organization', 'Place', 'Group', 'Event', 'Activity']
         || string_to_array(current_setting('ftest.labels', true), ',');
     edge_types text[] := ARRAY['SUBJECT_OF', 'ABOUT', 'SUPERSEDES'];
+    graph_owner regrole;
     label_name text;
     indexed text;
 BEGIN
+    SET LOCAL search_path = ag_catalog, "$user", public;
     PERFORM pg_advisory_xact_lock(hashtext('ftest'), hashtext(graph_name));
     IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'age') THEN
-        CREATE EXTENSION age;
+        BEGIN
+            CREATE EXTENSION age;
+        EXCEPTION WHEN insufficient_privilege THEN
+            RAISE 'a superuser must first run this in database %: CREATE EXTENSION age', current_database();
+        END;
     END IF;
-    BEGIN
-        LOAD 'age';
-    EXCEPTION WHEN insufficient_privilege THEN
-        -- Only a superuser may LOAD, but anyone's first use of an AGE function loads the library too.
-        EXECUTE 'SELECT ''null''::ag_catalog.agtype';
-    END;
+    IF NOT has_schema_privilege('ag_catalog', 'USAGE') THEN
+        RAISE 'permission denied; this role needs: GRANT USAGE ON SCHEMA ag_catalog TO %', quote_ident(current_user);
+    END IF;
+    -- Only a superuser may LOAD 'age', but anyone's first use of one of its types loads the library too.
+    EXECUTE 'SELECT ''null''::agtype';
 
-    IF to_regclass(format('%I._ag_label_vertex', graph_name)) IS NULL THEN
-        EXECUTE format('SELECT ag_catalog.create_graph(%L)', graph_name);
+    SELECT relowner INTO graph_owner FROM pg_class JOIN pg_namespace schema ON schema.oid = relnamespace
+        WHERE nspname = graph_name AND relname = '_ag_label_vertex';
+    IF graph_owner IS NULL THEN
+        IF NOT has_database_privilege(current_database(), 'CREATE') THEN
+            RAISE 'permission denied; this role needs: GRANT CREATE ON DATABASE % TO %',
+                quote_ident(current_database()), quote_ident(current_user);
+        END IF;
+        EXECUTE format('SELECT create_graph(%L)', graph_name);
+    ELSIF pg_has_role(graph_owner, 'USAGE') THEN
+        -- A label that anyone else made would be closed to the graph's owner.
+        EXECUTE format('SET LOCAL ROLE %s', graph_owner);
+    ELSIF NOT has_schema_privilege(graph_name, 'USAGE') THEN
+        RAISE 'permission denied: graph % belongs to role %; load as that role or a member of it, or use another graph',
+            graph_name, graph_owner;
     END IF;
 
     FOREACH label_name IN ARRAY node_labels || edge_types LOOP

@@ -7,7 +7,7 @@ from typer import Option
 
 from ftest.cli.flags import ModelFlags, OntologyFlag, Paths, SourceFlags
 from ftest.cli.graph_input import DEFAULT_GRAPH, GoldFlag, GraphFlag, remembered
-from ftest.cli.output import to_stdout
+from ftest.cli.output import to_stdout, warn
 from ftest.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,10 +47,15 @@ def _lines(memories: "list[Memory]", form: str, graph_name: str) -> Iterable[str
     from ftest.core.graph.build import build_graphs
     from ftest.core.graph.cypher import compile_cypher
     from ftest.core.graph.script import sql_script
-    from ftest.report.graph_export import graphml_lines, mermaid_lines
+    from ftest.report.graph_export import graphml_lines, mermaid_lines, mermaid_warning
 
     if form == "cypher":
         return (line for lines in compile_cypher(memories) for line in lines)
     if form == "sql":
         return sql_script(memories, graph_name, bundled("cypher/schema.sql").read_text("utf-8"))
-    return (graphml_lines if form == "graphml" else mermaid_lines)(build_graphs(memories))
+    graphs = build_graphs(memories)
+    if form == "graphml":
+        return graphml_lines(graphs)
+    if warning := mermaid_warning(graphs):
+        warn(warning)
+    return mermaid_lines(graphs)

@@ -15,6 +15,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Even inside quotes, Mermaid reads `_this_` as emphasis and `direction LR` as a command.
 _MERMAID_SYNTAX = re.compile(r"[^\w ,.'/()=\-\x80-\U0010ffff]|(?<![^\W_])_|_(?![^\W_])|(?<=direction)\s")
 _CAPTION_LENGTH = 80
+_MERMAID_EDGES, _MERMAID_CHARACTERS = 500, 50_000  # its default maxEdges and maxTextSize
 _STYLES = {"placeholder": "stroke-dasharray: 5 4", "ended": "fill:#eee,stroke:#aaa,color:#666"}
 
 
@@ -59,6 +60,19 @@ def mermaid_lines(graphs: Sequence[Graph]) -> Iterator[str]:
             lines = [title, "  direction LR", *(f"  {line}" for line in lines), "end"]
         yield from (f"  {line}" for line in lines)
     yield from (f"  classDef {name} {style}" for name, style in _STYLES.items())
+
+
+def mermaid_warning(graphs: Sequence[Graph]) -> str | None:
+    """Why Mermaid would refuse to draw this picture."""
+    edges = sum(len(graph.edges) for graph in graphs)
+    characters = sum(len(line) + 1 for line in mermaid_lines(graphs))
+    if edges > _MERMAID_EDGES:
+        excess = f"{_MERMAID_EDGES} edges (maxEdges), and this picture has {edges:,}"
+    elif characters > _MERMAID_CHARACTERS:
+        excess = f"{_MERMAID_CHARACTERS:,} characters (maxTextSize), and this picture has {characters:,}"
+    else:
+        return None
+    return f"Mermaid draws at most {excess}; give fewer fixtures, or use -format graphml"
 
 
 def _shape(node: Node) -> str:

@@ -182,6 +182,18 @@ def test_other_formats(tmp_path, form, start):
 
 
 @pytest.mark.parametrize(
+    ("facts", "value", "limit"),
+    [(500, "a", None), (501, "a", "maxEdges"), (450, "long " * 15, "maxTextSize")],
+)
+def test_a_picture_too_large_for_mermaid_comes_with_a_warning(tmp_path, facts, value, limit):
+    notes = [{"subject": "user", "predicate": "likes", "value": f"{value}{n}"} for n in range(facts)]
+    path = write(tmp_path / "a.json", conversation("a", ["Much."], recorded=[{"statements": notes}]))
+    done = ftest("cypher", "-replay", "-format", "mermaid", path)
+    assert (done.returncode, done.stdout.count("-->")) == (0, facts)
+    assert limit in done.stderr if limit else "Mermaid" not in done.stderr
+
+
+@pytest.mark.parametrize(
     "flags", [["-format", "dot"], ["-sql", "-format", "mermaid"], ["-model", "a", "-model", "b"]]
 )
 def test_flags_that_make_no_sense_are_refused(tmp_path, flags):

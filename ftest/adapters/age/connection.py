@@ -11,6 +11,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from ftest.adapters.bundled import bundled
 from ftest.core.errors import InputError
+from ftest.core.graph.script import schema_settings, transaction_opening
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
@@ -35,6 +36,8 @@ def connect(dsn: str, failure: Callable[[str], Exception]) -> Iterator[Connectio
         # Prepared statements would outlive us on a pooled or shared session.
         with psycopg.connect(**options, autocommit=True, prepare_threshold=None) as connection:
             doing = "the database failed"
+            # A load must see what the one that it waited for has written.
+            connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
             if connection.execute(_HAS_AGE).fetchone() is None:
                 raise failure("this PostgreSQL server does not have the Apache AGE extension")
             yield connection
@@ -43,11 +46,17 @@ def connect(dsn: str, failure: Callable[[str], Exception]) -> Iterator[Connectio
 
 
 def run_schema(connection: Connection, graph_name: str, labels: Sequence[str] = ()) -> None:
-    connection.execute(
-        "SELECT set_config('ftest.graph', %s, false), set_config('ftest.labels', %s, false)",
-        [graph_name, ",".join(labels)],
-    )
-    connection.execute(bundled("cypher/schema.sql").read_bytes())
+    with connection.transaction():
+        connection.execute(schema_settings(graph_name, labels).encode())
+        connection.execute(bundled("cypher/schema.sql").read_bytes())
+
+
+@contextmanager
+def writing(connection: Connection, graph_name: str) -> Iterator[None]:
+    """A transaction in which AGE is ready, and no other load writes to this graph."""
+    with connection.transaction():
+        connection.execute(transaction_opening(graph_name).encode())
+        yield
 
 
 def _options(dsn: str) -> dict[str, Any]:

@@ -8,17 +8,17 @@ from hashlib import sha256
 
 from psycopg import sql
 
-from ftest.adapters.age.connection import Connection, connect, run_schema
+from ftest.adapters.age.connection import Connection, connect, run_schema, writing
 from ftest.adapters.age.tables import Tables, Written
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.graph.build import Graph, build_graph, distinct_names, labels_of
 from ftest.core.graph.names import checked_graph_name, storable
-from ftest.core.graph.script import USE_INDEXES
 from ftest.core.graph.sources import Placement, Provenance, place
 from ftest.core.records.memory import Memory
 from ftest.core.results.run import FixtureRun
 
 _SOURCES = "ftest sources"
+_SELECT_SOURCES = "SELECT conversation, file, fixture, digest FROM {}"
 
 
 def check_database(dsn: str, graph_name: str) -> None:
@@ -44,26 +44,58 @@ def load_memories(
     """Yield each memory once it is committed. It comes with a source for each of its conversations."""
     checked_graph_name(graph_name)
     with connect(dsn, EndpointError) as connection:
-        # Loads into one graph take turns, or two could choose the same name.
-        connection.execute("SELECT pg_advisory_lock(hashtext('ftest'), hashtext(%s))", [graph_name])
         run_schema(connection, graph_name)
         held = _held_sources(connection, graph_name)
         placements = _placements(memories, held)
-        graphs = [
-            build_graph(memory, [each.conversation for each in placed])
-            for (memory, _), placed in zip(memories, placements, strict=True)
-        ]
+        graphs = [_graph(memory, placed) for (memory, _), placed in zip(memories, placements, strict=True)]
         run_schema(connection, graph_name, labels_of(graphs))
-        tables = Tables(connection, graph_name)
-        for graph, placed in zip(graphs, placements, strict=True):
-            with connection.transaction():
-                connection.execute(USE_INDEXES)
-                written = tables.write(graph, [each.formerly for each in placed if each.formerly is not None])
-                _verify(graph, written)
-                for placement in placed:
-                    if held.get(placement.conversation) != placement.source:
-                        _store_source(connection, graph_name, placement)
+        for index, graph in enumerate(graphs):
+            with writing(connection, graph_name):
+                if _has_changed(connection, graph_name, placements[index], held):
+                    held = _held_sources(connection, graph_name)
+                    placements = _placements(memories, held)
+                placed = placements[index]
+                if graph.conversations != tuple(each.conversation for each in placed):
+                    graph = _graph(memories[index][0], placed)
+                written = _write(connection, graph_name, graph, placed, held)
             yield graph, written
+
+
+def _graph(memory: Memory, placed: Sequence[Placement]) -> Graph:
+    return build_graph(memory, [each.conversation for each in placed])
+
+
+def _write(
+    connection: Connection,
+    graph_name: str,
+    graph: Graph,
+    placed: Sequence[Placement],
+    held: dict[str, Provenance],
+) -> Written:
+    """Keeps `held` as the database has it."""
+    former_names = [each.formerly for each in placed if each.formerly is not None]
+    written = Tables(connection, graph_name).write(graph, former_names)
+    _verify(graph, written)
+    for name in former_names:
+        del held[name]
+    for placement in placed:
+        if held.get(placement.conversation) != placement.source:
+            _store_source(connection, graph_name, placement)
+            held[placement.conversation] = placement.source
+    return written
+
+
+def _has_changed(
+    connection: Connection, graph_name: str, placed: Sequence[Placement], held: dict[str, Provenance]
+) -> bool:
+    """Whether another load has meanwhile taken one of these names, or loaded one of these fixtures."""
+    names = [name for each in placed for name in (each.conversation, each.formerly) if name is not None]
+    query = sql.SQL(f"{_SELECT_SOURCES} WHERE conversation = ANY (%s) OR fixture = ANY (%s)")
+    rows = connection.execute(
+        query.format(sql.Identifier(graph_name, _SOURCES)), [names, [each.source.fixture for each in placed]]
+    )
+    found = {conversation: Provenance(*source) for conversation, *source in rows}
+    return any(found.get(name) != held.get(name) for name in (*names, *found))
 
 
 def _placements(
@@ -86,7 +118,7 @@ def _verify(graph: Graph, written: Written) -> None:
 
 
 def _held_sources(connection: Connection, graph_name: str) -> dict[str, Provenance]:
-    query = sql.SQL("SELECT conversation, file, fixture, digest FROM {} ORDER BY length(conversation), 1")
+    query = sql.SQL(f"{_SELECT_SOURCES} ORDER BY length(conversation), 1")
     rows = connection.execute(query.format(sql.Identifier(graph_name, _SOURCES)))
     return {conversation: Provenance(*source) for conversation, *source in rows}
 

@@ -9,7 +9,7 @@ from ftest.core.records.memory import Memory
 
 # Until it is analysed a fresh table looks small, and a scan for each query makes a load quadratic.
 # Forbidding scans inflates the plans' costs, which would switch on JIT and parallel workers.
-USE_INDEXES = (
+_USE_INDEXES = (
     "SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0;"
 )
 
@@ -19,15 +19,32 @@ def sql_script(memories: Sequence[Memory], graph_name: str, schema: str) -> Iter
     name, graphs = checked_graph_name(graph_name), build_graphs(memories)
     yield "\\set ON_ERROR_STOP on"
     yield "SET client_encoding = 'UTF8';"
-    yield f"SET ftest.graph = '{name}';"
-    yield f"SET ftest.labels = '{','.join(labels_of(graphs))}';"
+    yield f"BEGIN; {schema_settings(name, labels_of(graphs))}"
     yield from schema.splitlines()
+    yield "COMMIT;"
     for memory, graph in zip(memories, graphs, strict=True):
         yield ""
-        yield f"BEGIN; {USE_INDEXES}"
+        yield f"BEGIN; {transaction_opening(name)}"
         yield from (f"{as_sql(name, query)};" for query in queries(graph))
         yield "COMMIT;"
         yield from (f"-- {comment}" for comment in comments(memory))
+
+
+def schema_settings(graph_name: str, labels: Sequence[str]) -> str:
+    """What schema.sql reads. Neither a graph's name nor a label can hold a quote."""
+    return f"SET LOCAL ftest.graph = '{graph_name}'; SET LOCAL ftest.labels = '{','.join(labels)}';"
+
+
+def transaction_opening(graph_name: str) -> str:
+    """Behind a pooler each transaction may get another session, so each loads AGE and leaves nothing set.
+
+    Writers to one graph take turns, or two could add the same node.
+    """
+    return (
+        f'SET LOCAL search_path = ag_catalog, "$user", public; {_USE_INDEXES} '
+        f"DO $$ BEGIN PERFORM pg_advisory_xact_lock(hashtext('ftest'), hashtext('{graph_name}')); "
+        "PERFORM 'null'::agtype; END $$;"
+    )
 
 
 def as_sql(graph_name: str, query: str) -> str:
