@@ -1,16 +1,20 @@
-"""Finds out, with a few small requests, whether an endpoint is fit to measure a model on."""
+"""Finds out, with a few requests of its own, whether an endpoint is fit to measure a model on."""
 
 import secrets
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal, NamedTuple
 
 from ftest.adapters.model.client import ModelClient, Reply
+from ftest.adapters.model.usage import cached_tokens, writing_seconds
 from ftest.core.errors import EndpointError
+from ftest.core.records.ontology import Ontology
 from ftest.core.reply.fields import decoded, shown
 from ftest.core.reply.read import answer_text
 from ftest.core.reply.text import reply_text
 from ftest.core.request.drift import is_listed
+from ftest.runner.trial import Trial
 
 Verdict = Literal["yes", "no", "unknown"]
 
@@ -23,9 +27,10 @@ _SCHEMA = {
     "additionalProperties": False,
 }
 _PROSE = "Write a long story about a lighthouse, in plain prose. Do not use JSON."
-_PREFIX_LINES = 60
 _SAMPLE_TOKENS = 64
 _TYPICAL_REPLY_TOKENS = 150
+_MEASURABLE_SECONDS = 0.2  # below this, a difference in time is noise
+_SCHEMA_SLOWDOWN = 3  # a schema that costs this many times the speed is a fault of the server
 
 _UNLISTED = (
     "Give -model one of those names. mlx-serve answers any other with its default model, and does not say so."
@@ -36,8 +41,11 @@ _NOT_ENFORCED = (
 )
 _NOT_CACHED = (
     "Every turn pays for the whole prompt. Turn the cache on: --prefix-cache-entries for mlx-serve, "
-    "--cache-prompt for llama.cpp, --enable-prefix-caching for vLLM."
+    "--cache-prompt for llama.cpp, --enable-prefix-caching for vLLM. If it is on, the model may be a hybrid "
+    "such as Qwen 3.5, which resumes only from checkpoints: use another model, or another server."
 )
+_SLOW_SCHEMA = "Update the server (mlx-serve: to 26.9.3 or later), or use -no-schema."
+_NO_TURN = f"A run would fail likewise. If it works with -no-schema, the schema is the cause. {_SLOW_SCHEMA}"
 _STILL_THINKS = (
     "Turn thinking off in the server or its chat template, or send the server's own switch with -extra-body. "
     "If it cannot be turned off, raise -max-tokens."
@@ -58,36 +66,45 @@ class _Answer(NamedTuple):
     remedy: str = ""
 
 
-def examine(client: ModelClient) -> Iterator[Finding]:
+def examine(client: ModelClient, ontology: Ontology) -> Iterator[Finding]:
     """One finding at a time, as each takes a while. The first says whether the endpoint answers at all."""
     try:
-        first = _ask(client, "Say hello.", tokens=16)
+        hello = client.complete([{"role": "user", "content": "Say hello, in one word."}], None)
     except EndpointError as error:
         yield Finding("answers", "no", str(error))
         if not client.embedded:
             yield from _listing_if_reachable(client)
         return
-    yield Finding("answers", "yes", f"in {first.usage.seconds:.1f} s")
-    for question, check in (
-        ("lists the model", _listing),
-        ("enforces the schema", _enforcement),
-        ("caches the prompt", _caching),
-        ("writes fast enough", _speed),
-    ):
-        try:
-            yield Finding(question, *check(client))
-        except EndpointError as error:
-            yield Finding(question, "unknown", str(error))
-    text = reply_text(first.body)
-    if not client.settings.thinking and (text.thought + text.last_thought).strip():
+    yield Finding("answers", "yes", f"in {hello.usage.seconds:.1f} s")
+    trial = Trial(client, ontology, reasons=client.settings.thinking or _has_reasoned(hello))
+    yield _finding("lists the model", partial(_listing, client))
+    yield _finding("enforces the schema", partial(_enforcement, trial))
+    yield from _on_real_turns(trial)
+    if trial.reasons and not client.settings.thinking:
         yield Finding("turns thinking off", "no", "the model reasoned though asked not to", _STILL_THINKS)
 
 
-def _ask(
-    client: ModelClient, text: str, tokens: int, system: str = "", schema: dict[str, Any] | None = None
-) -> Reply:
-    messages = [{"role": "system", "content": system}] if system else []
-    return client.complete([*messages, {"role": "user", "content": text}], schema, max_tokens=tokens)
+def _on_real_turns(trial: Trial) -> Iterator[Finding]:
+    try:
+        turn = trial.talk(_SAMPLE_TOKENS, _TYPICAL_REPLY_TOKENS).second
+    except EndpointError as error:
+        yield Finding("caches the prompt", "unknown", "a real turn failed")
+        yield Finding("writes fast enough", "no", f"a real turn failed: {error}", _NO_TURN)
+        return
+    yield _finding("caches the prompt", partial(_caching, trial, turn))
+    yield _finding("writes fast enough", partial(_speed, trial, turn))
+
+
+def _finding(question: str, check: Callable[[], _Answer]) -> Finding:
+    try:
+        return Finding(question, *check())
+    except EndpointError as error:
+        return Finding(question, "unknown", str(error))
+
+
+def _has_reasoned(reply: Reply) -> bool:
+    text = reply_text(reply.body)
+    return bool(reply.usage.reasoning_tokens or (text.thought + text.last_thought).strip())
 
 
 def _listing_if_reachable(client: ModelClient) -> Iterator[Finding]:
@@ -114,55 +131,68 @@ def _listing(client: ModelClient) -> _Answer:
     return _Answer("yes", client.settings.model)
 
 
-def _enforcement(client: ModelClient) -> _Answer:
-    if not client.settings.schema:
+def _enforcement(trial: Trial) -> _Answer:
+    if not trial.client.settings.schema:
         return _Answer("unknown", "not tried, because the schema is turned off")
-    room = client.settings.max_tokens if client.settings.thinking else _SAMPLE_TOKENS
     try:
-        reply = _ask(client, _PROSE, room, schema=_SCHEMA)
+        reply = trial.client.complete(
+            [{"role": "user", "content": _PROSE}], _SCHEMA, max_tokens=trial.limit(_SAMPLE_TOKENS)
+        )
     except EndpointError as error:
         return _Answer("no", str(error), "Try -no-schema.")
     answer = answer_text(reply.body)
     if decoded(answer) == _FORCED:
         return _Answer("yes", "asked for prose, it wrote the schema's JSON")
-    if not answer and reply_text(reply.body).last_thought:
+    if not answer and _has_reasoned(reply):
         return _Answer("unknown", "the reply was all reasoning")
     return _Answer("no", f"it wrote `{shown(answer, 40)}`", _NOT_ENFORCED)
 
 
-def _caching(client: ModelClient) -> _Answer:
-    """Two requests that share a long start, which the server cannot have seen before."""
-    lines = (f"Shelf {number} holds {number * 7 % 31} jars." for number in range(_PREFIX_LINES))
-    prefix = f"{secrets.token_hex(4)} is a pantry. " + " ".join(lines)
-    cold, warm = (_ask(client, f"What is on shelf {shelf}?", 1, system=prefix) for shelf in (3, 4))
-    if warm.usage.cached_tokens or _reports_cache(warm):
-        detail = f"{warm.usage.cached_tokens} of {warm.usage.prompt_tokens} prompt tokens reused"
-        cached = warm.usage.cached_tokens * 2 > warm.usage.prompt_tokens
-    else:
-        detail = (
-            f"judged by time: {cold.usage.seconds:.2f} s for a new prompt, {warm.usage.seconds:.2f} s again"
-        )
-        cached = warm.usage.seconds * 2 < cold.usage.seconds
-        if cold.usage.seconds < 0.2:
-            return _Answer("unknown", "the server does not say, and reads too fast to tell by time")
-    return _Answer("yes", detail) if cached else _Answer("no", detail, _NOT_CACHED)
+def _caching(trial: Trial, turn: Reply) -> _Answer:
+    if cached_tokens(turn.body) is None:
+        return _caching_by_time(trial)
+    usage = turn.usage
+    detail = f"the second turn reused {usage.cached_tokens} of {usage.prompt_tokens} prompt tokens"
+    if usage.cached_tokens * 2 > usage.prompt_tokens:
+        return _Answer("yes", detail)
+    return _Answer("no", detail, _NOT_CACHED)
 
 
-def _reports_cache(reply: Reply) -> bool:
-    usage = reply.body.get("usage")
-    details = usage.get("prompt_tokens_details") if isinstance(usage, dict) else None
-    return isinstance(details, dict) and details.get("cached_tokens") is not None
+def _caching_by_time(trial: Trial) -> _Answer:
+    """Two more turns, of one token each, under a prompt that the server cannot have seen before."""
+    if trial.reasons:
+        return _Answer("unknown", "the server does not say, and reasoning hides the time that a prompt takes")
+    unseen = replace(trial.ontology, system_prompt=f"{secrets.token_hex(4)} {trial.ontology.system_prompt}")
+    cold, warm = (reply.usage.seconds for reply in replace(trial, ontology=unseen).talk(1, 1))
+    if cold < _MEASURABLE_SECONDS:
+        return _Answer("unknown", "the server does not say, and reads too fast to tell by time")
+    detail = f"judged by time: {cold:.2f} s to read the first turn, {warm:.2f} s the second"
+    return _Answer("yes", detail) if warm * 2 < cold else _Answer("no", detail, _NOT_CACHED)
 
 
-def _speed(client: ModelClient) -> _Answer:
-    """On the clock, so the figure includes reading a short prompt."""
-    usage = _ask(client, _PROSE, _SAMPLE_TOKENS).usage
-    if not usage.completion_tokens or not usage.seconds:
+def _speed(trial: Trial, turn: Reply) -> _Answer:
+    rate = _rate(turn)
+    if not rate:
         return _Answer("unknown", "the server does not count its tokens")
-    rate = usage.completion_tokens / usage.seconds
-    typical = _TYPICAL_REPLY_TOKENS / rate
-    detail = f"{rate:.1f} tokens a second, or {typical:.1f} s for a reply of {_TYPICAL_REPLY_TOKENS}"
-    if typical * 2 < client.settings.timeout:
+    typical = turn.usage.seconds + max(0, _TYPICAL_REPLY_TOKENS - turn.usage.completion_tokens) / rate
+    detail = f"{rate:.1f} tokens a second, and {typical:.1f} s for a turn"
+    free_rate = _rate_without_schema(trial, turn)
+    if free_rate > rate * _SCHEMA_SLOWDOWN:
+        return _Answer("no", f"{detail}; without the schema, {free_rate:.1f} tokens a second", _SLOW_SCHEMA)
+    if typical * 2 < trial.client.settings.timeout:
         return _Answer("yes", detail)
     remedy = f"Longer replies will time out. Raise -timeout to {typical * 4:.0f}, or use a smaller model."
     return _Answer("no", detail, remedy)
+
+
+def _rate_without_schema(trial: Trial, turn: Reply) -> float:
+    """Of a like turn that is no longer, so that reading the prompt weighs as much. 0 if there is no need."""
+    if not trial.client.settings.schema or turn.usage.seconds < _MEASURABLE_SECONDS:
+        return 0
+    return _rate(trial.talk(1, turn.usage.completion_tokens, schema=False).second)
+
+
+def _rate(reply: Reply) -> float:
+    """Tokens a second. Unless the server times its writing apart, that includes reading the prompt."""
+    seconds = writing_seconds(reply.body) or reply.usage.seconds
+    return reply.usage.completion_tokens / seconds if seconds else 0

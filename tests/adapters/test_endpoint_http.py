@@ -75,15 +75,35 @@ def test_a_bad_url_is_refused(url):
     assert "secret" not in str(raised.value)
 
 
-def test_a_trickle_times_out(client_of):
+@pytest.mark.parametrize(
+    ("start", "drop"),
+    [
+        (b"HTTP/1.1 200 OK\r\n\r\n", b" "),
+        (b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n", b": ping\n\n"),
+        (b"HTTP/1.1 200 OK\r\nX-Slow: ", b"a"),
+        (b"", b"HTTP/1.1 102 Processing\r\n\r\n"),
+    ],
+)
+def test_a_trickle_times_out_and_is_hung_up_on(client_of, start, drop):
+    outlasted = threading.Event()
+
     def trickle(connection, _):
-        connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
-        while True:
-            connection.sendall(b" ")
+        connection.sendall(start)
+        for _ in range(500):
+            connection.sendall(drop)
             time.sleep(0.02)
+        outlasted.set()
 
     with raw_server(trickle) as url:
-        assert "timed out" in str(failure(client_of(url, timeout=0.5)))
+        assert "timed out after 0.3 s" in str(failure(client_of(url, timeout=0.3)))
+    assert not outlasted.is_set()
+
+
+def test_a_finished_calls_deadline_does_not_cut_the_next(client_of):
+    with MockModel(lambda _: FINE, latency=0.3) as model:
+        client = client_of(model.url, timeout=1)
+        assert [answer_text(ask(client).body) for _ in range(4)] == ["fine"] * 4
+    assert len(model.requests) == 4
 
 
 @pytest.mark.parametrize(("status", "cause"), [(b"200 OK", "8 MB"), (b"400 Bad", "HTTP 400")])

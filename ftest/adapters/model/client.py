@@ -11,6 +11,7 @@ from ftest.adapters.model.address import parse_address
 from ftest.adapters.model.cache import Cache, Call, cache_key
 from ftest.adapters.model.embedded import embedded_model
 from ftest.adapters.model.masking import mask_reply, masked_fields
+from ftest.adapters.model.usage import usage_of
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.records.extraction import Usage
 from ftest.core.request.body import chat_request, seems_cut
@@ -151,7 +152,7 @@ class ModelClient:
             self._answered_as = answered
         if call.unlisted:
             self._unlisted = True
-        return Reply(call.body, _usage(call, from_cache), call.rejected)
+        return Reply(call.body, usage_of(call, from_cache), call.rejected)
 
     def _is_listed(self) -> bool:
         """mlx-serve answers any name with its default model and echoes the name; only its list tells."""
@@ -202,23 +203,3 @@ def _ensure_served(name: str, endpoint: "Endpoint", where: str) -> None:
     if listed is not None and not is_listed(name, listed):
         endpoint.close()
         raise InputError(f"-model {name}: no such file, and {where} does not list it")
-
-
-def _usage(call: Call, from_cache: bool) -> Usage:
-    def count(*path: str) -> int:
-        value: Any = call.body
-        for key in path:
-            value = value.get(key) if isinstance(value, dict) else None
-        return int(value) if isinstance(value, int | float) and 0 <= value < 1e12 else 0
-
-    cached = count("usage", "prompt_tokens_details", "cached_tokens")
-    reasoning = count("usage", "completion_tokens_details", "reasoning_tokens")
-    return Usage(
-        calls=1,
-        calls_from_cache=int(from_cache),
-        prompt_tokens=count("usage", "prompt_tokens"),
-        cached_tokens=cached or count("timings", "cached_n") or count("timings", "cache_n"),
-        completion_tokens=count("usage", "completion_tokens"),
-        seconds=call.seconds,
-        reasoning_tokens=reasoning or count("usage", "reasoning_tokens"),
-    )

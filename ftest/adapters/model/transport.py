@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
-from weakref import WeakSet
 
 import httpx2
 import openai
@@ -19,7 +18,7 @@ from ftest.core.errors import InputError
 from ftest.core.reply.read import MAX_REPLY_BYTES
 
 CONNECT_SECONDS = 5.0
-_LONGEST_SOCKET_WAIT = 1e6  # a larger timeout overflows the system's clock type
+_LONGEST_WAIT = 1e6  # a larger timeout overflows the system's clock type
 _EVENT_OVERHEAD = 16  # a stream wraps every token in a JSON object of its own
 
 
@@ -30,14 +29,39 @@ class _RefusedError(openai.OpenAIError):
         self.response = response
 
 
+class _Line:
+    """A client with its one connection, which another thread can cut."""
+
+    client: openai.OpenAI
+
+    def __init__(self) -> None:
+        self.is_cut = False
+        self._socket: socket.socket | None = None
+
+    def cut(self) -> None:
+        self.is_cut = True
+        if self._socket:
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+    def watch(self, request: httpx2.Request) -> None:
+        request.extensions["trace"] = self._note_socket
+
+    def _note_socket(self, event: str, details: dict[str, Any]) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            self._socket = details["return_value"].get_extra_info("socket")
+            if self.is_cut:
+                self.cut()
+
+
 class Connections:
-    """A client for each request in flight: a shared pool walks all its connections on every request."""
+    """A line for each request in flight: a shared pool walks all its connections on every request."""
 
     def __init__(self, address: Address) -> None:
         self._address = address
-        self._idle: list[openai.OpenAI] = []
+        self._idle: list[_Line] = []
+        self._busy: set[_Line] = set()
         self._closed = False
-        self._sockets: WeakSet[socket.socket] = WeakSet()
         self._lock = threading.Lock()
         self._headers = {
             "Accept": "application/json",
@@ -52,33 +76,28 @@ class Connections:
         self, route: str, data: bytes | None, timeout: float, progress: Callable[[int], None] | None = None
     ) -> Response:
         """POSTs the data, or GETs without any. Raises RequestFailure if no whole response comes in time."""
-        if self._closed:
-            raise RequestFailure("reset", "ftest hung up")
-        deadline = time.monotonic() + timeout
+        seconds = min(timeout, _LONGEST_WAIT)
         try:
-            with self._client() as client, closing(self._send(client, route, data, timeout)) as response:
-                return Response(response.status_code, _body(response, deadline, progress), response.headers)
+            with (
+                self._line() as line,
+                _deadline(line, seconds),
+                closing(self._send(line.client, route, data, seconds)) as response,
+            ):
+                return Response(response.status_code, _body(response, progress), response.headers)
         except _RefusedError as refused:
             return refused.response
-        except openai.APIConnectionError as error:
-            raise _fault(error.__cause__ or error) from None
-        except httpx2.HTTPError as error:
-            raise _fault(error) from None
 
     def close(self) -> None:
         """Also hangs up on the requests in flight, which frees both their threads and the server."""
         with self._lock:
             self._closed = True
-            for connected in self._sockets:
-                with suppress(OSError):
-                    connected.shutdown(socket.SHUT_RDWR)
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().close()
+            for line in self._busy:
+                line.cut()
+            while self._idle:
+                self._idle.pop().client.close()
 
-    def _send(self, client: openai.OpenAI, route: str, data: bytes | None, timeout: float) -> httpx2.Response:
+    def _send(self, client: openai.OpenAI, route: str, data: bytes | None, seconds: float) -> httpx2.Response:
         """The untyped calls: the typed ones spend more time on models of the JSON than on HTTP."""
-        seconds = min(timeout, _LONGEST_SOCKET_WAIT)
         options: Any = {"timeout": httpx2.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))}
         path, raw = self._address.path(route), httpx2.Response
         response: Any
@@ -90,45 +109,42 @@ class Connections:
         return response
 
     @contextmanager
-    def _client(self) -> Iterator[openai.OpenAI]:
+    def _line(self) -> Iterator[_Line]:
+        with self._lock:
+            if self._closed:
+                raise RequestFailure("reset", "ftest hung up")
+            line = self._idle.pop() if self._idle else self._new_line()
+            self._busy.add(line)
         try:
-            client = self._idle.pop()
-        except IndexError:
-            client = self._new_client()
-        try:
-            yield client
+            yield line
         except BaseException:
-            client.close()  # hanging up tells the server to stop writing
+            line.cut()  # hanging up tells the server to stop writing
             raise
-        self._idle.append(client)
-        if self._closed:
-            self.close()
+        finally:
+            with self._lock:
+                self._busy.remove(line)
+                if line.is_cut:
+                    line.client.close()
+                else:
+                    self._idle.append(line)
 
-    def _new_client(self) -> openai.OpenAI:
+    def _new_line(self) -> _Line:
+        line = _Line()
         try:
             http = httpx2.Client(
                 verify=self._tls,
                 trust_env=not self._address.local,
                 follow_redirects=False,
-                event_hooks={"request": [self._replace_headers, self._watch], "response": [_take_refusal]},
+                event_hooks={"request": [self._replace_headers, line.watch], "response": [_take_refusal]},
             )
-            return openai.OpenAI(
+            line.client = openai.OpenAI(
                 api_key="unused", base_url=self._address.base, max_retries=0, http_client=http
             )
         except (ImportError, ValueError, httpx2.InvalidURL):
             raise RequestFailure(
                 "unreachable", "the URL, or the proxy that the environment names, is unusable"
             ) from None
-
-    def _watch(self, request: httpx2.Request) -> None:
-        request.extensions["trace"] = self._note_socket
-
-    def _note_socket(self, event: str, details: dict[str, Any]) -> None:
-        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
-            with self._lock:
-                self._sockets.add(details["return_value"].get_extra_info("socket"))
-            if self._closed:
-                self.close()
+        return line
 
     def _replace_headers(self, request: httpx2.Request) -> None:
         """The SDK adds headers from the OPENAI_* variables, which are not meant for this server."""
@@ -150,36 +166,63 @@ def _tls_context(address: Address) -> ssl.SSLContext:
         ) from None
 
 
+@contextmanager
+def _deadline(line: _Line, seconds: float) -> Iterator[None]:
+    """A socket's timeout restarts with every byte, so a trickle of headers, of 102s or of body is cut off."""
+    late = threading.Event()
+
+    def expire() -> None:
+        late.set()
+        line.cut()
+
+    timer = threading.Timer(seconds, expire)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    except (openai.APIConnectionError, httpx2.HTTPError, RequestFailure) as error:
+        fault = _fault(error)
+        if fault.kind == "silent" or not late.is_set():
+            raise fault from None
+    finally:
+        timer.cancel()
+    if late.is_set():  # a body of no stated length ends without an error when it is cut
+        raise RequestFailure("timeout")
+
+
 def _take_refusal(response: httpx2.Response) -> None:
     if not response.is_success:
-        start = bytearray()
+        start, enough = bytearray(), time.monotonic() + CONNECT_SECONDS
         with suppress(RequestFailure):
-            for chunk in _chunks(response, time.monotonic() + CONNECT_SECONDS, MAX_REPLY_BYTES):
+            for chunk in _chunks(response, MAX_REPLY_BYTES):
                 start += chunk
+                if time.monotonic() > enough:
+                    break
         raise _RefusedError(Response(response.status_code, parse_body(bytes(start)), response.headers))
 
 
-def _body(response: httpx2.Response, deadline: float, progress: Callable[[int], None] | None) -> Any:
+def _body(response: httpx2.Response, progress: Callable[[int], None] | None) -> Any:
     if "text/event-stream" not in response.headers.get("content-type", ""):
-        return parse_body(b"".join(_chunks(response, deadline, MAX_REPLY_BYTES)))
-    body = assemble_stream(_chunks(response, deadline, _EVENT_OVERHEAD * MAX_REPLY_BYTES), progress)
+        return parse_body(b"".join(_chunks(response, MAX_REPLY_BYTES)))
+    body = assemble_stream(_chunks(response, _EVENT_OVERHEAD * MAX_REPLY_BYTES), progress)
     if body is None:
         raise RequestFailure("reset", "the stream ended before the reply did")
     return body
 
 
-def _chunks(response: httpx2.Response, deadline: float, limit: int) -> Iterator[bytes]:
-    """The socket's timeout restarts with every byte, so a trickle needs a deadline of its own."""
+def _chunks(response: httpx2.Response, limit: int) -> Iterator[bytes]:
     for chunk in response.iter_bytes():
         limit -= len(chunk)
         if limit < 0:
             raise RequestFailure("oversize")
-        if time.monotonic() > deadline:
-            raise RequestFailure("timeout")
         yield chunk
 
 
 def _fault(error: BaseException) -> RequestFailure:
+    if isinstance(error, RequestFailure):
+        return error
+    if isinstance(error, openai.APIConnectionError):
+        error = error.__cause__ or error
     if isinstance(error, httpx2.ConnectTimeout):
         return RequestFailure("silent", "no answer to a connection")
     if isinstance(error, httpx2.TimeoutException):

@@ -23,7 +23,7 @@ _CONSEQUENCES = {
     "max_tokens": "it is sent as `max_completion_tokens`",
     "response_format": "it is left out, so replies are not held to the schema",
     "temperature": "it is left out, so the server's own temperature applies",
-    "reasoning_effort": "it is left out, so the model may reason, which counts against the token limit",
+    "reasoning_effort": "it is left out, so the server decides whether the model reasons",
 }
 
 
