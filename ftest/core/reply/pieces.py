@@ -16,7 +16,7 @@ _TOKEN = re.compile(
     r"""\s*+(?:
       (?P<plain>"(?:[^"\\]|\\.)*+"|:|-?\d[\d.eE+-]*+|(?:true|false|null|NaN|-?Infinity)\b)
     | (?P<comma>,) | (?P<open>[{\[]) | (?P<close>[}\]])
-    | (?P<comment>//[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/)
+    | (?P<comment>//[^\n]*+|/\*.*?\*/)
     | (?P<quoted>'(?:[^'\\\n]|\\.)*+')
     | (?P<python>(?:True|False|None)\b)
     | (?P<key>[A-Za-z_]\w*+(?=\s*+:))
