@@ -41,6 +41,9 @@ _MOVING_IN = {
     **{(region, "fathers day"): (6, _SUNDAY, 3) for region in ("US", "CA", "GB", "IE")},
 }
 
+HOLIDAYS = (*_FIXED, *_FROM_EASTER, *(name for _, name in (*_FIXED_IN, *_MOVING_IN)), "xmas", "saint")
+"""Every name, without apostrophes."""
+
 
 def fixed_holiday(words: str, region: str) -> Day | None:
     name = _name(words)

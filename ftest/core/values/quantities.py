@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from ftest.core.values.number_words import unhyphenated
 from ftest.core.values.numbers import decimal, read_amount, read_number
 from ftest.core.values.reading import Reading
-from ftest.core.values.units import UNITS, in_region, singular
+from ftest.core.values.units import UNITS, WORDS, in_region, singular
 
 if TYPE_CHECKING:
     from pint import UnitRegistry
 
 _FEET_AND_INCHES = re.compile(r"([0-9]+) ?(?:'|ft|foot|feet) ?([0-9]+(?:\.[0-9]+)?) ?(?:\"|'')?")
+_STONES_AND_POUNDS = re.compile(r"([0-9]+) ?(?:st|stone) ?([0-9]+)")
 _AND_A_PART = re.compile(r"(.+) ([a-z]+) and (a half|a quarter)")
 _BETWEEN_NUMBER_AND_UNIT = re.compile(r"(?<=[0-9½¼¾])-?(?=[^\W\d½¼¾]|[°%])")
 _OF_A = re.compile(r"(?<=.)(?: of)? an?$")  # half a gram, a quarter of a cup
@@ -55,6 +56,9 @@ def _tidy(text: str) -> str:
     text = unhyphenated(text.removesuffix("."))
     if height := _FEET_AND_INCHES.fullmatch(text):
         return f"{height[1]} ft {height[2]} in"
+    if weight := _STONES_AND_POUNDS.fullmatch(text):
+        return f"{weight[1]} stone {weight[2]} lb"
+    text = re.sub(r"(?<=[0-9]) and a half\b", " 1/2", text).replace("international units", "iu")
     if with_part := _AND_A_PART.fullmatch(text):
         whole = "one" if with_part[1] in ("a", "an") else with_part[1]
         return f"{whole} and {with_part[3]} {with_part[2]}"
@@ -105,7 +109,8 @@ def _in_single_unit(amount: Fraction, written: str, region: str) -> _Measure | N
             return _in_unit(amount, unit.measure, region)
         converted = _registry().Quantity(amount, in_region(above, region)).to_base_units()
         base = " ".join(f"{name}^{power}" for name, power in sorted(converted.unit_items()))
-        return _Measure(amount, unit.symbol, converted.magnitude, base)
+        symbol = f"{unit.symbol}s" if amount > 1 and unit.symbol in WORDS else unit.symbol
+        return _Measure(amount, symbol, converted.magnitude, base)
     return _Measure(amount, plain, amount, singular(plain)) if _THING.fullmatch(plain) else None
 
 

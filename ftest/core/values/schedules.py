@@ -8,12 +8,13 @@ from ftest.core.values.reading import Reading
 from ftest.core.values.relative_dates import Calendar
 from ftest.core.values.rrules import AT, CLOCK_PARTS, TIMES, normalised, parts_of, read_rrule, text_of
 from ftest.core.values.spoken_rules import read_spoken_rule
-from ftest.core.values.times_of_day import falls_in, is_vague, split_times
+from ftest.core.values.times_of_day import comes_every_day, falls_in, is_vague, split_times
 
 _CLOCK = re.compile(r"[0-9]{2}:[0-9]{2}")
 _EVERY_PART = re.compile(r"\b(every|each)( other| single)? (?=morning|afternoon|evening|night)")
 _SAID_AS = {
     "nightly": "daily at night",
+    "arvo": "afternoon",
     "weeknight": "weekday night",
     "twice": "2 times",
     "thrice": "3 times",
@@ -75,8 +76,8 @@ def _with_times(text: str, calendar: Calendar) -> str | None:
     often = _HOW_OFTEN.fullmatch(unhyphenated(days))
     if often:
         days = often["rest"] if often["rest"].split()[0].endswith("ly") else f"every {often['rest']}"
-    elif not days and all(is_vague(time) and not time.endswith(("school", "work")) for time in times):
-        days = "daily" if times else ""
+    elif not days and times and all(map(comes_every_day, times)):
+        days = "daily"
     parts = parts_of(read_spoken_rule(days, calendar) or "")
     if not parts or (times and parts["FREQ"] in ("MINUTELY", "HOURLY")):
         return None

@@ -27,6 +27,9 @@ _SAID_AS = {
     "weekly": "every week",
     "fortnightly": "every 2 weeks",
     "every fortnight": "every 2 weeks",
+    "once a fortnight": "every 2 weeks",
+    "seven days a week": "every day",
+    "7 days a week": "every day",
     "monthly": "every month",
     "quarterly": "every 3 months",
     "every quarter": "every 3 months",
@@ -61,7 +64,7 @@ _UNTIL = re.compile(r"(.+[^,]),? (?:until|till|through|thru|ending(?: on)?) (.+)
 _COUNT = re.compile(r"(.+?),? (?:for )?([a-z0-9]+) (?:times|occurrences)")
 _AT = re.compile(r"(.+?),? at (?!(?:the )?weekend)(.+)")
 _EXCEPT = re.compile(r"(.+?),? (?:except(?: for)?|but(?: not)?|apart from|other than|excluding)(?: on)? (.+)")
-_ONLY = re.compile(r"^(?:repeats|only) | only$|\.$|(?<=day)'(?=s)")
+_ONLY = re.compile(r"^(?:repeats|only|both|all day|early|late) | (?:only|all day)$|\.$|(?<=day)'(?=s)")
 _EVERY = rf"every (?:(?P<interval>[a-z0-9 ]+?) )??(?P<unit>{'|'.join(_FREQUENCIES)})s?\b"
 _PERIOD_FIRST = re.compile(rf"{_EVERY},?(?: on)?(?: (?P<days>.+))?")
 _PERIOD_LAST = re.compile(rf"(?:on |every )?(?P<days>.+?),?(?: of| in)? {_EVERY}")

@@ -7,8 +7,9 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from ftest.core.values.calendar_words import MONTHS, WEEKDAYS, one_of
+from ftest.core.values.calendar_words import DAYS, MONTHS, WEEKDAYS, one_of
 from ftest.core.values.dates import read_day
+from ftest.core.values.holidays import HOLIDAYS
 from ftest.core.values.relative_dates import Calendar
 from ftest.core.values.text import fold
 
@@ -35,6 +36,7 @@ _SENTENCE_END = re.compile(rf"[!?;\n]|{_SHORTENED}\.(?: |$)|\. (?=(?:i|we|he|she
 _CLAUSE_END = re.compile(r", | - |\b(?:but|so|because|then|though|although|while|which|who)\b")
 _WORD = re.compile(r"[\w/']+(?:[-.][\w/']+)*")
 _ONLY_PREPOSITION = re.compile(rf"(?:(?:on|from|as of|the|{one_of(WEEKDAYS)}),? ?)*")
+_FIRST_WORDS = {name.split()[0] for name in (*MONTHS, *WEEKDAYS, *DAYS, *HOLIDAYS, "this", "next", "last")}
 _LONGEST_DAY = 6  # words
 
 
@@ -68,7 +70,8 @@ def _mentions(sentence: str, calendar: Calendar) -> Iterator[_Mention]:
     """The longest runs of words that name a day, and could mean either the last one or the next."""
     words, backwards, done = list(_WORD.finditer(sentence)), replace(calendar, past=True), 0
     for at, first in enumerate(words):
-        if first.start() < done or first[0] == "on":
+        opening = re.split("[-./]", first[0].replace("'", ""))[0]
+        if first.start() < done or not (opening[:1].isdigit() or opening in _FIRST_WORDS):
             continue
         for last in reversed(words[at : at + _LONGEST_DAY]):
             text = sentence[first.start() : last.end()]

@@ -13,9 +13,9 @@ _HOURS_OF = {
 }
 _PART = rf"(?:in the |at |during the )?(?:early |late )?(?P<part>{'|'.join(_HOURS_OF)})(?:s|time)?"
 _MEAL = r"(?:breakfast|lunch|dinner|supper|tea|bed)(?: ?times?)?"
-_ROUTINE = (
-    rf"(?:(?:before|after|with|at) (?:{_MEAL}|school|work|meals|food)|(?:lunch|dinner|tea|bed) ?times?)"
-)
+_DAILY = rf"(?:before|after|with|at) (?:{_MEAL}|meals|food)|(?:lunch|dinner|tea|bed) ?times?"
+_OUTING = r"(?:before|after) (?:school|nursery|daycare|class|practice|work|church|mass|temple|prayers)"
+_ROUTINE = rf"(?:{_DAILY}|{_OUTING})"
 _HOUR = r"(?:[0-9]{1,2}(?:[:.][0-5][0-9])?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 _MERIDIEM = r" ?(?:[ap]\.?m\b\.?|o'?clock)"
 _CLOCK = rf"(?:{_HOUR}{_MERIDIEM}|[0-9]{{1,2}}:[0-5][0-9]|noon|midday|midnight)"
@@ -52,6 +52,11 @@ def is_vague(label: str) -> bool:
     return not any(map(str.isdigit, label))
 
 
+def comes_every_day(label: str) -> bool:
+    """`at bedtime` alone says daily; `after school` and `7pm` do not."""
+    return is_vague(label) and not re.fullmatch(_OUTING, label)
+
+
 def falls_in(label: str, part: str) -> bool:
     """Whether a time is that one, or lies in that part of the day."""
     if label == part or {label, part} == {"evening", "night"}:
@@ -62,11 +67,13 @@ def falls_in(label: str, part: str) -> bool:
 def _label(found: re.Match[str], before: re.Match[str] | None) -> str:
     clock = found["at"] or found["clock"]
     if not clock:
-        return found["part"] or _plain(found[0].removeprefix("from ").removeprefix("at ").removesuffix("s"))
+        return found["part"] or _plain(
+            found[0].removeprefix("from ").removeprefix("at ").replace("times", "time")
+        )
     period = found["period"] or (f" {before['part']}" if before and before["part"] else "")
     time = read_time(clock + period) or read_time(clock) or read_time(f"{clock} oclock")
     return time.key if time else _plain(found[0])
 
 
 def _plain(text: str) -> str:
-    return " ".join(re.findall(r"[\w:]+", text.replace("-", " to ")))
+    return " ".join(re.findall(r"[\w:]+", re.sub(r"-|\b(?:till?|until)\b", " to ", text)))

@@ -60,6 +60,9 @@ _NAMED = {
 }
 UNITS = {f"{spelling}s": unit for spelling, unit in _NAMED.items() if len(spelling) > 1} | _NAMED
 
+WORDS = ("cup", "pint", "quart", "gallon", "day", "week", "month", "year")
+"""The symbols that take a plural."""
+
 _IMPERIAL = {name: f"imperial_{name}" for name in ("fluid_ounce", "pint", "quart", "gallon")}
 _COMMONWEALTH = _IMPERIAL | {"cup": "metric_cup"}
 _IN_REGION = dict.fromkeys(("GB", "IE", "CA", "NZ", "ZA", "IN"), _COMMONWEALTH) | {
