@@ -7,9 +7,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ftest.api import Context, EndpointError, InputError, Report, Suite, compile, load, run, score
+    from ftest.api import (
+        Context,
+        EndpointError,
+        InputError,
+        ReplyError,
+        Report,
+        Suite,
+        compile,
+        load,
+        run,
+        score,
+    )
 
-__all__ = ["Context", "EndpointError", "InputError", "Report", "Suite", "compile", "load", "run", "score"]
+__all__ = [
+    "Context",
+    "EndpointError",
+    "InputError",
+    "ReplyError",
+    "Report",
+    "Suite",
+    "compile",
+    "load",
+    "run",
+    "score",
+]
 
 
 def __getattr__(name: str) -> object:

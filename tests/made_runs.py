@@ -8,6 +8,7 @@ from ftest.core.records.fixture import Gold, GoldStatement
 from ftest.core.records.grade import Count, Grade, Mark
 from ftest.core.records.memory import Fact, Memory
 from ftest.core.results.run import Failure, FixtureRun, Run, Signature, TurnRun
+from ftest.core.results.signature import RULES
 
 SIGNATURE = Signature("0a", "1b", "identity")
 
@@ -39,7 +40,16 @@ def cut_off(name, **more):
 
 def run_of(*fixtures, model="m", signature=SIGNATURE, **more):
     repeats = max((fixture.repeat for fixture in fixtures), default=1)
-    return Run(model, "live", more.pop("ontology", "built-in"), signature, fixtures, repeats=repeats, **more)
+    return Run(
+        model,
+        "live",
+        more.pop("ontology", "built-in"),
+        signature,
+        fixtures,
+        repeats=repeats,
+        rules=RULES,
+        **more,
+    )
 
 
 def slipping(size, wrong, **more):

@@ -1,13 +1,37 @@
-"""Finds the function that `-extractor` names."""
+"""The user's own extractor: finding it, calling it, and telling its outages from its mistakes."""
 
+import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import cache
 from importlib import import_module
 from pathlib import Path
+from threading import Lock, Thread
+from typing import TYPE_CHECKING
 
 from ftest.core.errors import InputError
 from ftest.core.phrasing import nearest
 from ftest.core.records.extraction import Context
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
+_STARTING = Lock()
+# By name, so that no HTTP library is imported just to recognise its errors.
+_CONNECTION_ERRORS = frozenset(
+    (
+        "ConnectionError",
+        "TimeoutError",
+        "gaierror",
+        "EndpointError",
+        "APIConnectionError",
+        "TransportError",
+        "URLError",
+        "IncompleteRead",
+    )
+)
+_HTTP_ERRORS = frozenset(("APIStatusError", "HTTPStatusError", "HTTPError", "ClientResponseError"))
+_NOT_ITS_FAULT = (401, 403, 408, 409, 429)
 
 
 def load_function(spelt: str) -> Callable[[Context], object]:
@@ -32,3 +56,53 @@ def load_function(spelt: str) -> Callable[[Context], object]:
             f"-extractor: {source} has no function {name}" + (f"; did you mean {close}?" if close else "")
         )
     return function
+
+
+def called(function: Callable[[Context], object], context: Context) -> object:
+    """An async function always runs on the same loop, since its client's connections belong to one."""
+    answer = function(context)
+    if not inspect.isawaitable(answer):
+        return answer
+    import asyncio
+
+    with _STARTING:
+        loop = _loop()
+    return asyncio.run_coroutine_threadsafe(_awaited(answer), loop).result()
+
+
+@cache
+def _loop() -> "AbstractEventLoop":
+    """On a thread of its own, so that the caller's thread may be running another."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+    Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+async def _awaited(answer: Awaitable[object]) -> object:
+    try:
+        return await answer
+    except SystemExit as error:  # it would end the loop
+        raise RuntimeError(f"it called exit({error.code!r})") from None
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether a server that was unreachable, busy or locked is anywhere in the chain of causes."""
+    chain = [error]
+    for link in chain:
+        causes = (
+            link.__cause__,
+            link.__context__,
+            *(link.exceptions if isinstance(link, BaseExceptionGroup) else ()),
+        )
+        chain += [cause for cause in causes if isinstance(cause, BaseException) and cause not in chain]
+    return any(map(_is_outage_itself, chain))
+
+
+def _is_outage_itself(error: BaseException) -> bool:
+    kinds = {kind.__name__ for kind in type(error).__mro__}
+    status = getattr(getattr(error, "response", None), "status_code", None) or getattr(error, "status", None)
+    if isinstance(status, int) and kinds & _HTTP_ERRORS:
+        return status in _NOT_ITS_FAULT or status >= 500
+    return bool(kinds & _CONNECTION_ERRORS) and "ReplyError" not in kinds

@@ -24,7 +24,7 @@ def audit(
     With no model, it damages the gold in known ways and scores each. It exits 1 if one gets through.
     """
     from ftest.adapters.files.ontologies import load_ontology
-    from ftest.core.results.gate import Gate, ensure_gradable
+    from ftest.core.results.gate import SECONDS, Gate, ensure_gradable
     from ftest.core.results.totals import totals
     from ftest.report.scoreboard import percent
     from ftest.report.table import table
@@ -32,7 +32,10 @@ def audit(
     from ftest.runner.grading import Grading
     from ftest.runner.selection import selected
 
-    vocabulary, grading, gates = load_ontology(ontology), Grading(scoring_method(scoring)), gate.gates()
+    vocabulary, grading = load_ontology(ontology), Grading(scoring_method(scoring))
+    gates = gate.gates(vocabulary)
+    if timed := [one.measure for one in gates if one.at_most and one.measure in SECONDS]:
+        raise InputError(f"-max {timed[0]}: audit calls no model, so it has no time to measure")
     fixtures = selected(paths, vocabulary, tags)
     if not gates:
         to_stderr("no gate given: trying -min-accuracy 1")

@@ -23,13 +23,14 @@ def compare(
     from ftest.adapters.files.saved_runs import load_all
     from ftest.core.results.compare import compare as compared
     from ftest.report.comparison import comparison_json, comparison_lines
+    from ftest.runner.regrading import graded_alike
 
     runs = load_all(files)
     if len(runs) != 2:
         hint = "; `ftest report` sets more side by side" if len(runs) > 2 else ""
         raise InputError(f"compare takes two runs, but was given {len(runs)} in {', '.join(files)}{hint}")
-    comparison = compared(*runs)
+    comparison = compared(*graded_alike(runs))
     if as_json:
         to_stdout(comparison_json(comparison).split("\n"))
     else:
-        to_stdout(comparison_lines(comparison, files if len(files) == 2 else ()))
+        to_stdout(comparison_lines(comparison))

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,16 +14,37 @@ from ftest.core.errors import InputError
 from ftest.core.request.settings import DEFAULT_MODEL, DEFAULT_URL, ModelSettings, from_environment
 
 if TYPE_CHECKING:
+    from ftest.core.results.run import Run
     from ftest.runner.sources import Sources
 
-Paths = Annotated[list[str], Argument(metavar="PATH...", help="A .json or .jsonl file, or a folder of them.")]
+Paths = Annotated[
+    list[str], Argument(metavar="PATH...", help="A .json or .jsonl file, FILE.jsonl:LINE, or a folder.")
+]
 OntologyFlag = Annotated[
-    str | None, Option("-ontology", metavar="FILE", help="Predicates, types and prompt. Default: built in.")
+    str | None,
+    Option(
+        "-ontology",
+        metavar="FILE",
+        help="Predicates, types and prompt. Default: $AATOOLKIT_FTEST_ONTOLOGY, or built-in.",
+    ),
 ]
 TagFlag = Annotated[
     list[str] | None, Option("-tag", metavar="TAG", help="Only the fixtures with this tag; may be repeated.")
 ]
+NameFlag = Annotated[
+    list[str] | None, Option("-name", metavar="NAME", help="Only the fixture of this name; may be repeated.")
+]
 JsonFlag = Annotated[bool, Option("-json", help="Print JSON in place of text.")]
+
+
+def extra_fields(given: str | None, flag: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(given or "{}")
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{flag} is not JSON: {error}") from None
+    if not isinstance(fields, dict):
+        raise InputError(f"""{flag} must be a JSON object, such as '{{"top_p": 0.9}}'""")
+    return fields
 
 
 @dataclass(frozen=True)
@@ -40,7 +62,10 @@ class ModelFlags:
         str | None,
         Option("-url", metavar="URL", help=f"The endpoint. Default: $AATOOLKIT_FTEST_URL, or {DEFAULT_URL}."),
     ] = None
-    temperature: Annotated[float, Option("-temperature", metavar="T", min=0, help="0 is greedy.")] = 0.2
+    temperature: Annotated[
+        float | None,
+        Option("-temperature", metavar="T", min=0, help="0 is greedy. Default: 0.2; a judge's, 0."),
+    ] = None
     max_tokens: Annotated[int, Option("-max-tokens", metavar="N", min=1, help="The longest reply.")] = 2048
     timeout: Annotated[float, Option("-timeout", metavar="SECONDS", help="For one reply.")] = 300
     seed: Annotated[int | None, Option("-seed", metavar="N", help="For servers that take one.")] = None
@@ -52,18 +77,18 @@ class ModelFlags:
 
     def all_settings(self, jobs: int = 1) -> list[ModelSettings]:
         """One for each -model."""
-        if not 0 < self.timeout < math.inf or not math.isfinite(self.temperature):
+        if not 0 < self.timeout < math.inf or not math.isfinite(self.temperature or 0):
             raise InputError("-timeout must be a number above 0, and -temperature a number")
         return [
             replace(
                 from_environment(os.environ, model, self.url),
-                temperature=self.temperature,
+                temperature=ModelSettings.temperature if self.temperature is None else self.temperature,
                 max_tokens=self.max_tokens,
                 timeout=self.timeout,
                 seed=self.seed,
                 thinking=self.thinking,
                 schema=self.schema,
-                extra_body=self._extra_fields(),
+                extra_body=extra_fields(self.extra_body, "-extra-body"),
                 jobs=jobs,
             )
             for model in self.models or [""]
@@ -75,15 +100,6 @@ class ModelFlags:
         if others:
             raise InputError("this command takes one -model; `ftest run` compares several")
         return first
-
-    def _extra_fields(self) -> dict[str, Any]:
-        try:
-            fields = json.loads(self.extra_body or "{}")
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"-extra-body is not JSON: {error}") from None
-        if not isinstance(fields, dict):
-            raise InputError("""-extra-body must be a JSON object, such as '{"top_p": 0.9}'""")
-        return fields
 
 
 @dataclass(frozen=True)
@@ -99,13 +115,14 @@ class SourceFlags:
         bool, Option("-together", help="Take the fixtures as successive conversations of one speaker.")
     ] = False
     tags: TagFlag = None
+    names: NameFlag = None
     jobs: Annotated[int, Option("-jobs", metavar="N", min=1, help="Fixtures at once.")] = 4
     cache: Annotated[
         Path | None, Option("-cache", metavar="DIR", help="Keep raw replies here, and reuse them.")
     ] = None
 
-    def sources(self, model: ModelFlags, *, gold: bool = False) -> "Sources":
+    def sources(self, model: ModelFlags, *, gold: bool = False, saved: "Sequence[Run]" = ()) -> "Sources":
         from ftest.runner.sources import Sources
 
         models = model.all_settings(1 if self.together else self.jobs)
-        return Sources(models, self.cache, self.replay, self.extractor, gold)
+        return Sources(models, self.cache, self.replay, self.extractor, gold, saved)

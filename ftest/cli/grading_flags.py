@@ -1,20 +1,20 @@
 """The flags that say how a run is scored and gated."""
 
 import os
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Literal
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
+from ftest.cli.flags import extra_fields
 from ftest.core.errors import InputError
-from ftest.core.request.judge_settings import judge_settings
+from ftest.core.request.judge_settings import judge_kind, settings_for_judge
 from ftest.core.request.settings import ModelSettings
 
 if TYPE_CHECKING:
     from ftest.core.records.ontology import Ontology
     from ftest.core.results.gate import Gate
 
-_JUDGES = ("table", "llm", "exact")
 
 ScoringFlag = Annotated[
     str, Option("-scoring", metavar="METHOD", help="identity; or classic, the Go program's numbers.")
@@ -51,24 +51,45 @@ class JudgeFlags:
         str | None, Option("-judge-url", metavar="URL", help="Default: $AATOOLKIT_FTEST_JUDGE_URL, or -url.")
     ] = None
 
+    judge_temperature: Annotated[
+        float | None, Option("-judge-temperature", metavar="T", min=0, help="Default: 0.")
+    ] = None
+    judge_max_tokens: Annotated[
+        int | None, Option("-judge-max-tokens", metavar="N", min=1, help="Default: -max-tokens.")
+    ] = None
+    judge_thinking: Annotated[bool | None, Option("-judge-thinking", help="Let the judge reason first.")] = (
+        None
+    )
+    judge_schema: Annotated[
+        bool | None, Option("-judge-schema/-judge-no-schema", help="Default: as -schema.")
+    ] = None
+    judge_extra_body: Annotated[
+        str | None,
+        Option("-judge-extra-body", metavar="JSON", help="Further fields of the judge's requests."),
+    ] = None
+
     @property
     def kind(self) -> str:
-        kind = (self.judge or os.environ.get("AATOOLKIT_FTEST_JUDGE") or "table").lower()
-        if kind not in _JUDGES:
-            raise InputError(f"-judge is table, llm or exact, not {kind!r}")
-        if kind != "llm" and (self.judge_model or self.judge_url):
-            raise InputError("-judge-model and -judge-url need -judge llm")
+        kind = judge_kind(os.environ, self.judge)
+        if kind != "llm" and (self.judge_model or self.judge_url or self._request_settings()):
+            raise InputError("-judge-model, -judge-url and the judge's other flags need -judge llm")
         return kind
 
-    def applied_to(self, ontology: "Ontology") -> "Ontology":
-        from ftest.runner.grading import without_synonyms
+    def settings(self, main: ModelSettings, **defaults: Any) -> ModelSettings | None:
+        if self.kind != "llm":
+            return None
+        usual = settings_for_judge(os.environ, main, self.judge_model, self.judge_url)
+        return replace(usual, **defaults | self._request_settings())
 
-        return without_synonyms(ontology) if self.kind == "exact" else ontology
-
-    def settings(self, main: ModelSettings) -> ModelSettings | None:
-        return (
-            judge_settings(os.environ, main, self.judge_model, self.judge_url) if self.kind == "llm" else None
-        )
+    def _request_settings(self) -> dict[str, Any]:
+        given = {
+            "temperature": self.judge_temperature,
+            "max_tokens": self.judge_max_tokens,
+            "thinking": self.judge_thinking,
+            "schema": self.judge_schema,
+            "extra_body": extra_fields(self.judge_extra_body, "-judge-extra-body") or None,
+        }
+        return {key: value for key, value in given.items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -81,12 +102,21 @@ class GateFlags:
         Option(
             "-min",
             metavar="NAME=RATE",
-            help="Fail if statements, placeholders, immediate, banked, precision, immediate_precision or "
-            "perfect is below this; may be repeated.",
+            help="Fail if a question, a predicate, precision, immediate_precision or perfect is below this; "
+            "may be repeated.",
+        ),
+    ] = None
+    maximums: Annotated[
+        list[str] | None,
+        Option(
+            "-max",
+            metavar="NAME=N",
+            help="Fail if a count of the summary (forbidden, invented_names, late, extra...) or the median "
+            "or p95 seconds a turn is above this; may be repeated.",
         ),
     ] = None
 
-    def gates(self) -> "list[Gate]":
+    def gates(self, ontology: "Ontology") -> "list[Gate]":
         from ftest.core.results.gate import read_gates
 
-        return read_gates(self.min_accuracy, self.minimums or [])
+        return read_gates(self.min_accuracy, self.minimums or [], self.maximums or [], ontology)

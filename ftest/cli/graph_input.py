@@ -41,21 +41,24 @@ def remembered(
     model.settings()  # refuses several models: a graph holds one answer for a conversation
     sources, vocabulary = source.sources(model, gold=gold), load_ontology(ontology)
     saved = [path for path in paths if is_saved_run(path)]
-    if saved and (gold or source.replay or source.extractor or source.together or source.tags):
+    if saved and (
+        gold or source.replay or source.extractor or source.together or source.tags or source.names
+    ):
         raise InputError(
-            f"{saved[0]} is a saved run: -gold, -replay, -extractor, -together and -tag need fixtures"
+            f"{saved[0]} is a saved run: -gold, -replay, -extractor, -together, -tag and -name need fixtures"
         )
     runs = load_all(saved)
     for fault in (fault for run in runs for fault in faults(run)):
         warn(f"in the saved run, {fault}")
     if others := [path for path in paths if path not in saved]:
         fixtures = [
-            one if gold else replace(one, gold=None) for one in selected(others, vocabulary, source.tags)
+            one if gold else replace(one, gold=None)
+            for one in selected(others, vocabulary, source.tags, source.names)
         ]
         measurement = Measurement(
             [(vocabulary, fixtures)], sources, jobs=source.jobs, together=source.together
         )
-        runs += measure(measurement, warn, lambda plan: watching(plan, quiet=not plan.answerer.sees_context))
+        runs += measure(measurement, warn, lambda plan: watching(plan, quiet=plan.answerer.instant)).runs
         if runs[-1].interrupted:
             raise KeyboardInterrupt  # just now, so nothing is to be written
     failed = any(fault for run in runs for fault in faults(run))

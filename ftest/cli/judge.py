@@ -28,12 +28,14 @@ def judge(
     from ftest.runner.judge_check import check_judge
     from ftest.runner.measure import with_judge
 
-    vocabulary = judging.applied_to(load_ontology(ontology))
+    vocabulary = load_ontology(ontology)
     labelled = load_pairs(pairs)
-    with with_judge(
-        Grading(judge_name=judging.kind), judging.settings(model.settings()), cache, warn
-    ) as grading:
-        verdicts = check_judge([pair for pair, _ in labelled], vocabulary, grading.judge)
+    # The judge is this command's only model, so the model's flags are its own.
+    main = model.settings()
+    own = {key: getattr(main, key) for key in ("thinking", "extra_body", "seed")}
+    settings = judging.settings(main, temperature=model.temperature or 0, **own)
+    with with_judge(Grading(judge_name=judging.kind), settings, cache, warn) as grading:
+        verdicts = check_judge([pair for pair, _ in labelled], vocabulary, grading)
     kinds = {
         (False, True): "MISSED",
         (True, False): "FALSELY EQUAL",

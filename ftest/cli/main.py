@@ -1,9 +1,9 @@
 """The `ftest` command: its subcommands, and the exit status for each way of ending."""
 
 import atexit
+import errno
 import gc
 import io
-import os
 import sys
 from importlib import import_module
 from keyword import iskeyword
@@ -11,9 +11,10 @@ from keyword import iskeyword
 import typer
 
 from ftest.cli.groups import with_groups
-from ftest.cli.output import complain, to_stderr, to_stdout
+from ftest.cli.output import OutputLost, complain, give_up_stdout, to_stderr, to_stdout
 from ftest.cli.spelling import GoStyleCommand
 from ftest.core.errors import EndpointError, InputError
+from ftest.core.version import VERSION
 
 COMMANDS = (
     "import", "record", "label", "check", "run", "compare", "report", "audit", "judge", "cypher", "load",
@@ -52,14 +53,15 @@ def main() -> None:
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # What a program reads is UTF-8 whatever the locale; a terminal keeps its own encoding.
+            for_a_program = stream is sys.stdout and not stream.isatty()
+            stream.reconfigure(encoding="utf-8" if for_a_program else None, errors="backslashreplace")
     first = sys.argv[1] if len(sys.argv) > 1 else ""
-    if first in ("-version", "--version"):
-        from importlib.metadata import version
-
-        return to_stdout(f"ftest {version('ftest-probe')}")
     try:
-        application((first,) if first in COMMANDS else COMMANDS)(prog_name="ftest")
+        if first in ("-version", "--version"):
+            to_stdout(f"ftest {VERSION}")
+        else:
+            application((first,) if first in COMMANDS else COMMANDS)(prog_name="ftest")
     except InputError as error:
         for fault in error.faults:
             complain(fault)
@@ -70,7 +72,10 @@ def main() -> None:
     except KeyboardInterrupt:
         to_stderr("interrupted")
         sys.exit(130)
-    except BrokenPipeError:
-        # The reader has left (`| head`): keep Python's last flush from complaining too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OutputLost:
+        sys.exit(1)
+    except OSError as error:
+        if error.filename or error.errno not in (errno.ENOSPC, errno.EPIPE, errno.EIO):
+            raise
+        give_up_stdout(error)  # typer prints help by itself
         sys.exit(1)

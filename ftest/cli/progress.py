@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 
 from ftest.cli.output import complain, to_stderr
@@ -16,10 +16,12 @@ def watching(plan: Plan, *, quiet: bool) -> Iterator[Watcher]:
     """Failures are told as they happen; an outage only once, however many fixtures it costs."""
     outages: set[str] = set()
 
-    def report_failures(fixture: FixtureRun) -> None:
+    def report_failures(_position: int, fixture: FixtureRun) -> None:
         for failure in fixture.failures:
             if failure.kind == "reply":
                 complain(f"{fixture.name}, turn {failure.turn}: {failure.message}")
+            elif failure.kind == "absent":
+                complain(f"{fixture.name} ({fixture.path}): {failure.message}")
             elif failure.message not in outages:
                 outages.add(failure.message)
                 complain(failure.message)
@@ -33,15 +35,16 @@ def watching(plan: Plan, *, quiet: bool) -> Iterator[Watcher]:
             yield Watcher(advance, report_failures)
 
 
-def _lines(plan: Plan, report_failures: Callable[[FixtureRun], None]) -> Callable[[FixtureRun], None]:
+def _lines(
+    plan: Plan, report_failures: Callable[[int, FixtureRun], None]
+) -> Callable[[int, FixtureRun], None]:
     numbers, total = count(1), len(plan.fixtures) * plan.repeats
 
-    def fixture_done(fixture: FixtureRun) -> None:
-        report_failures(fixture)
+    def fixture_done(position: int, fixture: FixtureRun) -> None:
+        report_failures(position, fixture)
         number = next(numbers)
         if fixture.complete:
-            missed = fixture.failures or (fixture.grade and not fixture.grade.perfect)
-            to_stderr(f"[{number}/{total}] {'miss' if missed else 'ok  '} {fixture.name}")
+            to_stderr(f"[{number}/{total}] {'miss' if fixture.faulty else 'ok  '} {fixture.name}")
 
     return fixture_done
 
@@ -59,6 +62,13 @@ def _bar(plan: Plan) -> Iterator[Callable[[], None]]:
         "turns",
         TimeElapsedColumn(),
     )
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(printable(plan.answerer.name), total=turns)
+    # A report on the same terminal is printed above the bar.
+    console = Console(stderr=True, soft_wrap=True)
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty())
+    task = bar.add_task(printable(plan.answerer.name), total=turns)
+    bar.start()
+    try:
         yield lambda: bar.advance(task)
+    finally:
+        with suppress(OSError):  # the terminal may have been closed
+            bar.stop()

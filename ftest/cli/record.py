@@ -37,6 +37,7 @@ def record(
     from ftest.cli.repl.loop import converse
     from ftest.cli.repl.progress import Progress
     from ftest.cli.repl.recording import Recording
+    from ftest.runner.sources import from_model
 
     if append and force:
         raise InputError("-append keeps the file and -force replaces it; give one of them")
@@ -49,7 +50,7 @@ def record(
     with closing(ModelClient(settings, warn=progress.warn, progress=watched)) as client:
         if client.embedded:  # a mistyped model file is better found before anything is typed
             client.prepare()
-        recording = Recording(file, vocabulary, client, progress)
+        recording = Recording(file, vocabulary, from_model(client), progress)
         converse(recording)
     if recording.failed:
         raise Exit(1)

@@ -6,8 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ftest.cli.output import to_stderr
-from ftest.core.errors import InputError
+from ftest.cli.output import to_stderr, write_stdout
 
 
 def report(
@@ -26,19 +25,17 @@ def report(
 
     Several runs stand side by side, each compared with the first. No model is called.
     """
-    from ftest.adapters.files.atomic import ensure_writable, write_atomically
-    from ftest.adapters.files.saved_runs import is_saved_run, load_all
+    from ftest.adapters.files.atomic import write_atomically
+    from ftest.adapters.files.reports import ensure_replaceable
+    from ftest.adapters.files.saved_runs import load_all
     from ftest.report.html import page
+    from ftest.runner.regrading import graded_alike
 
-    runs = load_all(files)
+    runs = graded_alike(load_all(files))
     if not html and sys.stdout.isatty():
         html = str(Path(files[0]).with_suffix(".html"))
     if not html or html == "-":
-        sys.stdout.write(page(runs))
-        sys.stdout.flush()
-        return
-    if is_saved_run(html) or Path(html).suffix.lower() in (".json", ".jsonl"):
-        raise InputError(f"{html}: the page would take the place of a run or fixture; name an .html file")
-    ensure_writable(html)
+        return write_stdout(page(runs))
+    ensure_replaceable(html, "page")
     write_atomically(html, page(runs))
-    to_stderr(f"wrote {html}")
+    return to_stderr(f"wrote {html}")

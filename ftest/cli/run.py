@@ -6,10 +6,9 @@ from typer import Exit, Option
 
 from ftest.cli.flags import ModelFlags, Paths, SourceFlags
 from ftest.cli.grading_flags import GateFlags, JudgeFlags, ScoringFlag, scoring_method
-from ftest.cli.output import to_stderr, to_stdout, warn
-from ftest.cli.run_outputs import OutputFlags
+from ftest.cli.output import to_stderr, warn
+from ftest.cli.run_files import OutputFlags
 from ftest.core.errors import InputError
-from ftest.core.phrasing import counted
 
 
 def run(
@@ -20,11 +19,15 @@ def run(
         Option(
             "-ontology",
             metavar="FILE",
-            help="Predicates, types and prompt. Default, or `built-in`: ftest's own.",
+            help="Predicates, types and prompt. Default: $AATOOLKIT_FTEST_ONTOLOGY, or `built-in`.",
         ),
     ] = None,
     model: ModelFlags,
     source: SourceFlags,
+    saved_runs: Annotated[
+        list[str] | None,
+        Option("-from", metavar="RUN.json", help="Use a saved run's answers in place of a model."),
+    ] = None,
     repeat: Annotated[int, Option("-repeat", metavar="N", min=1, help="Run each fixture this often.")] = 1,
     update: Annotated[bool, Option("-update", help="Rewrite each turn's `recorded` from this run.")] = False,
     output: OutputFlags,
@@ -40,61 +43,51 @@ def run(
 ) -> None:
     """Extract every user turn, consolidate, and grade against gold.
 
-    -model and -ontology may be repeated, for a table of all side by side.
+    -model, -ontology and -from may be repeated, for a table of all side by side.
     """
-    from ftest.adapters.files.atomic import ensure_writable
     from ftest.adapters.files.ontologies import load_ontology
-    from ftest.cli.progress import watching
+    from ftest.adapters.files.saved_runs import load_all
+    from ftest.cli.run_printer import RunPrinter
+    from ftest.cli.stopping import Stopping
     from ftest.runner.gating import Gating, read_baseline
     from ftest.runner.grading import Grading
     from ftest.runner.measure import Measurement, measure
+    from ftest.runner.regrading import ontology_of
     from ftest.runner.selection import selected
-    from ftest.runner.updating import rewrite_recorded
+    from ftest.runner.updating import ensure_updatable
 
-    method, gates = scoring_method(scoring), gate.gates()
-    if method == "classic" and judge.judge not in (None, "table", "exact"):
-        raise InputError("-scoring classic compares text exactly, and takes no -judge")
-    if update and (
-        source.replay or source.together or max(repeat, len(ontology or ()), len(model.models or ())) > 1
-    ):
-        raise InputError(
-            "-update takes one live run: no -replay, -together or -repeat, one model and one ontology"
-        )
     output.ensure_writable()
-    ontologies = [
-        judge.applied_to(load_ontology(None if path == "built-in" else path))
-        for path in ontology or ["built-in"]
-    ]
-    sets = [(one, selected(paths, one, source.tags)) for one in ontologies]
-    fixtures = sets[0][1]
-    for path in dict.fromkeys(fixture.path for fixture in fixtures if update):
-        ensure_writable(path)
-    sources, gating = source.sources(model), Gating(gates, read_baseline(baseline) if baseline else None)
-    grading = Grading(method, None, judge.kind, review_below)
+    sources = source.sources(model, saved=load_all(saved_runs or []))
+    ontologies = [load_ontology(path) for path in ontology or ()]
+    ontologies = ontologies or [ontology_of(sources.saved[0]) if sources.saved else load_ontology(None)]
     measurement = Measurement(
-        sets,
-        sources,
-        grading,
-        judge.settings(sources.models[0]),
-        gating,
-        source.jobs,
-        repeat,
-        source.together,
+        sets=[(one, selected(paths, one, source.tags, source.names)) for one in ontologies],
+        sources=sources,
+        grading=Grading(scoring_method(scoring), judge_name=judge.kind, review_below=review_below),
+        judge=judge.settings(sources.models[0]) if scoring_method(scoring) != "classic" else None,
+        gating=Gating(gate.gates(ontologies[0]), read_baseline(baseline) if baseline else None),
+        jobs=source.jobs,
+        repeats=repeat,
+        together=source.together,
     )
-    runs = measure(measurement, warn, lambda plan: watching(plan, quiet=output.quiet))
-    try:
-        output.write_files(runs)
-        if update and (updated := rewrite_recorded(fixtures, runs[0], warn)):
-            to_stderr(f"updated `recorded` in {counted(updated, 'fixture')}")
-    finally:
-        output.print(runs)
-    if any(done.interrupted for done in runs):
+    if measurement.grading.scoring == "classic" and judge.judge and judge.kind == "llm":
+        raise InputError("-scoring classic compares text exactly, and takes no -judge")
+    if update:
+        ensure_updatable(measurement)
+    printer = RunPrinter(output, goes_on_unread=update or bool(output.targets))
+    with Stopping() as stopping:
+        measured = measure(measurement, warn, printer.watching)
+        stopping.ignore()
+        faults = output.keep(measurement, measured, update=update)
+    printer.finish(measured)
+    if faults:
+        raise InputError(*faults)
+    if measured.interrupted:
         to_stderr("interrupted")
-        raise Exit(130)
-    verdicts = [verdict for done in runs for verdict in gating.verdicts(done, warn)]
-    for verdict in verdicts:
-        (to_stderr if output.json else to_stdout)(verdict.line)
-    if not all(verdict.holds for verdict in verdicts) or any(
-        fixture.failures for done in runs for fixture in done.fixtures
+        raise Exit(stopping.status)
+    if (
+        not measured.passed
+        or printer.unread
+        or any(one.failures for run in measured.runs for one in run.fixtures)
     ):
         raise Exit(1)

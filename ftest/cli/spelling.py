@@ -12,6 +12,7 @@ _TRUTH = dict.fromkeys(("1", "t", "true", "on", "yes"), True) | dict.fromkeys(
     ("0", "f", "false", "off", "no"), False
 )
 _WORDS_AFTER_A_SWITCH = ("on", "off", "true", "false")
+_MAY_BE_EMPTY = {"record": ("name", "o")}  # as in the Go program
 
 
 class GoStyleCommand(TyperCommand):
@@ -22,10 +23,10 @@ class GoStyleCommand(TyperCommand):
         names = {
             name.lstrip("-"): option for option in options for name in option.opts + option.secondary_opts
         }
-        return super().parse_args(ctx, respell(args, names))
+        return super().parse_args(ctx, respell(args, names, ctx.info_name))
 
 
-def respell(args: Sequence[str], options: Mapping[str, TyperOption]) -> list[str]:
+def respell(args: Sequence[str], options: Mapping[str, TyperOption], command: str = "") -> list[str]:
     switches: dict[str | None, list[str]] = {}  # by option, so that the last spelling wins
     values: list[str] = []
     paths: list[str] = []
@@ -48,7 +49,15 @@ def respell(args: Sequence[str], options: Mapping[str, TyperOption]) -> list[str
                 equals, value = "=", rest.pop()
             switches[option.name] = _switch(option, name, value if equals else "true")
         elif equals or rest:
-            values += [option.opts[0], value if equals else rest.pop()]
+            value = value if equals else rest.pop()
+            if (
+                not value.strip()
+                and name not in _MAY_BE_EMPTY.get(command, ())
+                and not name.endswith("extra-body")
+            ):
+                # As an unset variable gives: taken for absent, it would drop a gate or measure another model.
+                raise InputError(f"-{name} was given an empty value; leave the flag out for its default")
+            values += [option.opts[0], value]
         else:
             raise InputError(f"-{name} needs a value")
     return [*(flag for switch in switches.values() for flag in switch), *values, "--", *paths]

@@ -15,3 +15,7 @@ class EndpointError(Exception):
     def __init__(self, message: str, *, down: bool = False) -> None:
         super().__init__(message)
         self.down = down  # later requests would fail too
+
+
+class ReplyError(EndpointError):
+    """A conversation's turn was answered, but the answer cannot be read."""

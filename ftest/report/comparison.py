@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from ftest.core.errors import InputError
 from ftest.core.phrasing import counted
@@ -10,23 +10,24 @@ from ftest.core.printable import printable
 from ftest.core.records.grade import QUESTIONS, QuestionName
 from ftest.core.results.compare import Change, Comparison, Moved, compare
 from ftest.core.results.run import Run
-from ftest.core.results.run_json import plain
+from ftest.core.results.run_json import head_json, plain
 from ftest.core.results.totals import Totals, totals
 from ftest.report import scoreboard as words
 from ftest.report.table import table
 
 
-def comparison_lines(comparison: Comparison, files: Sequence[str] = ()) -> list[str]:
+def comparison_lines(comparison: Comparison) -> list[str]:
     """The facts that moved come first, so that the verdicts stay on the screen."""
     runs = [comparison.a, comparison.b]
+    sums = [totals(run) for run in runs]
     repeated = any(run.repeats > 1 for run in runs)
     return [
         *_moved_lines("gained", comparison.gained, repeated),
         *_moved_lines("lost", comparison.lost, repeated),
         "--- comparison ---",
-        *_legend(runs, files),
+        *_legend(runs),
         "",
-        *table([["", "A", "B"], *words.cost_rows(runs, [totals(run) for run in runs])]),
+        *table([["", "A", "B"], *words.quality_rows(runs, sums), *words.cost_rows(runs, sums)]),
         "",
         *_verdict_lines(comparison, "B"),
     ]
@@ -53,9 +54,20 @@ def side_by_side_lines(runs: Sequence[Run]) -> list[str]:
 
 def comparison_json(comparison: Comparison) -> str:
     def side(run: Run) -> dict[str, object]:
-        keys = ("model", "source", "ontology", "signature", "repeats", "seconds", "drift", "interrupted")
-        head = plain(replace(run, fixtures=(), shared_memory=None))
-        return {key: head.get(key) for key in keys} | {"usage": plain(totals(run).usage)}
+        keys = (
+            "model",
+            "source",
+            "ontology",
+            "signature",
+            "repeats",
+            "seconds",
+            "drift",
+            "interrupted",
+            "settings",
+            "warnings",
+        )
+        head = head_json(run)
+        return {key: head[key] for key in (*keys, "usage", "totals")}
 
     def measure(change: Change) -> dict[str, object]:
         return asdict(change) | {"too_few": change.too_few}
@@ -67,16 +79,17 @@ def comparison_json(comparison: Comparison) -> str:
         "left_out": comparison.left_out,
         "questions": {question: measure(change) for question, change in comparison.questions.items()},
         "extra": measure(comparison.extra),
+        "reasons": {reason: {"a": a, "b": b} for reason, (a, b) in comparison.reasons.items()},
         "gained": list(map(plain, comparison.gained)),
         "lost": list(map(plain, comparison.lost)),
     }
     return json.dumps(document, indent=2)
 
 
-def _legend(runs: Sequence[Run], files: Sequence[str] = ()) -> list[str]:
+def _legend(runs: Sequence[Run]) -> list[str]:
     lines = []
     for index, run in enumerate(runs):
-        details = ", ".join([*files[index : index + 1], *words.settings(run, runs)])
+        details = ", ".join(words.settings(run, runs))
         lines.append(f"{words.letter(index)}: {run.model}" + (f" ({details})" if details else ""))
         lines += [f"   caution: {caution}" for caution in words.cautions(run)]
     return [printable(line) for line in lines]
@@ -97,7 +110,13 @@ def _verdict_lines(comparison: Comparison, name: str) -> list[str]:
     means = f"{extra.a:.2f}", f"{extra.b:.2f}", f"{extra.difference:+.2f}" if extra.difference else "0"
     rows.append(["extra, a conversation", *means, "", *_test_cells(extra, name)])
     moved = f"{len(comparison.gained):,} gained, {len(comparison.lost):,} lost"
-    lines = [*table(rows, last_is_text=True), *_advice(comparison)]
+    reasons = words.reason_rows(comparison)
+    lines = [*table([["misses by reason", "A", name, f"{name} - A"], *reasons]), ""] if reasons else []
+    lines += [
+        *table(rows, last_is_text=True),
+        *_advice(comparison),
+        *filter(None, [words.near_note(comparison)]),
+    ]
     lines.append(f"{counted(comparison.conversations, 'conversation')} paired; gold items: {moved}")
     return lines + ([printable(words.left_out_note(comparison))] if comparison.left_out else [])
 

@@ -1,11 +1,14 @@
 """The words and figures of a comparison, shared by the terminal and the page."""
 
+import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from ftest.core.phrasing import counted
 from ftest.core.records.grade import TALLIES, Count, Mark
 from ftest.core.results.compare import Change, Comparison
-from ftest.core.results.run import Run
+from ftest.core.results.run import Run, Settings
+from ftest.core.results.signature import RULES
 from ftest.core.results.stats import FEWEST_FOR_A_VERDICT, Interval
 from ftest.core.results.totals import Totals, unstable
 
@@ -48,30 +51,55 @@ def share(count: Count) -> str:
 
 def settings(run: Run, runs: Sequence[Run]) -> list[str]:
     """What tells this run from the others, besides its model."""
+    files = [other.file or other.answers_from for other in runs]
+    file = run.file or run.answers_from
+    return [file, *_traits(run, runs)] if file and len(set(files)) > 1 else _traits(run, runs)
+
+
+def _traits(run: Run, runs: Sequence[Run]) -> list[str]:
     words = [_SOURCES[run.source]] if run.source in _SOURCES else []
     if run.ontology != "built-in" or any(other.ontology != run.ontology for other in runs):
         words.append(f"ontology {run.ontology}")
     if any(o.ontology == run.ontology and o.signature.ontology != run.signature.ontology for o in runs):
         words.append(f"ontology version {run.signature.ontology}")
+    others = [setting_words(other.settings) for other in runs if other.settings]
+    for key, text in setting_words(run.settings).items() if run.settings else ():
+        words += [text] * any(other[key] != text for other in others)
     if run.scoring == "classic":
         words.append("classic scoring")
-    if run.shared_memory:
+    if run.shares_memory:
         words.append("taken together")
     if run.repeats > 1:
         words.append(f"{run.repeats} repeats")
     return words
 
 
+def setting_words(asked: Settings) -> dict[str, str]:
+    return {
+        "url": f"at {asked.url}",
+        "temperature": f"temperature {asked.temperature:g}",
+        "max_tokens": f"at most {asked.max_tokens:,} tokens",
+        "thinking": "thinking" if asked.thinking else "no thinking",
+        "schema": "schema" if asked.schema else "no schema",
+        "seed": "no seed" if asked.seed is None else f"seed {asked.seed}",
+        "extra_body": f"extra body {json.dumps(asked.extra_body, ensure_ascii=False)}"
+        if asked.extra_body
+        else "no extra body",
+    }
+
+
 def cautions(run: Run) -> list[str]:
     """Why this run's figures may not mean what they seem to."""
-    words = []
+    words = list(run.warnings)
     if run.drift:
         answered = run.drift.answered
         words.append(f"answered by {answered}" if answered else "the server does not list this model")
     if run.interrupted:
         words.append("interrupted")
-    if incomplete := sum(not fixture.complete for fixture in run.fixtures):
-        words.append(f"{counted(incomplete, 'fixture')} not graded, as the endpoint failed")
+    for cause, number in Counter(one.why_incomplete for one in run.fixtures if not one.complete).items():
+        words.append(f"{counted(number, 'fixture')} not graded, as {cause}")
+    if run.rules < RULES and run.scoring != "classic":
+        words.append("graded by an earlier release's rules; `ftest run -from` grades it by today's")
     if inexact := sum(not fixture.grade.exact for fixture in run.fixtures if fixture.grade):
         words.append(f"the search for who is who ran out of budget in {counted(inexact, 'fixture')}")
     return words
@@ -90,7 +118,7 @@ def quality_rows(runs: Sequence[Run], totals: Sequence[Totals]) -> list[list[str
         numbers = [total.tallies.get(tally.key) for total in totals]
         if any(numbers) or (not tally.rare and 0 in numbers):
             rows.append([tally.label, *(NOT_APPLICABLE if n is None else f"{n:,}" for n in numbers)])
-    failed = [sum(len(fixture.failures) for fixture in run.fixtures) for run in runs]
+    failed = [total.failed_turns for total in totals]
     rows += [["failed turns", *(f"{n:,}" for n in failed)]] if any(failed) else []
     if any(run.repeats > 1 for run in runs):
         cells = (f"{len(unstable(run)):,}" if run.repeats > 1 else NOT_APPLICABLE for run in runs)
@@ -105,19 +133,26 @@ def cost_rows(runs: Sequence[Run], totals: Sequence[Totals]) -> list[list[str]]:
     def row(label: str, cell: Callable[..., str]) -> list[str]:
         return [label, *(cell(usage) if usage.calls else NOT_APPLICABLE for usage in usages)]
 
-    rows = [["time", *(_duration(run.seconds) for run in runs)]]
+    rows = [["time", *(duration(run.seconds) for run in runs)]]
     if any(usage.calls for usage in usages):
         rows.append(row("calls", lambda usage: f"{usage.calls:,}"))
         if any(usage.calls_from_cache for usage in usages):
             rows.append(row("calls from -cache", lambda usage: f"{usage.calls_from_cache:,}"))
-        rows.append(row("time a call", lambda usage: _duration(usage.seconds / usage.calls)))
+        rows.append(row("time a call", lambda usage: duration(usage.seconds / usage.calls)))
+    for key in ("median", "p95") if any(total.latency for total in totals) else ():
+        cells = (
+            duration(getattr(total.latency, key)) if total.latency else NOT_APPLICABLE for total in totals
+        )
+        rows.append([f"{key} turn", *cells])
     if any(usage.prompt_tokens or usage.completion_tokens for usage in usages):
         rows.append(row("tokens in", lambda usage: f"{usage.prompt_tokens:,}"))
         rows.append(row("tokens out", lambda usage: f"{usage.completion_tokens:,}"))
+    if any(usage.reasoning_tokens for usage in usages):
+        rows.append(row("of them reasoning", lambda usage: f"{usage.reasoning_tokens:,}"))
     return rows
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds >= 120:
         return f"{seconds / 60:.1f} min"
     return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
@@ -136,6 +171,28 @@ def verdict(change: Change, name: str) -> str:
     if not change.conversations:
         return NOT_APPLICABLE
     return change.verdict if change.verdict == "too close" else f"{name} is {change.verdict}"
+
+
+def near_note(comparison: Comparison) -> str:
+    turning = [question for question, change in comparison.questions.items() if change.turns_on_near]
+    return (
+        f"{', '.join(turning)}: the verdict could turn on the near misses; `ftest review` settles them"
+        if turning
+        else ""
+    )
+
+
+def reason_rows(comparison: Comparison) -> list[list[str]]:
+    """A reason, its misses in A and in B, and the change."""
+    return [
+        [
+            reason,
+            f"{round(a, 1):,g}",
+            f"{round(b, 1):,g}",
+            f"{round(b - a, 1):+,g}" if round(b - a, 1) else "0",
+        ]
+        for reason, (a, b) in comparison.reasons.items()
+    ]
 
 
 def why_too_close(change: Change) -> str:

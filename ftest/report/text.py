@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from ftest.core.records.facts import Result, result_json
 from ftest.core.records.grade import FAULTS, Grade, Mark
-from ftest.core.results.run import FixtureRun, Run
+from ftest.core.results.run import FixtureRun
+from ftest.report.evidence import exchange_lines
 from ftest.report.scoreboard import item
 
 CYPHER_MARKER = "--- AGE openCypher ---"
@@ -24,16 +25,24 @@ def result_lines(result: Result) -> list[str]:
     return [*lines[:-1], lines[-1].removesuffix(","), "}"]
 
 
-def heading(fixture: FixtureRun, run: Run) -> str:
-    repeat = f", repeat {fixture.repeat}" if run.repeats > 1 else ""
+def heading(fixture: FixtureRun, repeats: int) -> str:
+    repeat = f", repeat {fixture.repeat}" if repeats > 1 else ""
     return f"=== {fixture.name} ({fixture.path}){repeat} ==="
 
 
-def fixture_lines(fixture: FixtureRun, run: Run, cypher: Sequence[str] | None = None) -> Iterator[str]:
-    yield heading(fixture, run)
+def fixture_lines(
+    fixture: FixtureRun,
+    repeats: int,
+    cypher: Sequence[str] | None = None,
+    prompts: Sequence[str | None] | None = None,
+) -> Iterator[str]:
+    """With `prompts`, what was sent and answered is shown too."""
+    yield heading(fixture, repeats)
     failures = {failure.turn: failure for failure in fixture.failures}
     for number, turn in enumerate((turn for turn in fixture.turns if turn.speaker == "user"), start=1):
         yield f"> {turn.text}"
+        if prompts is not None:
+            yield from exchange_lines(turn, prompts[number - 1])
         if turn.result:
             yield from result_lines(turn.result)
         else:
@@ -44,16 +53,18 @@ def fixture_lines(fixture: FixtureRun, run: Run, cypher: Sequence[str] | None = 
     if fixture.grade:
         yield from ("--- grade ---", grade_line(fixture.grade), *mark_lines(fixture.grade))
     else:
-        yield "(no gold block — not graded)" if fixture.complete else "(the endpoint failed — not graded)"
+        yield (
+            "(no gold block — not graded)" if fixture.complete else f"({fixture.why_incomplete} — not graded)"
+        )
     yield ""
 
 
-def miss_lines(fixture: FixtureRun, run: Run) -> list[str]:
+def miss_lines(fixture: FixtureRun, repeats: int) -> list[str]:
     """For -quiet: nothing at all of a fixture without a fault."""
     marks = (
         [mark_line(mark) for mark in fixture.grade.marks if mark.outcome in FAULTS] if fixture.grade else []
     )
-    return [heading(fixture, run), *marks, ""] if marks else []
+    return [heading(fixture, repeats), *marks, ""] if marks else []
 
 
 def grade_line(grade: Grade) -> str:
@@ -75,4 +86,4 @@ def mark_line(mark: Mark) -> str:
     word = "JUDGED" if mark.outcome == "found" else mark.outcome.upper()
     why = mark.detail if mark.outcome == "found" else mark.why + (f" ({mark.detail})" if mark.detail else "")
     explanation = ": ".join(filter(None, (mark.who, why)))
-    return f"  {word + ':':7} {item(mark)}  {explanation}".rstrip()
+    return f"  {word + ':':7} {item(mark)}  {explanation}{'  [near]' * mark.near}".rstrip()

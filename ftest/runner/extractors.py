@@ -1,18 +1,26 @@
 """The sources of a turn's Result: a model, the user's function, a recording, or gold."""
 
-import inspect
+import json
+import reprlib
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from itertools import count
+from typing import TYPE_CHECKING, Any
 
+from ftest.adapters.user_function import called, is_outage
 from ftest.core.errors import EndpointError, InputError
-from ftest.core.records.extraction import Context, Extraction, FailureKind, Usage
+from ftest.core.records.extraction import Context, Exchange, Extraction, FailureKind, Usage
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.read import read_reply, read_result
 from ftest.core.reply.schema import reply_schema
+from ftest.core.reply.text import raw_text
+from ftest.core.request.body import chat_request
 from ftest.core.request.prompt import messages
+from ftest.core.request.rejection import as_sent
+from ftest.core.results.evidence import differences
+from ftest.core.results.run import Failure, FixtureRun, TurnRun
 from ftest.core.scoring.gold_turns import as_turns
 
 if TYPE_CHECKING:
@@ -21,13 +29,25 @@ if TYPE_CHECKING:
 Extractor = Callable[[Context], Extraction]
 
 
+def usual_request(client: "ModelClient", ontology: Ontology, repeat: int = 1) -> dict[str, Any]:
+    """Every turn's request, less its last message."""
+    opening = messages(Context("", (), (), None, ontology))[:-1]
+    return chat_request(client.public_settings, opening, reply_schema(ontology), repeat)
+
+
 def model_extractor(client: "ModelClient", repeat: int = 1) -> Extractor:
     def extract(context: Context) -> Extraction:
+        sent = messages(context)
         try:
-            reply = client.complete(messages(context), reply_schema(context.ontology), repeat)
+            reply = client.complete(sent, reply_schema(context.ontology), repeat)
         except EndpointError as error:
-            return Extraction(None, "endpoint", str(error))
-        return replace(read_reply(reply.body, context.ontology), usage=reply.usage)
+            return Extraction(None, "endpoint", str(error), exchange=Exchange(sent[-1]["content"]))
+        changed = None
+        if reply.rejected or repeat > 1:
+            request = as_sent(usual_request(client, context.ontology, repeat), reply.rejected)
+            changed = differences(usual_request(client, context.ontology), request) or None
+        exchange = Exchange(sent[-1]["content"], changed, *raw_text(reply.body))
+        return replace(read_reply(reply.body, context.ontology), usage=reply.usage, exchange=exchange)
 
     return extract
 
@@ -38,18 +58,43 @@ def function_extractor(function: Callable[[Context], object]) -> Extractor:
     def extract(context: Context) -> Extraction:
         start = time.perf_counter()
         try:
-            answer = function(context)
-            if inspect.iscoroutine(answer):
-                import asyncio
-
-                answer = asyncio.run(answer)
+            answer = called(function, context)
         except (Exception, SystemExit) as error:
-            kind: FailureKind = "endpoint" if isinstance(error, ConnectionError | TimeoutError) else "reply"
+            kind: FailureKind = "endpoint" if is_outage(error) else "reply"
             return Extraction(None, kind, f"the extractor raised {type(error).__name__}: {error}")
         usage = Usage(calls=1, seconds=time.perf_counter() - start)
-        return replace(read_result(answer, context.ontology), usage=usage)
+        exchange = Exchange(reply=answer if isinstance(answer, str) else _as_text(answer))
+        return replace(read_result(answer, context.ontology), usage=usage, exchange=exchange)
 
     return extract
+
+
+def _as_text(answer: object) -> str:
+    try:
+        return json.dumps(answer, ensure_ascii=False, default=repr)
+    except (TypeError, ValueError, RecursionError):
+        return reprlib.repr(answer)
+
+
+def saved_player(saved: FixtureRun, prompts: Sequence[str | None]) -> Extractor:
+    """A saved pass's answers and failures, with their evidence."""
+    failures = {failure.turn: failure for failure in saved.failures}
+    turns = [turn for turn in saved.turns if turn.speaker == "user"]
+    # The first release kept usage only for a whole conversation.
+    whole_usage = Usage() if any(turn.usage for turn in turns) else saved.usage
+
+    def extraction(number: int, turn: TurnRun, prompt: str | None) -> Extraction:
+        failure = (
+            None if turn.result else failures.get(number, Failure(number, "absent", "it was not reached"))
+        )
+        kind, message = (failure.kind, failure.message) if failure else (None, "")
+        usage = turn.usage or (whole_usage if number == 1 else Usage())
+        exchange = (
+            Exchange(prompt, turn.changed, turn.reply, turn.reasoning) if turn.usage or prompt else None
+        )
+        return Extraction(turn.result, kind, message, turn.repairs, usage, exchange)
+
+    return _in_turn(map(extraction, count(1), turns, prompts))
 
 
 def replayer(fixture: Fixture) -> Extractor:

@@ -1,35 +1,39 @@
 """Gates around a run: whether they can work before its first call, and their verdicts after its last."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ftest.adapters.files.saved_runs import load_runs
+from ftest.adapters.files.saved_runs import load_all
 from ftest.core.errors import InputError
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.compare import compare, ensure_comparable
-from ftest.core.results.gate import Gate, ensure_gradable
+from ftest.core.results.compare import Comparison, compare
+from ftest.core.results.gate import Gate, as_gated, ensure_gradable
+from ftest.core.results.pairing import paired
 from ftest.core.results.run import Run
-from ftest.core.results.signature import fixture_ids, signature
+from ftest.core.results.stats import FEWEST_FOR_A_VERDICT
 from ftest.core.results.totals import totals
 from ftest.report import scoreboard as words
 from ftest.report.summary import gate_line
 from ftest.runner.grading import Grading
-
-
-def read_baseline(path: str) -> Run:
-    first, *others = load_runs(path)
-    if others:
-        raise InputError(f"-baseline {path}: holds {len(others) + 1} runs, and a baseline is one")
-    if not any(fixture.grade for fixture in first.fixtures):
-        raise InputError(f"-baseline {path}: nothing in it was graded")
-    return first
+from ftest.runner.regrading import conversations, difference, regraded, with_gold_of
+from ftest.runner.sources import Warn
 
 
 class Verdict(NamedTuple):
     holds: bool
     line: str
+
+
+def read_baseline(path: str) -> Run:
+    first, *others = load_all([path])
+    if others:
+        raise InputError(f"-baseline {path}: holds {len(others) + 1} runs, and a baseline is one")
+    if first.cut_short:
+        cause = "was interrupted" if first.interrupted else "lacks answers that an outage or -from left out"
+        raise InputError(f"-baseline {path}: that run {cause}, so a drop could go unseen; make it again")
+    return first
 
 
 @dataclass(frozen=True)
@@ -38,34 +42,54 @@ class Gating:
     baseline: Run | None = None
 
     def ensure_possible(self, fixtures: Sequence[Fixture], ontology: Ontology, grading: Grading) -> None:
-        if needed := [*self.gates, *([Gate("accuracy", 0)] if self.baseline else [])]:
-            ensure_gradable(needed, grading.blanks(fixtures, ontology))
+        ensure_gradable(self.gates, grading.blanks(fixtures, ontology))
         if self.baseline:
-            ensure_comparable(
-                self.baseline.signature, signature(fixtures, fixture_ids(fixtures), ontology, grading.method)
-            )
+            shared = [fixtures[at] for at in paired(fixtures, conversations(self.baseline))]
+            if not shared:
+                raise InputError(f"-baseline {self.baseline.file}: it holds none of these conversations")
+            ensure_gradable([Gate("accuracy", 0)], grading.blanks(shared, ontology))
 
-    def verdicts(self, run: Run, warn: Callable[[str], None]) -> Iterator[Verdict]:
+    def verdicts(self, run: Run, grading: Grading, warn: Warn) -> Iterator[Verdict]:
         if not self.gates and not self.baseline:
             return
-        if run.interrupted or not all(fixture.complete for fixture in run.fixtures):
+        if run.cut_short:
             yield Verdict(False, "gate FAILED: not every fixture was graded")
             return
-        total = totals(run)
+        total = totals(as_gated(run))
         yield from (Verdict(gate.holds(total), gate_line(gate, total)) for gate in self.gates)
         if self.baseline:
-            yield from _against(self.baseline, run, warn)
+            baseline = _graded_as(run, self.baseline, grading, warn)
+            if baseline.cut_short:
+                yield Verdict(False, "gate FAILED: the judge failed while the baseline was graded again")
+                return
+            comparison = compare(as_gated(baseline), as_gated(run))
+            if note := words.left_out_note(comparison):
+                warn(f"-baseline: {note}")
+            yield from _drops(comparison)
 
 
-def _against(baseline: Run, run: Run, warn: Callable[[str], None]) -> Iterator[Verdict]:
-    comparison = compare(baseline, run)
-    if note := words.left_out_note(comparison):
-        warn(f"-baseline: {note}")
+def _graded_as(run: Run, baseline: Run, grading: Grading, warn: Warn) -> Run:
+    if not (reason := difference(baseline, run)) or run.ontology_content is None:
+        return baseline
+    warn(f"-baseline: its answers were graded again as this run's are, since {reason}")
+    # What this run does not hold is not graded: its gold may be of another ontology.
+    fixtures = with_gold_of([run], [replace(one, gold=None) for one in conversations(baseline)])
+    again = regraded(baseline, fixtures, run.ontology_content, grading)
+    return replace(again, signature=replace(again.signature, scoring=run.signature.scoring))
+
+
+def _drops(comparison: Comparison) -> Iterator[Verdict]:
     for question, change in comparison.questions.items():
         if change.verdict == "worse":
             drop = f"{words.points(change.difference)} points, p {words.p_value(change.p)}"
             yield Verdict(False, f"gate FAILED: {question} is worse than the baseline ({drop})")
-    if not comparison.worse:
-        yield Verdict(True, "gate passed: no question is significantly worse than the baseline")
-        if all(change.too_few for change in comparison.questions.values() if change.conversations):
-            warn("-baseline: with so few conversations no drop can be significant; use -min as well")
+    if comparison.worse:
+        return
+    asked = {question: change for question, change in comparison.questions.items() if change.conversations}
+    untestable = [question for question, change in asked.items() if change.could_drop < FEWEST_FOR_A_VERDICT]
+    needs = f"a drop can show only with {FEWEST_FOR_A_VERDICT} conversations in which the baseline scores"
+    if len(untestable) == len(asked):
+        yield Verdict(True, f"gate cannot fail: too few conversations for -baseline; {needs}. Use -min")
+    else:
+        but = f" (too few conversations to test {', '.join(untestable)})" if untestable else ""
+        yield Verdict(True, f"gate passed: no question is significantly worse than the baseline{but}")

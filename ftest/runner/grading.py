@@ -1,7 +1,7 @@
 """How a run is scored: the method, and the judge of free text."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from threading import Lock
 from typing import TYPE_CHECKING, Literal
 
@@ -11,6 +11,7 @@ from ftest.core.records.grade import Grade
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.read import answer_text
+from ftest.core.results.run import Settings
 from ftest.core.scoring.classic import classic_grade
 from ftest.core.scoring.judge import VERDICT_SCHEMA, Judge, ValuePair, judge_messages, read_verdict
 from ftest.core.scoring.score import REVIEW_BELOW, score
@@ -25,6 +26,7 @@ class Grading:
     judge: Judge | None = None  # asked about what the synonym table leaves unmatched
     judge_name: str = "table"
     review_below: float = REVIEW_BELOW
+    judge_settings: Settings | None = None
 
     @property
     def method(self) -> str:
@@ -47,6 +49,7 @@ class Grading:
             memory,
             ontology,
             judge=self.judge,
+            exact=self.judge_name == "exact",
             review_below=self.review_below,
             earlier_talk=earlier_talk,
         )
@@ -55,10 +58,6 @@ class Grading:
         """Each fixture with gold, graded on no answer at all: that counts its gold, and asks no judge."""
         graded = ((fixture, self.grade(fixture, (), Memory(fixture.name), ontology)) for fixture in fixtures)
         return ((fixture, grade) for fixture, grade in graded if grade)
-
-
-def without_synonyms(ontology: Ontology) -> Ontology:
-    return replace(ontology, predicates=tuple(replace(one, synonyms={}) for one in ontology.predicates))
 
 
 def model_judge(client: "ModelClient") -> Judge:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from ftest.core.records.ontology import Ontology, Predicate
-from ftest.core.scoring.judge import Judge, ValuePair
+from ftest.core.scoring.judge import ValuePair
 from ftest.core.values import Values
+from ftest.runner.grading import Grading
 
 
-def check_judge(pairs: Sequence[ValuePair], ontology: Ontology, judge: Judge | None) -> list[bool | None]:
+def check_judge(pairs: Sequence[ValuePair], ontology: Ontology, grading: Grading) -> list[bool | None]:
     """The table first; a model only for free text that the table leaves unmatched."""
-    values = Values(ontology.region)
+    values, judge = Values(ontology.region, exact=grading.judge_name == "exact"), grading.judge
     verdicts: list[bool | None] = []
     for pair in pairs:
         predicate = ontology.predicate(pair.predicate) or Predicate(pair.predicate)

@@ -3,15 +3,18 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 
 from ftest.core.errors import EndpointError
 from ftest.core.graph.names import conversation_names
-from ftest.core.records.extraction import Usage
+from ftest.core.records.extraction import Exchange, Extraction, Usage
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
+from ftest.core.results.evidence import PromptWriter
 from ftest.core.results.run import Failure, FixtureRun, Run, TurnRun
-from ftest.core.results.signature import fixture_ids, signature
+from ftest.core.results.signature import RULES, fixture_ids, signature
+from ftest.core.version import VERSION
 from ftest.runner.grading import Grading
 from ftest.runner.pool import as_finished
 from ftest.runner.sources import Answerer
@@ -32,7 +35,8 @@ class Plan:
 @dataclass(frozen=True)
 class Watcher:
     turn_done: Callable[[], None] = lambda: None  # called from any thread
-    fixture_done: Callable[[FixtureRun], None] = lambda _: None
+    fixture_done: Callable[[int, FixtureRun], None] = lambda *_: None  # with its position in the plan
+    run_done: Callable[[Run], None] = lambda _: None
 
 
 def execute(plan: Plan, watcher: Watcher | None = None) -> Run:
@@ -44,7 +48,7 @@ def execute(plan: Plan, watcher: Watcher | None = None) -> Run:
     try:
         for position, outcome in execution.together() if plan.together else execution.apart():
             finished[position, outcome.repeat] = outcome
-            execution.watcher.fixture_done(outcome)
+            execution.watcher.fixture_done(position, outcome)
         drift = plan.answerer.drift()
     except KeyboardInterrupt:
         interrupted = True
@@ -60,6 +64,15 @@ def execute(plan: Plan, watcher: Watcher | None = None) -> Run:
         drift=drift,
         interrupted=interrupted,
         shared_memory=execution.shared_memory,
+        together=plan.together,
+        version=VERSION,
+        rules=RULES,
+        graded_at=datetime.now(UTC).isoformat(),
+        settings=plan.answerer.settings,
+        judge=plan.grading.judge_settings,
+        request=plan.answerer.request(plan.ontology),
+        ontology_content=plan.ontology,
+        answers_from=plan.answerer.file,
     )
 
 
@@ -77,7 +90,7 @@ class _Execution:
             for repeat in range(1, plan.repeats + 1)
             for position in range(len(plan.fixtures))
         ]
-        for job, outcome in as_finished(self._alone, jobs, plan.jobs if plan.answerer.sees_context else 1):
+        for job, outcome in as_finished(self._alone, jobs, 1 if plan.answerer.instant else plan.jobs):
             yield jobs[job][0], outcome
 
     def together(self) -> Iterator[tuple[int, FixtureRun]]:
@@ -86,13 +99,14 @@ class _Execution:
             names = conversation_names([(f.name, f.place) for f in plan.fixtures])
             conversation = self._opening(replace(plan.fixtures[0], name=names[0]))
             talk: list[str] = []
+            prompts = PromptWriter()
             for position, fixture in enumerate(plan.fixtures):
                 if position:
                     shared = plan.answerer.sees_context
                     conversation.begin_next(
                         names[position], fixture.place, fixture.today, shared_handles=shared
                     )
-                yield position, self._pass(position, repeat, conversation, talk)
+                yield position, self._pass(position, repeat, conversation, prompts, talk)
                 talk += [turn.text for turn in fixture.turns]
             self.shared_memory = self.shared_memory or conversation.shared_memory()
 
@@ -100,10 +114,15 @@ class _Execution:
         return ConversationState(self._plan.ontology, fixture.name, fixture.place, fixture.today)
 
     def _alone(self, job: tuple[int, int]) -> FixtureRun:
-        return self._pass(*job, self._opening(self._plan.fixtures[job[0]]), ())
+        return self._pass(*job, self._opening(self._plan.fixtures[job[0]]), PromptWriter(), ())
 
     def _pass(
-        self, position: int, repeat: int, conversation: ConversationState, earlier_talk: Sequence[str]
+        self,
+        position: int,
+        repeat: int,
+        conversation: ConversationState,
+        prompts: PromptWriter,
+        earlier_talk: Sequence[str],
     ) -> FixtureRun:
         plan, fixture = self._plan, self._plan.fixtures[position]
         extract = plan.answerer.extractor(fixture, repeat)
@@ -111,32 +130,56 @@ class _Execution:
         failures: list[Failure] = []
         usage, number, cut_short = Usage(), 0, False
         for turn in fixture.turns:
-            result = None
+            outcome = TurnRun(turn.speaker, turn.text)
             if turn.speaker == "user" and not cut_short:
                 number += 1
                 extraction = extract(conversation.context(turn.text))
-                result, usage = extraction.result, usage + extraction.usage
+                outcome, usage = _answered(turn.text, extraction, prompts), usage + extraction.usage
                 warnings += [f"turn {number}: {warning}" for warning in extraction.warnings]
                 if extraction.failure:
                     failures.append(Failure(number, extraction.failure, extraction.message))
-                    cut_short = extraction.failure == "endpoint"
+                    cut_short = extraction.failure != "reply"
                 self.watcher.turn_done()
-            conversation.add(turn, result)
-            turns.append(TurnRun(turn.speaker, turn.text, result))
+            conversation.add(turn, outcome.result)
+            turns.append(outcome)
         memory, grade = conversation.memory(), None
         try:
-            results = [turn.result for turn in turns if turn.result]
-            grade = (
-                None
-                if cut_short
-                else plan.grading.grade(fixture, results, memory, plan.ontology, earlier_talk)
-            )
+            if not cut_short:
+                results = [turn.result for turn in turns if turn.result]
+                grade = plan.grading.grade(fixture, results, memory, plan.ontology, earlier_talk)
         except EndpointError as error:
             # Left unscored instead, every doubtful value would drop out, and the score would rise.
             failures.append(Failure(number, "endpoint", f"the judge: {error}"))
-        if grade and failures:
-            grade = replace(grade, perfect=False)
         return FixtureRun(
-            fixture.name, fixture.place, self.ids[position], tuple(turns), memory, fixture.gold, grade,
-            repeat, fixture.tags, fixture.today, tuple(failures), (*warnings, *conversation.warnings), usage,
-        )  # fmt: skip
+            name=fixture.name,
+            path=fixture.place,
+            id=self.ids[position],
+            turns=tuple(turns),
+            memory=memory,
+            gold=fixture.gold,
+            grade=replace(grade, perfect=False) if grade and failures else grade,
+            repeat=repeat,
+            tags=fixture.tags,
+            today=fixture.today,
+            failures=tuple(failures),
+            warnings=(*warnings, *conversation.warnings),
+            usage=usage,
+            origin=fixture.origin,
+        )
+
+
+def _answered(text: str, extraction: Extraction, prompts: PromptWriter) -> TurnRun:
+    exchange = extraction.exchange or Exchange()
+    usage = extraction.usage if extraction.exchange and extraction.usage.calls else None
+    return TurnRun(
+        "user",
+        text,
+        extraction.result,
+        repairs=extraction.warnings,
+        reply=exchange.reply,
+        reasoning=exchange.reasoning,
+        seconds=usage.seconds if usage else None,
+        usage=usage,
+        prompt=None if exchange.prompt is None else prompts.write(exchange.prompt),
+        changed=exchange.changed,
+    )

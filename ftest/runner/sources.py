@@ -1,9 +1,9 @@
 """Who answers in a run, and what the report calls them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ftest.adapters.user_function import load_function
 from ftest.core.errors import InputError
@@ -11,7 +11,7 @@ from ftest.core.records.extraction import Context
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 from ftest.core.request.settings import ModelSettings
-from ftest.core.results.run import Drift, Source
+from ftest.core.results.run import Drift, Run, Settings, Source
 from ftest.runner.extractors import (
     Extractor,
     ensure_recorded,
@@ -19,6 +19,7 @@ from ftest.runner.extractors import (
     gold_player,
     model_extractor,
     replayer,
+    usual_request,
 )
 
 if TYPE_CHECKING:
@@ -34,10 +35,14 @@ class Answerer:
     extractor: Callable[[Fixture, int], Extractor]  # for a fixture and a repeat
     drift: Callable[[], Drift | None] = lambda: None
     close: Callable[[], None] = lambda: None
+    settings: Settings | None = None
+    request: Callable[[Ontology], Mapping[str, Any] | None] = lambda _: None
+    instant: bool = False  # its answers are there already, so threads gain nothing
+    file: str | None = None  # the saved run that holds them
 
     @property
     def sees_context(self) -> bool:
-        """A recording cannot take up the known entities' handles, and gains nothing from threads."""
+        """A recording cannot take up the known entities' handles."""
         return self.source in ("live", "extractor")
 
 
@@ -50,14 +55,24 @@ class Sources:
     replay: bool = False
     extractor: str | Callable[[Context], object] | None = None
     gold: bool = False
+    saved: Sequence[Run] = ()
 
     def __post_init__(self) -> None:
-        given = {"-replay": self.replay, "-extractor": self.extractor, "-gold": self.gold}
+        given = {
+            "-replay": self.replay,
+            "-extractor": self.extractor,
+            "-gold": self.gold,
+            "-from": self.saved,
+        }
         chosen = [flag for flag, value in given.items() if value]
         if len(chosen) > 1:
             raise InputError(f"{' and '.join(chosen)} each stand in for the model: choose one")
         if chosen and len(self.models) > 1:
             raise InputError(f"several -model flags need a live run, without {chosen[0]}")
+
+    @property
+    def use_schema(self) -> bool:
+        return not (self.replay or self.extractor or self.gold or self.saved) and self.models[0].schema
 
     def answerers(self, fixtures: Sequence[Fixture], ontology: Ontology, warn: Warn) -> list[Answerer]:
         if self.replay:
@@ -80,9 +95,16 @@ def from_model(client: "ModelClient") -> Answerer:
         "live",
         model_name(client),
         lambda _, repeat: model_extractor(client, repeat),
-        client.drift,
-        client.close,
+        drift=client.drift,
+        close=client.close,
+        settings=settings_of(client),
+        request=lambda ontology: {**usual_request(client, ontology), "model": model_name(client)},
     )
+
+
+def settings_of(client: "ModelClient") -> Settings:
+    public = replace(client.public_settings, model=model_name(client))
+    return Settings(**{key.name: getattr(public, key.name) for key in fields(Settings)})
 
 
 def model_name(client: "ModelClient") -> str:
@@ -100,10 +122,10 @@ def from_function(given: str | Callable[[Context], object]) -> Answerer:
 def from_recordings(fixtures: Sequence[Fixture]) -> Answerer:
     ensure_recorded(fixtures)
     models = dict.fromkeys(fixture.model or "an unnamed model" for fixture in fixtures)
-    return Answerer("replay", ", ".join(models), lambda fixture, _: replayer(fixture))
+    return Answerer("replay", ", ".join(models), lambda fixture, _: replayer(fixture), instant=True)
 
 
 def from_gold(fixtures: Sequence[Fixture], ontology: Ontology) -> Answerer:
     if bare := [f"{fixture.place}: -gold needs a gold block" for fixture in fixtures if not fixture.gold]:
         raise InputError(*bare)
-    return Answerer("gold", "gold", lambda fixture, _: gold_player(fixture, ontology))
+    return Answerer("gold", "gold", lambda fixture, _: gold_player(fixture, ontology), instant=True)

@@ -2,9 +2,28 @@
 
 from collections.abc import Callable, Sequence
 
+from ftest.adapters.files.atomic import ensure_writable
 from ftest.adapters.files.fixture_edit import update_recorded
+from ftest.core.errors import InputError
 from ftest.core.records.fixture import Fixture
 from ftest.core.results.run import Run
+from ftest.runner.measure import Measurement
+
+
+def ensure_updatable(measurement: Measurement) -> None:
+    sources = measurement.sources
+    several = max(measurement.repeats, len(measurement.sets), len(sources.models), len(sources.saved)) > 1
+    if (
+        several
+        or sources.replay
+        or measurement.together
+        or any(run.shares_memory or run.repeats > 1 for run in sources.saved)
+    ):
+        raise InputError(
+            "-update takes one live run: no -replay, -together or -repeat, one model and one ontology"
+        )
+    for path in dict.fromkeys(fixture.path for fixture in measurement.sets[0][1]):
+        ensure_writable(path)
 
 
 def rewrite_recorded(fixtures: Sequence[Fixture], run: Run, warn: Callable[[str], None]) -> int:

@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
 from datetime import date
 from types import NoneType, UnionType
-from typing import Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import pytest
 
+from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.saved_runs import is_saved_run, load_all, load_runs
 from ftest.core.errors import InputError
 from ftest.core.records.facts import Entity, Followup, Statement
 from ftest.core.records.grade import TALLIES, Count
 from ftest.core.records.memory import Fact, Memory, Question
+from ftest.core.records.ontology import Ontology
 from ftest.core.results.compare import compare
 from ftest.core.results.run import Run
 from ftest.core.results.run_json import runs_json
@@ -31,6 +33,12 @@ def anything(kind, rng):
         return anything(rng.choice(arguments), rng)
     if kind == Mapping[str, int]:
         return {tally.key: rng.randint(0, 2) for tally in TALLIES if rng.random() < 0.8}
+    if kind is Any:
+        return rng.choice(TEXTS)
+    if kind is Ontology:
+        return load_ontology("built-in")
+    if kind == tuple[int, int]:
+        return 0, 2
     if origin is Literal:
         return rng.choice(arguments)
     if origin:

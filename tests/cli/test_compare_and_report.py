@@ -46,13 +46,14 @@ def test_two_models_of_one_run_are_compared_from_its_file(tmp_path):
     assert verdict in ftest("compare", tmp_path / "r.json").stdout
 
 
-def test_runs_on_edited_gold_are_refused(tmp_path):
+def test_runs_on_edited_gold_are_both_graded_on_the_newer(tmp_path):
     for day in ("02-17", "02-18"):
         talk = conversation("a", ["Hello."], birthday("my uncle", day), [birthday("my uncle", "02-17")])
         ftest("run", "-replay", "-o", f"{day}.json", write(tmp_path / "a.json", talk), cwd=tmp_path)
-    done = ftest("compare", "02-17.json", "02-18.json", cwd=tmp_path)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert "their gold differs" in done.stderr
+    for order in (("02-17.json", "02-18.json"), ("02-18.json", "02-17.json")):
+        compared = json.loads(ftest("compare", "-json", *order, cwd=tmp_path).stdout)
+        assert (compared["questions"]["statements"]["a"], compared["questions"]["statements"]["b"]) == (0, 0)
+        assert "since the gold differs" in compared["a"]["warnings"][0]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +62,7 @@ def test_runs_on_edited_gold_are_refused(tmp_path):
         (["compare", "good.json"], "takes two runs, but was given 1"),
         (["compare", "good.json", "both.json"], "`ftest report` sets more side by side"),
         (["compare", "good.json", "absent.json"], "absent.json: No such file"),
-        (["report", "good.json", "-o", "bad.json"], "bad.json: the page would take the place of a run"),
+        (["report", "good.json", "-o", "bad.json"], "bad.json: exists, and is not an earlier page"),
         (["report", "good.json", "-o", "."], "folder"),
     ],
 )

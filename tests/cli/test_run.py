@@ -186,14 +186,14 @@ def test_each_gate_may_find_its_gold_in_another_fixture(tmp_path):
     assert (done.returncode, re.findall(r"gate on (\w+)", done.stderr)) == (2, ["banked"])
 
 
-def test_a_baseline_fails_a_drop_but_not_noise_and_refuses_other_gold(tmp_path):
+def test_a_baseline_fails_a_drop_but_not_noise_or_a_grown_set(tmp_path):
     saved = tmp_path / "base.json"
     ftest("run", "-replay", "-o", saved, suite(tmp_path, 20))
     statuses = [
         ftest("run", "-replay", "-baseline", saved, suite(tmp_path, size, wrong)).returncode
-        for size, wrong in ((20, 2), (20, 10), (21, 0))
+        for size, wrong in ((20, 2), (20, 10), (21, 0), (21, 10))
     ]
-    assert statuses == [0, 1, 2]
+    assert statuses == [0, 1, 0, 1]
 
 
 def test_update_rewrites_recorded_and_keeps_the_rest(aunt):

@@ -79,10 +79,30 @@ def test_too_few_means_that_no_outcome_could_get_a_verdict(size, too_few):
     assert change.too_few is too_few is (change.verdict == "too close")
 
 
-@pytest.mark.parametrize("part", ["gold", "scoring"])
-def test_other_gold_or_scoring_is_refused_with_the_reason(part):
-    with pytest.raises(InputError, match=f"their {part} differs .* and other"):
-        compare(slipping(3, 0), slipping(3, 0, signature=replace(SIGNATURE, **{part: "other"})))
+def test_other_scoring_is_refused_with_the_reason():
+    with pytest.raises(InputError, match=r"their scoring differs .* and other"):
+        compare(slipping(3, 0), slipping(3, 0, signature=replace(SIGNATURE, scoring="other")))
+
+
+def with_misses(run, **changes):
+    def changed(fixture):
+        marks = tuple(
+            replace(one, **changes) if one.outcome == "missed" else one for one in fixture.grade.marks
+        )
+        return replace(fixture, grade=replace(fixture.grade, marks=marks))
+
+    return replace(run, fixtures=tuple(map(changed, run.fixtures)))
+
+
+@pytest.mark.parametrize(("wrong", "near", "turns"), [(8, True, True), (8, False, False), (2, True, False)])
+def test_it_says_when_near_misses_could_turn_the_verdict(wrong, near, turns):
+    assert statements(slipping(20, 0), with_misses(slipping(20, wrong), near=near)).turns_on_near is turns
+
+
+def test_misses_that_change_their_reason_show_though_none_is_gained_or_lost():
+    comparison = compare(*(with_misses(slipping(9, 6), why=why) for why in ("wrong person", "wrong value")))
+    assert (comparison.gained, comparison.lost) == ((), ())
+    assert comparison.reasons == {"wrong person": (6, 0), "wrong value": (0, 6)}
 
 
 def test_another_prompt_is_not_refused():

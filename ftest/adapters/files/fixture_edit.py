@@ -1,11 +1,11 @@
 """Edits to fixture files in place. Comments, gold, encoding and line endings stay as they were."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ftest.adapters.files import jsonc
-from ftest.adapters.files.atomic import write_atomically
+from ftest.adapters.files.atomic import locked, write_atomically
 from ftest.adapters.files.faults import member
 from ftest.adapters.files.fields import any_as_text, plain_word
 from ftest.adapters.files.fixtures import json_lines
@@ -15,6 +15,7 @@ from ftest.adapters.files.text import FileText, read_text
 from ftest.core.errors import InputError
 from ftest.core.records.facts import Result, result_json
 from ftest.core.records.fixture import Fixture, Turn
+from ftest.core.results.pairing import paired, same_turns
 
 Update = tuple[Fixture, Sequence[Result | None]]
 
@@ -37,7 +38,8 @@ def update_recorded(updates: Sequence[Update], model: str) -> None:
     faults: list[str] = []
     for path, by_line in by_file.items():
         try:
-            faults += _update_file(path, by_line, model)
+            with locked(path):
+                faults += _update_file(path, by_line, model)
         except InputError as error:
             faults += error.faults
     if faults:
@@ -48,30 +50,48 @@ def _update_file(path: str, updates: dict[int | None, Update], model: str) -> li
     file = read_text(path)
     rows = [(None, 0, file.text)] if None in updates else json_lines(file.text)
     places: dict[int | None, tuple[int, str]] = {line: (start, row) for line, start, row in rows}
+    lines = _present_lines(
+        [fixture for fixture, _ in updates.values()], {line: row for line, (_, row) in places.items()}
+    )
+    faults = [
+        fault
+        for old, (fixture, _) in updates.items()
+        if old not in lines
+        for fault in FileChanged(fixture.place).faults
+    ]
     pieces: list[str] = []
-    faults: list[str] = []
     done = 0
-    for line in sorted(updates, key=lambda line: line or 0):
-        fixture, results = updates[line]
-        start, visible = places.get(line, (0, ""))
-        if _spoken(visible) != [(turn.speaker, turn.text) for turn in fixture.turns]:
-            faults += FileChanged(fixture.place).faults
-            continue
+    for old, line in sorted(lines.items(), key=lambda pair: pair[1] or 0):
+        (fixture, results), (start, visible) = updates[old], places[line]
         editor = Editor(file.text[start : start + len(visible)], visible)
         put_recorded(editor, fixture, results, model)
         pieces += [file.text[done:start], editor.text()]
         done = start + len(visible)
-    rewrite(path, file, "".join([*pieces, file.text[done:]]))
+    if (text := "".join([*pieces, file.text[done:]])) != file.text:
+        write_atomically(path, replace(file, text=text).encoded())
     return faults
+
+
+def _present_lines(
+    fixtures: Sequence[Fixture], rows: Mapping[int | None, str]
+) -> dict[int | None, int | None]:
+    """Each fixture's line now, by its line then: lines may have been added or removed above it."""
+    now = {line: _as_it_stands(row, line) for line, row in rows.items()}
+    if all(one.line in now and same_turns(one, now[one.line]) for one in fixtures):
+        return {one.line: one.line for one in fixtures}
+    standing = list(now.values())
+    pairs = paired([replace(one, today=None) for one in fixtures], standing)
+    return {fixtures[then].line: standing[at].line for then, at in pairs.items()}
 
 
 def rewrite(path: str, file: FileText, text: str) -> FileText:
     """Give a file new text, unless it no longer holds what was read from it."""
     new = replace(file, text=text)
     if new != file:
-        if read_text(path) != file:
-            raise FileChanged(path)
-        write_atomically(path, new.encoded())
+        with locked(path):
+            if read_text(path) != file:
+                raise FileChanged(path)
+            write_atomically(path, new.encoded())
     return new
 
 
@@ -102,16 +122,21 @@ def _turns(editor: Editor) -> Span:
     return turns
 
 
-def _spoken(text: str) -> list[tuple[str, str]] | None:
-    """Who says what in a fixture's text as it stands now."""
+def _as_it_stands(text: str, line: int | None) -> Fixture:
+    """A fixture's name and who says what in it, unchecked."""
     try:
         data, _ = jsonc.parse(text)
     except jsonc.JsonError:
-        return None
-    turns = member(data, "turns")
-    if isinstance(turns, list):
-        return [(plain_word(_said(turn, "speaker")), _said(turn, "text")) for turn in turns]
-    return [("user", _said(data, "text") or _said(data, "state"))]
+        return Fixture("", (), line=line)
+    listed = member(data, "turns")
+    if isinstance(listed, list):
+        turns = tuple(
+            Turn("user" if plain_word(_said(one, "speaker")) == "user" else "assistant", _said(one, "text"))
+            for one in listed
+        )
+    else:
+        turns = (Turn("user", _said(data, "text") or _said(data, "state")),)
+    return Fixture(_said(data, "name") or _said(data, "id"), turns, line=line)
 
 
 def _said(data: object, key: str) -> str:

@@ -1,8 +1,11 @@
 """Fixtures from .json files, .jsonl files and folders of them."""
 
+import json
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ftest.adapters.files import jsonc
 from ftest.adapters.files.faults import MAX_FAULTS, Fault, located, member, repeated_keys, validated
@@ -36,20 +39,31 @@ class _NotAFixture(InputError):
     """Refused if it was named, and passed over if it merely lies in a folder."""
 
 
-def load_fixtures(paths: Sequence[str | Path], ontology: Ontology) -> list[Fixture]:
+def load_fixtures(paths: Sequence[str | Path | Mapping[str, Any]], ontology: Ontology) -> list[Fixture]:
     """Every fixture, in the order given. An InputError lists the faults of all the files."""
     if not paths:
         raise InputError("no fixtures were given")
     loader = _Loader(ontology)
-    for path in map(str, paths):
-        if os.path.isdir(path):
+    for number, given in enumerate(paths, 1):
+        if isinstance(given, Mapping):
+            loader.add_data(given, f"fixture-{number}")
+        elif os.path.isdir(path := str(given)):
             loader.add_folder(path)
+        elif (place := split_place(path))[1] is not None:
+            loader.add_line(*place)
         else:
             loader.add_file(path, named=True)
     if loader.faults:
         more = ["... and more: mend these first"] * (len(loader.faults) > MAX_FAULTS)
         raise InputError(*map(printable, loader.faults[:MAX_FAULTS]), *more)
     return loader.fixtures
+
+
+def split_place(path: str) -> tuple[str, int | None]:
+    """`set.jsonl:12` is a file and a line, unless a file has that very name."""
+    found = re.fullmatch(r"(.+):([0-9]{1,9})", path, re.DOTALL)
+    is_line = found and is_json_lines(found[1]) and not os.path.exists(path)
+    return (found[1], int(found[2])) if found and is_line else (path, None)
 
 
 def read_fixtures(text: str, path: str, ontology: Ontology) -> list[Fixture]:
@@ -167,7 +181,8 @@ class _Loader:
         if real in self._seen or len(self.faults) > MAX_FAULTS:
             return True
         try:
-            self.fixtures += read_fixtures(read_text(path).text, path, self._ontology)
+            fixtures = read_fixtures(read_text(path).text, path, self._ontology)
+            self.fixtures += [one for one in fixtures if f"{real}:{one.line}" not in self._seen]
         except InputError as error:
             if isinstance(error, _NotAFixture) and not named:
                 return False
@@ -176,6 +191,27 @@ class _Loader:
             self.faults.append(f"{path}: there is not enough memory to read it")
         self._seen.add(real)
         return True
+
+    def add_data(self, data: Mapping[str, Any], label: str) -> None:
+        try:
+            self.fixtures.append(
+                read_fixture(json.dumps(dict(data), default=str), label, None, self._ontology)
+            )
+        except InputError as error:
+            self.faults += error.faults
+
+    def add_line(self, path: str, line: int | None) -> None:
+        real = os.path.realpath(path)
+        if self._seen & {real, f"{real}:{line}"}:
+            return
+        self._seen.add(f"{real}:{line}")
+        try:
+            rows = [row for number, _, row in json_lines(read_text(path).text) if number == line]
+            if not rows:
+                raise InputError(f"{path}:{line}: there is no fixture on that line")
+            self.fixtures.append(read_fixture(rows[0], path, line, self._ontology))
+        except InputError as error:
+            self.faults += error.faults
 
     def _walk(self, folder: str, above: frozenset[str]) -> Iterator[str]:
         real = os.path.realpath(folder)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ftest.adapters.logs.recognise import faults_of_file
@@ -52,7 +53,7 @@ def load_runs(path: str | Path) -> list[Run]:
             f"{path}: saved by a newer ftest (format {version}; this one reads {FORMAT}); upgrade ftest"
         )
     try:
-        return read_runs(data)
+        return [replace(run, file=str(path)) for run in read_runs(data)]
     except ShapeError as error:
         raise InputError(f"{path}: broken saved run: {error}") from None
 

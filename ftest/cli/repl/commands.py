@@ -50,11 +50,10 @@ def _undo(recording: Recording) -> None:
 
 
 def _retry(recording: Recording) -> None:
-    spoken = [index for index, turn in enumerate(recording.turns) if turn.speaker == "user"]
-    if not spoken:
+    first = recording.begin_retry()
+    if first is None:
         raise InputError("there is no turn to extract yet")
-    # The turns after a failed one were extracted without its people, so their handles may clash with its own.
-    recording.extract_from((recording.unextracted or spoken[-1:])[0], again=True)
+    recording.extract_from(first, again=True)
 
 
 def _facts(recording: Recording) -> None:

@@ -14,11 +14,12 @@ from ftest.core.records.memory import Memory
 
 
 def compile_cypher(memories: Sequence[Memory]) -> list[list[str]]:
-    """For each memory, its queries and then its open questions as `//` comments."""
-    return [
-        [f"{query};" for query in queries(graph)] + [f"// {comment}" for comment in comments(memory)]
-        for memory, graph in zip(memories, build_graphs(memories), strict=True)
-    ]
+    return list(map(graph_lines, memories, build_graphs(memories)))
+
+
+def graph_lines(memory: Memory, graph: Graph) -> list[str]:
+    """Its queries, and then its open questions as `//` comments."""
+    return [f"{query};" for query in queries(graph)] + [f"// {comment}" for comment in comments(memory)]
 
 
 def queries(graph: Graph) -> list[str]:

@@ -1,15 +1,16 @@
 """What an extractor is given for one turn, and what comes of it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from ftest.core.records.facts import Entity, Result
 from ftest.core.records.fixture import Turn
 from ftest.core.records.gaps import Gaps
 from ftest.core.records.ontology import Ontology
 
-FailureKind = Literal["reply", "endpoint"]
+FailureKind = Literal["reply", "endpoint", "absent"]  # absent: a saved run holds no answer
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,16 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class Exchange:
+    """What was sent for a turn and what came back, as evidence."""
+
+    prompt: str | None = None  # the request's last message
+    changed: Mapping[str, Any] | None = None  # request fields that differed from the run's
+    reply: str | None = None
+    reasoning: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Extraction:
     """A Result, or the reason why there is none."""
 
@@ -55,3 +66,4 @@ class Extraction:
     message: str = ""
     warnings: tuple[str, ...] = ()
     usage: Usage = Usage()
+    exchange: Exchange | None = None

@@ -54,6 +54,17 @@ def reply_text(body: Mapping[str, Any]) -> ReplyText:
     )
 
 
+def raw_text(body: Mapping[str, Any]) -> tuple[str, str | None]:
+    """The content as it came, or the whole message if that is no text; and any reasoning."""
+    choice, read = _first(body.get("choices")), reply_text(body)
+    message = _mapping(choice.get("message"))
+    content = message.get("content", choice.get("text"))
+    as_text = isinstance(content, str) and (content.strip() or not (read.answer or read.refusal))
+    return _text(content) if as_text else _as_json(message), (
+        read.thought + read.last_thought
+    ).strip() or None
+
+
 def without_control_tokens(text: str) -> str:
     """Less the chat template's own markers, such as `<|im_end|>`, and outer space."""
     return _CONTROL_TOKEN.sub("", text).strip()

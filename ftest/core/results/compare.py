@@ -1,16 +1,16 @@
 """Is run B better than run A? Each conversation is set against itself."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
 from ftest.core.errors import InputError
 from ftest.core.records.grade import QUESTIONS, Grade, Mark, QuestionName
 from ftest.core.results import stats
-from ftest.core.results.run import Run, Signature
-from ftest.core.results.totals import grades_by_conversation
+from ftest.core.results.run import Run
+from ftest.core.results.totals import grades_by_conversation, misses_by_reason
 
 Verdict = Literal["better", "worse", "too close"]
 _Pair = tuple[Sequence[Grade], Sequence[Grade]]  # one conversation's repeats, in A and in B
@@ -29,6 +29,8 @@ class Change:
     conversations: int
     differing: int
     conversations_needed: int | None  # in all, to settle a difference that is too close
+    could_drop: int = 0  # conversations in which A found something
+    turns_on_near: bool = False  # whether settling the near misses could give another verdict
 
     @property
     def too_few(self) -> bool:
@@ -54,6 +56,7 @@ class Comparison:
     extra: Change  # extra statements per conversation, where fewer is better
     gained: tuple[Moved, ...]
     lost: tuple[Moved, ...]
+    reasons: Mapping[str, tuple[float, float]]  # the misses of A and of B, averaged over repeats
     conversations: int
     left_out: tuple[str, ...]  # these have gold, but were not graded in both
 
@@ -62,22 +65,11 @@ class Comparison:
         return [question for question, change in self.questions.items() if change.verdict == "worse"]
 
 
-def ensure_comparable(a: Signature, b: Signature) -> None:
-    """The ontology may differ: comparing prompts is the point."""
-    causes = []
-    if a.gold != b.gold:
-        causes.append(f"their gold differs ({a.gold} and {b.gold}): other fixtures, or edited since")
-    if a.scoring != b.scoring:
-        causes.append(
-            f"their scoring differs ({a.scoring} and {b.scoring}): "
-            "-scoring, -judge, or how the ontology declares its values"
-        )
-    if causes:
-        raise InputError(f"the runs cannot be compared: {'; '.join(causes)}")
-
-
 def compare(a: Run, b: Run) -> Comparison:
-    ensure_comparable(a.signature, b.signature)
+    """Of the conversations that both runs graded alike; `runner.regrading.graded_alike` brings that about."""
+    if a.signature.scoring != b.signature.scoring:
+        scorings = f"{a.signature.scoring} and {b.signature.scoring}"
+        raise InputError(f"the runs cannot be compared: their scoring differs ({scorings})")
     in_a, in_b = grades_by_conversation(a), grades_by_conversation(b)
     pairs = {key: (grades, in_b[key]) for key, grades in in_a.items() if key in in_b}
     if not pairs:
@@ -91,25 +83,46 @@ def compare(a: Run, b: Run) -> Comparison:
         extra=_extra(list(pairs.values())),
         gained=tuple(item for item in moved if item.b > item.a),
         lost=tuple(item for item in moved if item.b < item.a),
+        reasons=_reasons(list(pairs.values())),
         conversations=len(pairs),
         left_out=tuple(name for key, name in names.items() if key not in pairs),
     )
 
 
 def _question(pairs: Sequence[_Pair], question: QuestionName) -> Change:
-    rows = []
-    for a, b in pairs:
-        (found_a, gold_a), (found_b, gold_b) = _sums(a, question), _sums(b, question)
-        if gold_a and gold_b:
-            # Rates, not counts: gold that a judge left unscored must not look like a change.
-            size = Fraction(gold_a * len(b) + gold_b * len(a), 2 * len(a) * len(b))
-            rows.append((size * Fraction(found_a, gold_a), size * Fraction(found_b, gold_b), size))
-    return _change(rows, is_rate=True)
+    def change(*, near_a: bool, near_b: bool) -> Change:
+        rows = []
+        for a, b in pairs:
+            (found_a, gold_a), (found_b, gold_b) = _sums(a, question, near_a), _sums(b, question, near_b)
+            if gold_a and gold_b:
+                # Rates, not counts: gold that a judge left unscored must not look like a change.
+                size = Fraction(gold_a * len(b) + gold_b * len(a), 2 * len(a) * len(b))
+                rows.append((size * Fraction(found_a, gold_a), size * Fraction(found_b, gold_b), size))
+        return _change(rows, is_rate=True)
+
+    seen = change(near_a=False, near_b=False)
+    marks = (mark for a, b in pairs for grade in (*a, *b) for mark in grade.marks)
+    if not any(mark.near and mark.question == question for mark in marks):
+        return seen
+    extremes = (change(near_a=True, near_b=False), change(near_a=False, near_b=True))
+    return replace(seen, turns_on_near=any(one.verdict != seen.verdict for one in extremes))
 
 
-def _sums(repeats: Sequence[Grade], question: QuestionName) -> tuple[int, int]:
+def _sums(repeats: Sequence[Grade], question: QuestionName, with_near: bool) -> tuple[int, int]:
     counts = [grade.count(question) for grade in repeats]
-    return sum(count.found for count in counts), sum(count.gold for count in counts)
+    found = sum(count.found for count in counts)
+    if with_near:
+        found += sum(mark.near and mark.question == question for grade in repeats for mark in grade.marks)
+    return found, sum(count.gold for count in counts)
+
+
+def _reasons(pairs: Sequence[_Pair]) -> dict[str, tuple[float, float]]:
+    sums: defaultdict[str, list[float]] = defaultdict(lambda: [0, 0])
+    for pair in pairs:
+        for side, repeats in enumerate(pair):
+            for reason, misses in misses_by_reason(repeats).items():
+                sums[reason][side] += misses / len(repeats)
+    return {reason: (a, b) for reason, (a, b) in sorted(sums.items(), key=lambda item: -sum(item[1]))}
 
 
 def _extra(pairs: Sequence[_Pair]) -> Change:
@@ -136,6 +149,7 @@ def _change(rows: Sequence[tuple[Fraction, Fraction, Fraction]], *, is_rate: boo
         p=p,
         verdict=verdict,
         conversations=len(rows),
+        could_drop=sum(1 for before, _, _ in rows if before),
         differing=sum(1 for difference in differences if difference),
         conversations_needed=stats.conversations_needed(sized) if verdict == "too close" else None,
     )

@@ -1,80 +1,155 @@
 """Thresholds that turn a run into a pass or a failure."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ftest.core.errors import InputError
 from ftest.core.phrasing import nearest
 from ftest.core.records.fixture import Fixture
-from ftest.core.records.grade import QUESTIONS, Grade
+from ftest.core.records.grade import QUESTIONS, TALLIES, Count, Grade, QuestionName
+from ftest.core.records.ontology import Ontology
+from ftest.core.results.run import FixtureRun, Run
 from ftest.core.results.totals import Totals
 
-MEASURES = (*QUESTIONS, "accuracy", "precision", "immediate_precision", "perfect")
+_Reader = Callable[[Totals], float | None]
+
+
+def _recall(question: QuestionName) -> _Reader:
+    return lambda total: total.count(question).recall
+
+
+def _tally(key: str) -> _Reader:
+    return lambda total: total.tallies.get(key)
+
+
+RATES: dict[str, _Reader] = {
+    **{question: _recall(question) for question in QUESTIONS},
+    "accuracy": lambda total: total.accuracy,
+    "precision": lambda total: total.precision,
+    "immediate_precision": lambda total: total.immediate_precision,
+    "perfect": lambda total: total.perfect.recall,
+}
+COUNTS: dict[str, _Reader] = {
+    **{tally.key: _tally(tally.key) for tally in TALLIES},
+    "extra": lambda total: total.count("statements").extra,
+    "failed_turns": lambda total: total.failed_turns,
+}
+SECONDS: dict[str, _Reader] = {
+    "median": lambda total: total.latency.median if total.latency else None,
+    "p95": lambda total: total.latency.p95 if total.latency else None,
+}
 
 
 class Gate(NamedTuple):
-    measure: str
-    minimum: float
+    """`-min` bounds a rate or a predicate's recall from below; `-max` a count or a time from above."""
 
-    def rate(self, totals: Totals) -> float | None:
-        if self.measure == "perfect":
-            return totals.perfect.recall
-        for question in QUESTIONS:
-            if self.measure == question:
-                return totals.count(question).recall
-        rate: float | None = getattr(totals, self.measure)
-        return rate
+    measure: str
+    bound: float
+    at_most: bool = False
+
+    def value(self, totals: Totals) -> float | None:
+        read = ((COUNTS | SECONDS) if self.at_most else RATES).get(self.measure)
+        return read(totals) if read else totals.by_predicate.get(self.measure, Count()).recall
 
     def holds(self, totals: Totals) -> bool:
-        """0/0 never does."""
-        rate = self.rate(totals)
-        return rate is not None and rate >= self.minimum - 1e-12
+        """0/0 never does, nor what was not measured."""
+        value = self.value(totals)
+        if value is None:
+            return False
+        return value <= self.bound if self.at_most else value >= self.bound - 1e-12
 
 
-def read_gates(min_accuracy: str | None, minimums: Sequence[str]) -> list[Gate]:
-    gates = [] if min_accuracy is None else [Gate("accuracy", read_rate(min_accuracy, "-min-accuracy"))]
-    for spelt in (part for listed in minimums for part in listed.split(",")):
-        name, equals, rate = spelt.partition("=")
-        measure = name.strip().lower().replace("-", "_")
-        if not equals or measure not in MEASURES:
-            close = equals and nearest(measure, MEASURES)
-            hint = f"did you mean {close}?" if close else f"NAME is one of {', '.join(MEASURES)}"
-            raise InputError(f"-min takes NAME=RATE, not {spelt!r}; {hint}")
-        gates.append(Gate(measure, read_rate(rate, f"-min {measure}")))
+def read_gates(
+    min_accuracy: str | None, minimums: Sequence[str], maximums: Sequence[str], ontology: Ontology
+) -> list[Gate]:
+    gates = [] if min_accuracy is None else [Gate("accuracy", _rate(min_accuracy, "-min-accuracy"))]
+    for name, bound in _named("-min", "RATE", minimums, [*RATES, *(one.name for one in ontology.offered)]):
+        predicate = None if name in RATES else ontology.predicate(name)
+        gates.append(Gate(predicate.filed_under if predicate else name, _rate(bound, f"-min {name}")))
+    for name, bound in _named("-max", "N", maximums, [*COUNTS, *SECONDS]):
+        gates.append(
+            Gate(name, _number(bound.removesuffix("s") if name in SECONDS else bound, name), at_most=True)
+        )
     return gates
 
 
-def read_rate(text: str, flag: str) -> float:
+def _named(flag: str, unit: str, given: Sequence[str], names: Sequence[str]) -> Iterator[tuple[str, str]]:
+    spellings = {name.casefold().replace("-", "_"): name for name in reversed(names)}
+    for spelt in (part for listed in given for part in listed.split(",")):
+        written, equals, bound = spelt.partition("=")
+        name = spellings.get(written.strip().casefold().replace("-", "_"))
+        if not equals or name is None:
+            close = equals and nearest(written.strip(), names)
+            hint = f"did you mean {close}?" if close else f"NAME is one of {', '.join(names)}"
+            raise InputError(f"{flag} takes NAME={unit}, not {spelt!r}; {hint}")
+        yield name, bound.strip()
+
+
+def _float(text: str) -> float:
     try:
-        rate = float(text.strip().removesuffix("%")) / (100 if text.strip().endswith("%") else 1)
+        return float(text)
     except ValueError:
-        rate = -1
+        return math.nan
+
+
+def _rate(text: str, flag: str) -> float:
+    rate = _float(text.strip().removesuffix("%")) / (100 if text.strip().endswith("%") else 1)
     if not 0 <= rate <= 1:
         raise InputError(f"{flag} takes a rate from 0 to 1, such as 0.9 or 90%, not {text!r}")
     return rate
 
 
+def _number(text: str, name: str) -> float:
+    if not 0 <= _float(text) < math.inf:
+        raise InputError(f"-max {name} takes a number, 0 or more, not {text!r}")
+    return _float(text)
+
+
+def as_gated(run: Run) -> Run:
+    """As every gate sees it: a statement that the judge left unscored is missed, and its answer extra."""
+
+    def strict(fixture: FixtureRun) -> FixtureRun:
+        grade = fixture.grade
+        if not grade or not (unscored := grade.tallies.get("unscored")):
+            return fixture
+        marks = tuple(
+            replace(one, outcome="missed") if one.outcome == "unscored" else one for one in grade.marks
+        )
+        statements = grade.statements + Count(gold=unscored, extra=unscored)
+        return replace(fixture, grade=replace(grade, statements=statements, marks=marks))
+
+    return replace(run, fixtures=tuple(map(strict, run.fixtures)))
+
+
 def ensure_gradable(gates: Sequence[Gate], blanks: Iterable[tuple[Fixture, Grade]]) -> None:
     """Refuse a gate that has nothing to measure. `blanks`: each fixture with gold, graded on no answer."""
-    empty = [gate.measure for gate in gates]
-    for fixture, grade in blanks:
-        measurable = _measurable(fixture, grade)
-        empty = [measure for measure in empty if not measurable[measure]]
+    empty = [gate for gate in gates if not gate.at_most or gate.measure not in (*SECONDS, "failed_turns")]
+    for fixture, grade in blanks if empty else ():
+        empty = [gate for gate in empty if not _can_fail(gate, fixture, grade)]
         if not empty:
-            break
+            return
     if empty:
-        raise InputError(
-            *(f"the gate on {name} has nothing to grade: the gold holds no such items" for name in empty)
-        )
+        cause = "has nothing to grade: the gold holds no such items, or this run does not count them"
+        raise InputError(*(f"the gate on {gate.measure} {cause}" for gate in empty))
 
 
-def _measurable(fixture: Fixture, blank: Grade) -> dict[str, bool]:
+def _can_fail(gate: Gate, fixture: Fixture, blank: Grade) -> bool:
+    forbids = bool(fixture.gold and fixture.gold.forbidden)
+    rules_out = forbids or bool(fixture.gold and not fixture.gold.partial)
     has: dict[str, bool] = {question: blank.count(question).gold > 0 for question in QUESTIONS}
-    rules_out = bool(fixture.gold and (not fixture.gold.partial or fixture.gold.forbidden))
-    return {
+    if gate.at_most:
+        needs = {
+            "forbidden": forbids and "forbidden" in blank.tallies,
+            "extra": rules_out or has["statements"],
+        }
+        return needs.get(gate.measure, gate.measure in blank.tallies)
+    rates = {
         **has,
         "accuracy": any(has.values()),
         "precision": has["statements"],
         "immediate_precision": has["immediate"],
         "perfect": rules_out or any(has.values()),
     }
+    return rates.get(gate.measure, any(mark.predicate == gate.measure for mark in blank.marks))

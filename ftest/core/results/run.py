@@ -1,16 +1,21 @@
 """The one saved result. Reports, gates and comparison read it and never call a model."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from ftest.core.records.extraction import FailureKind, Usage
 from ftest.core.records.facts import Result
-from ftest.core.records.fixture import Gold, Speaker
+from ftest.core.records.fixture import Fixture, Gold, Speaker, Turn
 from ftest.core.records.grade import Grade
 from ftest.core.records.memory import Memory
+from ftest.core.records.ontology import Ontology
 
 Source = Literal["live", "replay", "extractor", "gold"]
+
+PromptLines = tuple[str | tuple[int, int], ...]
+"""Each is a line, or a range of the lines of the message before; see `evidence`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +33,7 @@ class Drift:
 
 @dataclass(frozen=True, slots=True)
 class Signature:
-    """Short digests. Runs can be compared if `gold` and `scoring` agree; `ontology` covers the prompt too."""
+    """Short digests. Scores mean the same if `gold` and `scoring` agree; `ontology` covers the prompt too."""
 
     ontology: str
     gold: str
@@ -43,6 +48,27 @@ class TurnRun:
     speaker: Speaker
     text: str
     result: Result | None = None  # None for the assistant, and for a turn that failed or was not reached
+    repairs: tuple[str, ...] = ()
+    reply: str | None = None  # as it came
+    reasoning: str | None = None
+    seconds: float | None = None  # a reply from the cache keeps its first time
+    usage: Usage | None = None
+    prompt: PromptLines | None = None  # the request's last message
+    changed: Mapping[str, Any] | None = None  # fields that differed from the run's request; null if left out
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """How a model was asked. It holds no key or password."""
+
+    model: str
+    url: str
+    temperature: float
+    max_tokens: int
+    thinking: bool
+    schema: bool
+    seed: int | None = None
+    extra_body: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,11 +88,33 @@ class FixtureRun:
     failures: tuple[Failure, ...] = ()
     warnings: tuple[str, ...] = ()
     usage: Usage = Usage()
+    origin: str | None = None
 
     @property
     def complete(self) -> bool:
         """Whether every turn got an answer, good or bad."""
-        return not any(failure.kind == "endpoint" for failure in self.failures)
+        return all(failure.kind == "reply" for failure in self.failures)
+
+    @property
+    def answered(self) -> bool:
+        """False after an outage from its start."""
+        return self.complete or any(turn.result for turn in self.turns)
+
+    @property
+    def faulty(self) -> bool:
+        return bool(self.failures or (self.grade and not self.grade.perfect))
+
+    @property
+    def why_incomplete(self) -> str:
+        absent = any(failure.kind == "absent" for failure in self.failures)
+        return "the saved run lacks the answers" if absent else "the endpoint failed"
+
+    def fixture(self) -> Fixture:
+        """The conversation as it was then, without its answers."""
+        turns = tuple(Turn(turn.speaker, turn.text) for turn in self.turns)
+        return Fixture(
+            self.name, turns, self.gold, self.path, today=self.today, tags=self.tags, origin=self.origin
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +131,25 @@ class Run:
     interrupted: bool = False
     warnings: tuple[str, ...] = ()
     shared_memory: Memory | None = None  # with -together
+    together: bool = False
+    # The first release saved none of the rest.
+    version: str | None = None  # of ftest
+    rules: int = 1  # see `signature.RULES`
+    graded_at: str = ""  # in UTC; it tells which of two runs has the newer gold
+    settings: Settings | None = None
+    judge: Settings | None = None
+    request: Mapping[str, Any] | None = None  # all but its last message, which each turn holds
+    ontology_content: Ontology | None = field(default=None, compare=False)
+    file: str = field(default="", compare=False)  # that it was read from; not saved
+    answers_from: str | None = None  # the saved run, with -from
+
+    @property
+    def shares_memory(self) -> bool:
+        return self.together or self.shared_memory is not None
+
+    @property
+    def cut_short(self) -> bool:
+        return self.interrupted or not all(fixture.complete for fixture in self.fixtures)
 
     def memories(self) -> list[Memory]:
         """What a graph is built from: the first repeat of every conversation that was extracted whole."""

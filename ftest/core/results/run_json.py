@@ -15,7 +15,7 @@ from ftest.core.graph.ranking import ranked_questions
 from ftest.core.records.facts import item_json, result_json
 from ftest.core.records.grade import QUESTIONS, TALLIES, Grade
 from ftest.core.records.memory import Memory
-from ftest.core.results.run import FixtureRun, Run
+from ftest.core.results.run import FixtureRun, Run, Settings
 from ftest.core.results.totals import Totals, totals, unstable
 
 FORMAT = 1
@@ -54,7 +54,7 @@ def runs_json(runs: Sequence[Run]) -> str:
 
 def _run_text(run: Run) -> Iterator[str]:
     yield "{"
-    for key, value in _head(run).items():
+    for key, value in head_json(run).items():
         yield f'"{key}": {_dump(value)},\n '
     yield '"fixtures": ['
     for index, fixture in enumerate(run.fixtures):
@@ -63,12 +63,16 @@ def _run_text(run: Run) -> Iterator[str]:
     yield "\n ]}"
 
 
-def _head(run: Run) -> dict[str, Any]:
+def head_json(run: Run) -> dict[str, Any]:
     total = totals(run)
+    own = plain(replace(run, fixtures=()))
+    for key in ("fixtures", "file", "judge"):
+        own.pop(key, None)
     return {
         "format": FORMAT,
         "shared_memory": None,
-        **{key: value for key, value in plain(replace(run, fixtures=())).items() if key != "fixtures"},
+        **own,
+        "settings": {**_settings_json(run.settings), "judge": run.judge and _settings_json(run.judge)},
         "drift": run.drift and asdict(run.drift),
         "totals": totals_json(total),
         "usage": plain(total.usage),
@@ -76,11 +80,15 @@ def _head(run: Run) -> dict[str, Any]:
     }
 
 
+def _settings_json(settings: Settings | None) -> dict[str, Any]:
+    return asdict(settings) if settings else {}
+
+
 def totals_json(total: Totals) -> dict[str, Any]:
     whole = plain(total)
     del whole["usage"], whole["tallies"]
     rates = {key: getattr(total, key) for key in ("accuracy", "precision", "immediate_precision")}
-    return {**whole.pop("counts"), **rates, **_tallies_json(total.tallies), **whole}
+    return {**whole.pop("counts"), **rates, "latency": None, **_tallies_json(total.tallies), **whole}
 
 
 def _tallies_json(tallies: Mapping[str, int]) -> dict[str, Any]:
@@ -123,10 +131,8 @@ def read_runs(data: dict[str, Any]) -> list[Run]:
     if type(runs) is not list or not runs:
         raise ShapeError("runs is not a list of runs")
     for run in runs:
-        fixtures = run.get("fixtures") if type(run) is dict else None
-        for fixture in fixtures if type(fixtures) is list else ():
-            if type(fixture) is dict and fixture.get("graded"):
-                fixture["grade"] = {**fixture, "tallies": _tallies_in(fixture)}
+        if type(run) is dict:
+            _regroup(run)
     try:
         read: list[Run] = _adapter(Run).validate_python(runs)
     except ValidationError as error:
@@ -137,6 +143,16 @@ def read_runs(data: dict[str, Any]) -> list[Run]:
     for run in read:
         _check(run)
     return read
+
+
+def _regroup(run: dict[str, Any]) -> None:
+    """Move the keys that stand elsewhere for the sake of scripts to where the records have them."""
+    if type(settings := run.get("settings")) is dict:
+        run["judge"] = settings.pop("judge", None)
+        run["settings"] = settings or None
+    for fixture in run["fixtures"] if type(run.get("fixtures")) is list else ():
+        if type(fixture) is dict and fixture.get("graded"):
+            fixture["grade"] = {**fixture, "tallies": _tallies_in(fixture)}
 
 
 def _tallies_in(fixture: dict[str, Any]) -> dict[str, object]:

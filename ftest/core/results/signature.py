@@ -1,14 +1,18 @@
-"""Digests of what a score depends on. They are stored in saved runs, so their inputs are spelt out here."""
+"""Digests of what a score depends on."""
 
 import json
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import is_dataclass, replace
 from hashlib import sha256
+from typing import Any
 
-from ftest.core.records.facts import Result, qualifiers_of, result_json
-from ftest.core.records.fixture import Fixture, GoldStatement
+from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.results.run import Signature
+
+RULES = 2
+"""Raised whenever the same answer and gold may get another grade; test_rules_version.py holds that."""
 
 
 def fixture_ids(fixtures: Sequence[Fixture]) -> list[str]:
@@ -27,58 +31,29 @@ def signature(fixtures: Sequence[Fixture], ids: Sequence[str], ontology: Ontolog
     golds = [fixture.gold for fixture in fixtures if fixture.gold]
     used = {statement.predicate for gold in golds for statement in (*gold.statements, *gold.forbidden)}
     rules = [_rules(predicate) for name in sorted(used) if (predicate := ontology.predicate(name))]
-    examples = [
-        (
-            one.text,
-            str(one.today),
-            [turn.text for turn in one.before],
-            result_json(one.result),
-            result_json(Result(one.known)),
-        )
-        for one in ontology.examples
-    ]
-    everything = [(_rules(predicate), predicate.description) for predicate in ontology.predicates]
     return Signature(
-        ontology=_digest(
-            [everything, ontology.entity_types, ontology.system_prompt, examples, ontology.region]
-        ),
+        ontology=_digest(replace(ontology, source="")),
         gold=_digest(sorted(id for id, fixture in zip(ids, fixtures, strict=True) if fixture.gold)),
-        scoring=method if method == "classic" else f"{method}+{_digest([rules, ontology.region])}",
+        scoring=method
+        if method == "classic"
+        else f"{method}+{_digest([RULES, rules, ontology.region, ontology.people])}",
     )
 
 
 def _graded_content(fixture: Fixture) -> list[object]:
-    talk: list[object] = [str(fixture.today), [(turn.speaker, turn.text) for turn in fixture.turns]]
-    if not (gold := fixture.gold):
-        return talk
-    return [
-        *talk,
-        [(one.handle, one.type, one.mention, one.name, sorted(one.attrs.items())) for one in gold.entities],
-        [_statement(one) for one in gold.statements],
-        [_statement(one) for one in gold.forbidden],
-        [(one.gap, one.priority) for one in gold.followups],
-        gold.partial,
-    ]
+    return [fixture.today, [(turn.speaker, turn.text) for turn in fixture.turns], fixture.gold]
 
 
-def _statement(one: GoldStatement) -> tuple[object, ...]:
-    qualifiers = qualifiers_of(one).values()
-    return (one.subject, one.predicate, one.value, one.object, *qualifiers, one.also, one.optional)
+def _rules(predicate: Predicate) -> Predicate:
+    return replace(predicate, description=None)
 
 
-def _rules(one: Predicate) -> tuple[object, ...]:
-    synonyms = sorted((term, sorted(others)) for term, others in one.synonyms.items())
-    return (
-        one.name,
-        one.value,
-        one.single,
-        sorted(one.choices),
-        synonyms,
-        one.symmetric,
-        one.inverse,
-        one.plain,
-    )
+def _filled(record: Any) -> object:
+    """Empty fields are left out, so that a field added later changes no digest."""
+    if not is_dataclass(record):
+        return str(record)
+    return {key: value for key in record.__dataclass_fields__ if (value := getattr(record, key))}
 
 
 def _digest(content: object, length: int = 8) -> str:
-    return sha256(json.dumps(content).encode()).hexdigest()[:length]
+    return sha256(json.dumps(content, default=_filled, sort_keys=True).encode()).hexdigest()[:length]

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
+from statistics import median
 
 from ftest.core.records.extraction import Usage
 from ftest.core.records.facts import USER, qualifiers_of
@@ -10,6 +12,15 @@ from ftest.core.records.grade import QUESTIONS, Count, Grade, Mark, QuestionName
 from ftest.core.records.memory import Memory
 from ftest.core.results.run import FixtureRun, Run
 from ftest.core.results.stats import Interval, rate_interval
+
+
+@dataclass(frozen=True, slots=True)
+class Latency:
+    """Seconds for a turn."""
+
+    median: float
+    p95: float
+    max: float
 
 
 @dataclass(frozen=True)
@@ -21,7 +32,10 @@ class Totals:
     by_tag: dict[str, Count]
     perfect: Count
     tallies: Mapping[str, int]  # one that was not measured is absent
+    misses: dict[str, int]  # by reason, commonest first
+    failed_turns: int
     usage: Usage
+    latency: Latency | None
     graded: int  # fixtures, each repeat counted
     conversations: int  # distinct ones, graded at least once
 
@@ -69,10 +83,38 @@ def totals(run: Run) -> Totals:
         by_tag=_by_tag(run.fixtures),
         perfect=Count(len(grades), sum(grade.perfect for grade in grades)),
         tallies=_tallies(grades),
+        misses=misses_by_reason(grades),
+        failed_turns=sum(len(fixture.failures) for fixture in run.fixtures),
+        latency=_latency(run),
         usage=sum((fixture.usage for fixture in run.fixtures), Usage()),
         graded=len(grades),
         conversations=len(conversations),
     )
+
+
+def misses_by_reason(grades: Iterable[Grade]) -> dict[str, int]:
+    reasons = Counter(reason_of(mark) for grade in grades for mark in grade.marks if mark.outcome == "missed")
+    return dict(reasons.most_common())
+
+
+def reason_of(miss: Mark) -> str:
+    return miss.why or "absent"  # classic scoring gives none
+
+
+def commonest_misses(run: Run) -> list[list[tuple[FixtureRun, Mark]]]:
+    """Misses that share a reason and a predicate, or a reason and a question; the largest group first."""
+    groups = defaultdict(list)
+    for fixture in run.fixtures:
+        for mark in fixture.grade.marks if fixture.grade else ():
+            if mark.outcome == "missed":
+                groups[reason_of(mark), mark.predicate or mark.question].append((fixture, mark))
+    return sorted(groups.values(), key=len, reverse=True)
+
+
+def _latency(run: Run) -> Latency | None:
+    times = sorted(turn.seconds for one in run.fixtures for turn in one.turns if turn.seconds is not None)
+    # The 95th percentile is by rank, so that it is a time that some turn really took.
+    return Latency(median(times), times[ceil(0.95 * len(times)) - 1], times[-1]) if times else None
 
 
 def by_conversation(run: Run) -> dict[str, list[FixtureRun]]:

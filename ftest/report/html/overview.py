@@ -68,7 +68,7 @@ def _header(runs: Sequence[Run]) -> Markup:
                 "div",
                 tag("strong", run.model),
                 tag("small", " · ".join(words.settings(run, runs))),
-                *(tag("p", text, class_="caution") for text in (*words.cautions(run), *run.warnings)),
+                *(tag("p", text, class_="caution") for text in words.cautions(run)),
             ),
         )
         for index, run in enumerate(runs)

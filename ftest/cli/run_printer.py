@@ -1,0 +1,121 @@
+"""A run on stdout: each fixture as soon as those before it are done, then the summary and the gates."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from ftest.cli.output import OutputLost, to_stderr, to_stdout
+from ftest.cli.progress import watching
+from ftest.cli.run_files import OutputFlags
+from ftest.core.graph.build import build_graph
+from ftest.core.graph.cypher import compile_cypher, graph_lines
+from ftest.core.graph.names import conversation_names
+from ftest.core.results.evidence import PromptReader
+from ftest.core.results.run import FixtureRun, Run
+from ftest.core.results.totals import totals
+from ftest.report.evidence import request_lines
+from ftest.report.summary import summary_lines
+from ftest.report.text import CYPHER_MARKER, fixture_lines, heading, miss_lines
+from ftest.runner.measure import Measured
+from ftest.runner.runs import Plan, Watcher
+
+
+class RunPrinter:
+    def __init__(self, output: OutputFlags, *, goes_on_unread: bool) -> None:
+        """With `goes_on_unread` there are files to write, so a reader that leaves does not stop the run."""
+        self.unread = False
+        self._output, self._goes_on_unread = output, goes_on_unread
+
+    @contextmanager
+    def watching(self, plan: Plan) -> Iterator[Watcher]:
+        report = _Report(plan, self._output)
+        with watching(plan, quiet=self._output.quiet) as progress:
+
+            def fixture_done(position: int, fixture: FixtureRun) -> None:
+                progress.fixture_done(position, fixture)
+                self._print(report.ready(position, fixture))
+
+            if self._output.json:
+                yield progress
+            else:
+                yield Watcher(progress.turn_done, fixture_done, lambda run: self._print(report.rest(run)))
+
+    def finish(self, measured: Measured) -> None:
+        runs, verdicts = measured.runs, [verdict.line for verdict in measured.verdicts]
+        if self._output.json:
+            from ftest.core.results.run_json import runs_json
+
+            self._print(runs_json(runs).split("\n"))
+            for line in verdicts:
+                to_stderr(line)
+            return
+        if len(runs) > 1 and any(fixture.answered for run in runs for fixture in run.fixtures):
+            from ftest.report.comparison import side_by_side_lines
+
+            self._print(side_by_side_lines(runs))
+        self._print(verdicts)
+
+    def _print(self, lines: Iterable[str]) -> None:
+        try:
+            to_stdout(lines)
+        except OutputLost:
+            self.unread = True
+            if not self._goes_on_unread:
+                raise
+
+
+class _Report:
+    """The lines of one run, in input order whatever order its fixtures finish in."""
+
+    def __init__(self, plan: Plan, output: OutputFlags) -> None:
+        self._plan, self._output = plan, output
+        self._waiting: dict[int, FixtureRun] = {}  # by their place in the report
+        self._printed = 0
+        self._answered = False  # until then there is nothing to report but an outage
+        self._prompts = PromptReader()
+        self._names = (
+            conversation_names([(one.name, one.place) for one in plan.fixtures]) if output.cypher else []
+        )
+
+    def ready(self, position: int, fixture: FixtureRun) -> Iterator[str]:
+        self._waiting[position * self._plan.repeats + fixture.repeat - 1] = fixture
+        self._answered |= fixture.answered
+        # The Cypher of conversations taken together goes with the last, and is known only at the end.
+        held_from = len(self._plan.fixtures) - (self._plan.together and self._output.cypher)
+        while (
+            self._answered
+            and self._printed in self._waiting
+            and self._printed < held_from * self._plan.repeats
+        ):
+            yield from self._lines(self._printed, None)
+
+    def rest(self, run: Run) -> Iterator[str]:
+        if self._answered:
+            for place in sorted(self._waiting):
+                yield from self._lines(place, run)
+            yield from (*summary_lines(run, totals(run)), "")
+
+    def _lines(self, place: int, run: Run | None) -> Iterator[str]:
+        fixture, repeats, output = self._waiting.pop(place), self._plan.repeats, self._output
+        if output.verbose and not self._printed:
+            yield from request_lines(self._plan.answerer.request(self._plan.ontology))
+        self._printed += 1
+        prompts = self._prompts.read(fixture) if output.verbose else None
+        cypher = (
+            self._cypher(place // repeats, fixture, run) if output.cypher and fixture.repeat == 1 else None
+        )
+        if not output.quiet or (output.verbose and fixture.faulty):
+            yield from fixture_lines(fixture, repeats, cypher, prompts)
+            return
+        if cypher is not None:
+            yield from (heading(fixture, repeats), CYPHER_MARKER, *cypher, "")
+        yield from miss_lines(fixture, repeats)
+
+    def _cypher(self, position: int, fixture: FixtureRun, run: Run | None) -> list[str] | None:
+        if not self._plan.together:
+            return (
+                graph_lines(fixture.memory, build_graph(fixture.memory, [self._names[position]]))
+                if fixture.complete
+                else None
+            )
+        whole = run and all(one.complete for one in run.fixtures if one.repeat == 1)
+        return compile_cypher([run.shared_memory])[0] if run and run.shared_memory and whole else None

@@ -1,0 +1,127 @@
+"""A conversation that is extracted as it goes on: what `record` and `ftest.Conversation` both are."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from ftest.core.graph.names import conversation_names
+from ftest.core.records.extraction import Extraction
+from ftest.core.records.facts import Entity, Result
+from ftest.core.records.fixture import Fixture, Turn
+from ftest.core.records.gaps import split_gap
+from ftest.core.records.memory import Memory
+from ftest.core.records.ontology import Ontology
+from ftest.runner.sources import Answerer
+from ftest.runner.state import ConversationState
+
+
+class TurnStore(Protocol):
+    """Where the turns are kept. They are always read from there, so that none is only in the Dialogue."""
+
+    @property
+    def fixture(self) -> Fixture: ...
+
+    def add_turn(self, turn: Turn) -> None: ...
+
+    def set_recorded(self, results: Sequence[Result | None], model: str) -> None:
+        """One for each user turn; None keeps what is there."""
+
+
+class UnsavedTurns:
+    def __init__(self, fixture: Fixture) -> None:
+        self.fixture = fixture
+
+    def add_turn(self, turn: Turn) -> None:
+        self.fixture = replace(self.fixture, turns=(*self.fixture.turns, turn))
+
+    def set_recorded(self, results: Sequence[Result | None], model: str) -> None:
+        new = iter(results)
+        turns = tuple(
+            Turn("user", turn.text, result) if turn.speaker == "user" and (result := next(new)) else turn
+            for turn in self.fixture.turns
+        )
+        self.fixture = replace(self.fixture, turns=turns, model=model)
+
+
+class Dialogue:
+    def __init__(
+        self, store: TurnStore, ontology: Ontology, answerer: Answerer, before: Sequence[Fixture] = ()
+    ) -> None:
+        """`before` are the same speaker's earlier conversations, as with `-together`."""
+        self.store, self.ontology, self.answerer, self.before = store, ontology, answerer, before
+        self._followed: tuple[Turn, ...] = ()
+        self._state = self._begin()
+        self._retries = 0
+        self._outage_at: float | None = None
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        return self.store.fixture.turns
+
+    @property
+    def unextracted(self) -> list[int]:
+        return [at for at, turn in enumerate(self.turns) if turn.speaker == "user" and turn.recorded is None]
+
+    def memory(self) -> Memory:
+        return self.after(len(self.turns)).memory()
+
+    def begin_retry(self) -> int | None:
+        """The index from which to extract again; None if the user has said nothing."""
+        self._retries += 1
+        spoken = [index for index, turn in enumerate(self.turns) if turn.speaker == "user"]
+        # Later turns were extracted without a failed one's people, so their handles may clash with its own.
+        return next(iter(self.unextracted or spoken[-1:]), None)
+
+    def wait_out_outage(self) -> None:
+        """The client leaves a failing server alone for a moment, and would refuse the call untried."""
+        if self._outage_at is not None and self.answerer.source == "live":
+            from ftest.adapters.model.endpoint import DOWN_SECONDS
+
+            time.sleep(max(0, self._outage_at + DOWN_SECONDS - time.monotonic()))
+
+    def extract(self, index: int, *, again: bool = False) -> Extraction:
+        """One call. `again` varies the seed, if one is fixed."""
+        context = self.after(index).context(self.turns[index].text)
+        extraction = self.answerer.extractor(self.store.fixture, 1 + self._retries * again)(context)
+        self._outage_at = time.monotonic() if extraction.failure == "endpoint" else None
+        if result := extraction.result:
+            self._keep(index, _self_contained(result, context.known) if self.before else result)
+        return extraction
+
+    def after(self, count: int) -> ConversationState:
+        """The state after that many turns. It starts afresh only if an earlier one has changed."""
+        wanted = self.turns[:count]
+        if wanted[: len(self._followed)] != self._followed:
+            self._state, self._followed = self._begin(), ()
+        for turn in wanted[len(self._followed) :]:
+            self._state.add(turn, turn.recorded)
+        self._followed = wanted
+        return self._state
+
+    def _keep(self, index: int, result: Result) -> None:
+        fixture = self.store.fixture
+        spoken = [at for at, turn in enumerate(fixture.turns) if turn.speaker == "user"]
+        others_stay = any(fixture.turns[at].recorded for at in spoken if at != index)
+        models = fixture.model.split(" + ") if others_stay and fixture.model else []
+        results = [result if at == index else None for at in spoken]
+        self.store.set_recorded(results, " + ".join(dict.fromkeys([*models, self.answerer.name])))
+
+    def _begin(self) -> ConversationState:
+        fixtures = [*self.before, self.store.fixture]
+        names = conversation_names([(one.name, one.place) for one in fixtures])
+        state = ConversationState(self.ontology, names[0], fixtures[0].place, fixtures[0].today)
+        for earlier, name, later in zip(fixtures, names[1:], fixtures[1:], strict=False):
+            for turn in earlier.turns:
+                state.add(turn, turn.recorded)
+            state.begin_next(name, later.place, later.today, shared_handles=True)
+        return state
+
+
+def _self_contained(result: Result, known: Sequence[Entity]) -> Result:
+    """With the known entities that it uses declared, so that its fixture replays without the earlier ones."""
+    used = {end for one in result.statements for end in (one.subject, one.object, one.value)}
+    used |= {split_gap(one.gap)[0] for one in result.followups}
+    used -= {entity.handle for entity in result.entities}
+    borrowed = (replace(entity, also=()) for entity in known if entity.handle in used)
+    return replace(result, entities=(*borrowed, *result.entities))

@@ -1,0 +1,142 @@
+"""However a run ends, what had finished is kept, and no recording is lost."""
+
+import json
+import os
+import signal
+import subprocess
+import threading
+import time
+
+import pytest
+
+from ftest.adapters.files.atomic import ensure_writable, locked, write_atomically, write_copy
+from tests.support import COMMAND, MockModel, conversation, environment, ftest, need, write
+
+ANSWER = {"statements": [{"subject": "user", "predicate": "likes", "value": "café 😀"}]}
+
+
+def talks(size):
+    return [conversation(f"f{n}", [f"Turn {n}"], ANSWER, tags=["ab"[n % 2]]) for n in range(size)]
+
+
+def number(request):
+    return int(request["messages"][-1]["content"].split()[-1])
+
+
+def start(*args, model, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.Popen([*COMMAND, *map(str, args)], env=environment(model), text=True, **pipes | options)
+
+
+@pytest.mark.parametrize("flag", ["-o", "-junit", "-html"])
+def test_a_report_replaces_only_its_own_kind(tmp_path, flag):
+    path = write(tmp_path / "a.json", conversation("a", ["Hi."], recorded=[ANSWER]))
+    for name, text in (("a.ndjson", path.read_text()), ("c.jsonc", "// mine\n{}"), ("log.html", "role,text")):
+        done = ftest("run", "-replay", flag, write(tmp_path / name, text), path)
+        assert (done.returncode, (tmp_path / name).read_text()) == (2, text)
+    assert [ftest("run", "-replay", flag, tmp_path / "out", path).returncode for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_fixtures_are_printed_as_they_finish_and_kept_after_a_signal(tmp_path, stop):
+    path, release = write(tmp_path / "set.jsonl", talks(4)), threading.Event()
+    with MockModel.answering(lambda request: (number(request) < 2 or release.wait(30)) and ANSWER) as model:
+        process = start("run", "-jobs", 1, "-update", "-o", tmp_path / "r.json", path, model=model)
+        assert any(line.startswith("=== f1") for line in process.stdout)
+        process.send_signal(stop)
+        process.communicate(timeout=30)
+        release.set()
+    assert process.returncode == 128 + stop
+    assert (
+        len(json.loads((tmp_path / "r.json").read_text())["fixtures"])
+        == path.read_text().count("recorded")
+        == 2
+    )
+
+
+def test_a_reader_that_leaves_costs_no_file(tmp_path):
+    path = write(tmp_path / "set.jsonl", talks(4))
+    with MockModel.answering(ANSWER) as model:
+        process = start("run", "-update", "-o", tmp_path / "r.json", path, model=model)
+        process.stdout.close()
+        assert process.wait(60) == 1
+    assert (
+        len(json.loads((tmp_path / "r.json").read_text())["fixtures"])
+        == path.read_text().count("recorded")
+        == 4
+    )
+
+
+def test_a_failed_save_and_a_new_comment_cost_no_update(tmp_path):
+    path, folder = write(tmp_path / "set.jsonl", talks(3)), tmp_path / "out"
+    folder.mkdir()
+
+    def meddle(request):
+        if number(request) == 2:
+            folder.rmdir()
+            path.write_text("// reviewed\n" + path.read_text())
+        return ANSWER
+
+    with MockModel.answering(meddle) as model:
+        done = ftest(
+            "run", "-update", "-o", folder / "r.json", path, model=model, env={"TMPDIR": str(tmp_path)}
+        )
+    assert (path.read_text().count("recorded"), path.read_text().startswith("// reviewed")) == (3, True)
+    (copy,) = tmp_path.glob("ftest-*/r.json")
+    assert (done.returncode, f"the run is in {copy}" in done.stderr) == (2, True)
+
+
+def test_an_update_waits_for_another_writer_and_keeps_its_work(tmp_path):
+    path = write(tmp_path / "set.jsonl", talks(2))
+    with MockModel.answering(ANSWER) as model:
+        with locked(path):
+            process = start("run", "-update", "-tag", "a", path, model=model)
+            assert any(line.startswith("signature") for line in process.stdout)
+            rows = talks(2)
+            rows[1]["turns"][0]["recorded"] = ANSWER
+            time.sleep(0.3)
+            write(path, rows)
+        process.communicate(timeout=30)
+    assert path.read_text().count("recorded") == 2
+
+
+def test_a_draft_has_no_name_while_it_is_written_and_old_ones_are_swept(tmp_path):
+    need(hasattr(os, "O_TMPFILE"), "only Linux has files without a name")
+    seen = []
+
+    def pieces():
+        yield b"private"
+        seen.extend(tmp_path.iterdir())
+
+    write_atomically(tmp_path / "a.json", pieces())
+    assert seen == []
+    os.utime(write(tmp_path / ".ftest-0123456789ab.tmp", "private"), (0, 0))
+    ensure_writable(tmp_path / "a.json")
+    assert [one.name for one in tmp_path.iterdir()] == ["a.json"]
+
+
+def test_a_copy_is_private(tmp_path):
+    assert os.stat(write_copy(tmp_path / "a.json", "private")).st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "args", [("cypher",), ("cypher", "-sql"), ("cypher", "-format", "graphml"), ("run", "-cypher")]
+)
+def test_output_for_programs_is_utf8_in_any_locale(tmp_path, args):
+    path = write(tmp_path / "a.json", conversation("a", ["Hi."], recorded=[ANSWER]))
+    assert "café 😀" in ftest(*args, "-replay", path, env={"PYTHONIOENCODING": "cp1252"}).stdout
+
+
+@pytest.mark.parametrize(
+    "args", [("run", "-replay", "a.json"), ("run", "-replay", "-json", "a.json"), ("run", "-help")]
+)
+def test_a_full_disk_gets_one_line(tmp_path, args):
+    need(os.path.exists("/dev/full"), "there is no /dev/full")
+    write(tmp_path / "a.json", conversation("a", ["Hi."], recorded=[ANSWER]))
+    with open("/dev/full", "w") as full:
+        process = start(*args, model=None, stdout=full, stderr=subprocess.PIPE, cwd=tmp_path)
+        errors = process.communicate(timeout=60)[1]
+    assert (process.returncode, errors.splitlines()[-1]) == (
+        1,
+        "ftest: the output cannot be written: No space left on device",
+    )
