@@ -12,6 +12,7 @@ import typer
 
 from ftest.cli.groups import with_groups
 from ftest.cli.output import OutputLost, complain, give_up_stdout, to_stderr, to_stdout
+from ftest.cli.passwords import hide_passwords
 from ftest.cli.spelling import GoStyleCommand
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.version import VERSION
@@ -56,6 +57,7 @@ def main() -> None:
             # What a program reads is UTF-8 whatever the locale; a terminal keeps its own encoding.
             for_a_program = stream is sys.stdout and not stream.isatty()
             stream.reconfigure(encoding="utf-8" if for_a_program else None, errors="backslashreplace")
+    hide_passwords(sys.argv[1:])
     first = sys.argv[1] if len(sys.argv) > 1 else ""
     try:
         if first in ("-version", "--version"):

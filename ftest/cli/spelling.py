@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperOption
 
+from ftest.cli.plain_help import PlainHelpCommand
 from ftest.core.errors import InputError
 from ftest.core.phrasing import nearest
 
@@ -15,7 +16,7 @@ _WORDS_AFTER_A_SWITCH = ("on", "off", "true", "false")
 _MAY_BE_EMPTY = {"record": ("name", "o")}  # as in the Go program
 
 
-class GoStyleCommand(TyperCommand):
+class GoStyleCommand(PlainHelpCommand):
     """Rewrites the arguments first, as typer alone would read `-ontology x` as `-o ntology`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:

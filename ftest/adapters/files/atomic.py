@@ -67,6 +67,8 @@ def ensure_writable(path: str | Path) -> None:
     """Refuse now what `write_atomically` would refuse later, when there is work to lose."""
     target = Path(os.path.realpath(path))
     try:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            target.stat()  # a name too long, say: since Python 3.14, `is_dir` and `exists` hide that
         if target.is_dir() or str(path).endswith(os.sep):
             raise _unwritable(path, "it is a folder")
         if _is_stream(path):
