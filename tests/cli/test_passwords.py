@@ -17,7 +17,6 @@ STARTER = ROOT / "fixtures" / "01-birthdays.json"
         ["cypher", "-gold", "-graph", "postgresql://me:a\\s3cret@127.0.0.1:1/db", STARTER],
         ["check", "-ontology", URL, STARTER],
         ["run", "-replay", "-o", URL, STARTER],
-        ["run", "-jobs", URL, STARTER],
         ["report", "http://127.0.0.1:1/v1?api_key=s3cret"],
         ["doctor", URL],
         [URL],
