@@ -1,9 +1,10 @@
 import pytest
 
 from ftest.core.identity.affinity import POSSIBLE, affinity
-from ftest.core.identity.names import Transcript, real_name
+from ftest.core.identity.names import real_name
 from ftest.core.identity.profile import profile
-from tests.core.worlds import asks, gold, graded, result, says, who
+from ftest.core.identity.transcript import Transcript
+from tests.core.worlds import ONTOLOGY, asks, gold, graded, result, says, who
 
 
 def pairs(table):
@@ -12,7 +13,7 @@ def pairs(table):
 
 def fit(first, second, type="Person"):
     """`mention=Name` gives a name too."""
-    a, b = (profile(who("e1", *side.split("="), type=type)) for side in (first, second))
+    a, b = (profile(who("e1", *side.split("="), type=type), ONTOLOGY) for side in (first, second))
     assert affinity(a, b) == affinity(b, a)
     return affinity(a, b)
 
@@ -72,6 +73,18 @@ ZOË=ZOË | Zoe=Zoe
 Dr Okafor=Dr. Okafor | Okafor=Okafor
 Aunt Rosa=Aunt Rosa | my aunt=Rosa
 my friend priya | Priya=Priya
+my florist=Sam | my brother=Sam
+my egbon=Tunde | my elder brother=Tunde
+my egbon's wife=Bisi | my sister-in-law=Bisi
+their dad=Rick | my ex=Rick
+my son's father=Rick | my ex-husband=Rick
+my mama=Suresh | my uncle=Suresh
+my cousin brother=Raj | my cousin=Raj
+Ada's lesson teacher=Okon | Ada's maths teacher=Okon
+my bua | bua, papa's sister
+森田 美咲=森田 美咲 | 美咲=美咲
+美咲=美咲 | 森田美咲=森田美咲
+مُحَمَّد=مُحَمَّد | محمد=محمد
 my son=Leo | Maya's friend=Leo
 the guy from the gym | the gym guy
 """
@@ -108,11 +121,17 @@ my landlord | my friend
 my landlord | Dov=Dov
 my doctor | my dentist
 my upstairs neighbor | my downstairs neighbor
-my florist=Sam | my brother=Sam
 my luthier | my cobbler
 my piano teacher | my maths teacher
 my son's teacher | my daughter's teacher
-my brother=Sam | my boss=Sam
+my brother=Sam | my cousin=Sam
+my mother=Pat | my mother-in-law=Pat
+my eldest=Leo | my youngest=Leo
+my son=Sam | my daughter=Sam
+my egbon=Sam | my egbon=Max
+my egbon | my elder brother
+सुनील=सुनील | सोनल=सोनल
+ケン=ケン | ゲン=ゲン
 Ann=Ann | Anna=Anna
 Dana Cole=Dana Cole | Dana Reyes=Dana Reyes
 Mr Patel=Mr Patel | Mrs Patel=Mrs Patel
@@ -177,7 +196,7 @@ def test_things(first, second, same):
     """),
 )
 def test_a_description_is_no_name(name, mention):
-    assert real_name(name, mention, "Person") is None
+    assert real_name(name, mention, person=True) is None
 
 
 @pytest.mark.parametrize(
@@ -203,7 +222,7 @@ def test_a_description_is_no_name(name, mention):
     """),
 )
 def test_a_name_is_kept(name, mention):
-    assert real_name(name, mention, "Person") == name
+    assert real_name(name, mention, person=True) == name
 
 
 @pytest.mark.parametrize(
@@ -211,7 +230,7 @@ def test_a_name_is_kept(name, mention):
     [("Erin", False), ("ZOE", False), ("美咲", False), ("Dr Zoë", False), ("Eri", True), ("Zoë Smith", True)],
 )
 def test_an_invented_name_is_one_that_nobody_said(name, invented):
-    assert Transcript(["erins mom and Zoë's dad", "娘は美咲です"]).invents(name, "Person") == invented
+    assert Transcript(["erins mom and Zoë's dad", "娘は美咲です"]).invents(name, person=True) == invented
 
 
 @pytest.mark.parametrize(
@@ -219,7 +238,12 @@ def test_an_invented_name_is_one_that_nobody_said(name, invented):
     [("Mark", "Person", True), ("Chase Bank", "Organization", True), ("Swimming Lessons", "Activity", False)],
 )
 def test_a_name_is_not_said_by_a_word_like_it(name, type, invented):
-    assert Transcript(["my husband marks exams, swims and goes to the bank"]).invents(name, type) == invented
+    assert (
+        Transcript(["my husband marks exams, swims and goes to the bank"]).invents(
+            name, person=type == "Person"
+        )
+        == invented
+    )
 
 
 def found(wanted, extracted, text):

@@ -212,7 +212,7 @@ def test_the_judge_sees_only_unmatched_free_text(verdict, count, judged, unscore
     grade = graded(
         wanted, result(SON, says("e1", "likes", "movies"), says("e1", "birthday", "03-05")), judge=judge
     )
-    assert asked == [("likes", "films", "movies")]
+    assert asked == [("likes", "films", "movies", "")]
     assert (grade.statements, grade.tallies["judged"], grade.tallies["unscored"]) == (count, judged, unscored)
 
 

@@ -8,7 +8,7 @@ from ftest.core.identity.affinity import affinity
 from ftest.core.identity.profile import profile
 from ftest.core.records.facts import Entity, Followup, Statement
 from ftest.core.scoring.candidates import Candidates
-from tests.core.worlds import as_gold, counts, gold, graded, random_world, renumbered, result, who
+from tests.core.worlds import ONTOLOGY, as_gold, counts, gold, graded, random_world, renumbered, result, who
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -40,7 +40,7 @@ def by_brute_force(wanted, given):
 
     def worth(order):
         fits = {
-            (a.handle, b.handle): affinity(profile(a), profile(b))
+            (a.handle, b.handle): affinity(profile(a, ONTOLOGY), profile(b, ONTOLOGY))
             for a, b in zip(people, order, strict=False)
             if b
         }
@@ -100,5 +100,5 @@ def test_looking_up_values_grades_as_comparing_every_pair_does(seed, monkeypatch
     wanted[0] = replace(as_gold(wanted[0]), also=("tea", "nyc", "egg"))
     case = gold(*cast, *wanted[:9], forbidden=wanted[9:]), result(*cast, *given)
     grade = graded(*case, text="Dana, Leeds")
-    monkeypatch.setattr(Candidates, "likely", Candidates.of)
+    monkeypatch.setattr(Candidates, "likely", lambda self, wanted, *_, **__: self.of(wanted))
     assert grade == graded(*case, text="Dana, Leeds")

@@ -20,7 +20,7 @@ def who(handle, mention, name=None, type="Person", **attrs):
 def says(subject, predicate, value=None, **more):
     """A value that looks like a handle is the object."""
     is_handle = value == "user" or (value and value[0] == "e" and value[1:].isdigit())
-    kind = GoldStatement if {"also", "optional"} & set(more) else Statement
+    kind = GoldStatement if {"also", "optional", "unlike"} & set(more) else Statement
     return kind(subject, predicate, **{"object" if is_handle else "value": value, **more})
 
 
@@ -46,7 +46,9 @@ def gold(*items, forbidden=(), partial=False):
 
 def graded(wanted, *turns, text="", ontology=ONTOLOGY, **options):
     fixture = Fixture("talk", tuple(Turn("user", text) for _ in turns), wanted, today=TODAY)
-    return score(fixture, remember(turns, ontology, today=TODAY), ontology, **options)
+    return score(
+        fixture, remember(turns, ontology, today=TODAY, texts=[text] * len(turns)), ontology, **options
+    )
 
 
 def counts(grade):

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ftest.core.consolidation.claims import TIE_PREDICATES
 from ftest.core.consolidation.entities import EntityTable
 from ftest.core.consolidation.history import TurnStatements, predicate_of, turned
+from ftest.core.consolidation.spells import is_over
 from ftest.core.identity.profile import profile
 from ftest.core.records.facts import Entity, Statement
 from ftest.core.records.gaps import topic_of
@@ -15,7 +17,6 @@ from ftest.core.values import DAY, Values
 Gap = tuple[str, str]
 """An entity's key, and a topic."""
 
-_TIES = ("spouse_of", "sibling_of", "friend_of", "parent_of", "child_of", "reports_to", "related_to")
 _BIRTHDAY = Predicate("birthday", "month_day")
 _DAY_KINDS = ("month_day", "date", "datetime")
 
@@ -35,19 +36,20 @@ def answered_by(statement: Statement, ontology: Ontology, values: Values) -> Ite
     yield statement.subject, topic_of(predicate.name)
     if statement.object and (other_way := turned(statement.subject, predicate, statement.object)):
         yield statement.object, topic_of(other_way[1])
-    if statement.object and predicate.name in _TIES:
+    if statement.object and predicate.name in TIE_PREDICATES:
         yield from ((statement.subject, "relation"), (statement.object, "relation"))
 
 
 def entity_answers(entity: Entity | None, topic: str, ontology: Ontology) -> bool:
     if entity is None:
         return False
-    return bool(entity.name) if topic == "name" else topic == "relation" and profile(entity).familiar
+    return (
+        bool(entity.name) if topic == "name" else topic == "relation" and profile(entity, ontology).familiar
+    )
 
 
 def _has_ended(statement: Statement, values: Values) -> bool:
-    last_day = statement.valid_until and values.read(DAY, statement.valid_until)
-    return bool(last_day and values.today and last_day < values.today.isoformat())
+    return is_over(statement.valid_until and values.canonical(DAY, statement.valid_until), values.today)
 
 
 class _Answer(NamedTuple):
@@ -65,8 +67,8 @@ class RunningAnswers:
         )
 
     def add(self, told: TurnStatements) -> None:
-        for key in [key for key in self._by_key if key not in self._table.entities]:
-            for topic, answers in self._by_key.pop(key).items():  # it was merged into another
+        for key in self._table.joined:
+            for topic, answers in self._by_key.pop(key, {}).items():
                 self._by_key[self._table.key(key)][topic] += answers
         for statement in sorted(told.statements, key=lambda statement: not statement.retracted):
             if statement.retracted:

@@ -1,25 +1,37 @@
 """Statements in the one form in which gold and extraction are compared."""
 
 from collections.abc import Container, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from ftest.core.consolidation.history import predicate_of, turned
-from ftest.core.identity import lexicon
-from ftest.core.identity.mention import is_speaker, read_mention
+from ftest.core.consolidation.spells import is_over
+from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.profile import stated_relation
+from ftest.core.identity.ties import Tie, plain_tie, same_tie
 from ftest.core.records.facts import USER, Entity, Statement, qualifiers_of
+from ftest.core.records.fixture import unkeyed
 from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.values import DAY, RULE, Values, split_until
 
-# For `attrs.rel` in everyday words: the predicate that says the same, and whether the entity is its subject.
-_SAYS_THE_SAME = {
-    lexicon.SPOUSE: ("spouse_of", True),
-    lexicon.SIBLING: ("sibling_of", True),
-    lexicon.FRIEND: ("friend_of", True),
-    lexicon.PARENT: ("parent_of", True),
-    lexicon.CHILD: ("parent_of", False),
-    lexicon.BOSS: ("reports_to", False),
+RELATED_TO = "related_to"
+"""Its value is the tie: the subject is the object's grandmother."""
+
+# The predicates that name a tie themselves: the word for it, and whether the subject is the one so called.
+_TIES = {
+    "spouse_of": ("spouse", True),
+    "sibling_of": ("sibling", True),
+    "friend_of": ("friend", True),
+    "parent_of": ("parent", True),
+    "child_of": ("child", True),
+    "reports_to": ("boss", False),
 }
+TIE_PREDICATES = (RELATED_TO, *_TIES)
+
+NAMING = ("name", "nickname")
+
+DATED = ("date", "datetime")
+"""The kinds of value whose year may depend on the turn that says them."""
 
 
 class Claim(NamedTuple):
@@ -31,6 +43,8 @@ class Claim(NamedTuple):
     valid_until: str | None = None
     recurrence: str | None = None
     position: int | None = None  # in gold's list or the memory's; None if only an entity implies it
+    past: bool = False  # it ended before today
+    also: tuple[tuple[str, str], ...] = ()  # in gold: other right wordings of a qualifier or a tie, by key
 
     @property
     def name(self) -> str:
@@ -42,23 +56,48 @@ class Claim(NamedTuple):
         if self.object and (other_way := turned(self.subject, self.predicate, self.object)):
             yield other_way
 
+    def ties(self) -> list[Tie]:
+        """The tie that it states, in each wording that is right."""
+        if self.name == RELATED_TO:
+            return [Tie(self.subject, word, self.object) for word in self.values]
+        if self.name not in _TIES or self.object is None:
+            return []
+        word, is_subject = _TIES[self.name]
+        first, second = (self.subject, self.object) if is_subject else (self.object, self.subject)
+        return [Tie(first, text, second) for text in (word, *self.wordings("value"))]
+
+    def wordings(self, key: str) -> list[str]:
+        return [text for other_key, text in self.also if other_key == key]
+
 
 def claim(
     statement: Statement, position: int, ontology: Ontology, values: Values, also: tuple[str, ...] = ()
 ) -> Claim:
     """A rule's UNTIL and `valid_until` say the same thing, so both become the latter."""
-    until = statement.valid_until and values.canonical(DAY, statement.valid_until)
+    predicate = predicate_of(statement, ontology)
+    start, until = (
+        day and values.canonical(DAY, day) for day in (statement.valid_from, statement.valid_until)
+    )
     rule = statement.recurrence
-    if rule and (understood := values.read(RULE, rule)):
-        endless, last_day = split_until(understood)
-        rule, until = (endless, last_day) if last_day and until in (None, last_day) else (understood, until)
+    if rule and values.understands(RULE, rule):
+        rule = values.key(RULE, rule)
+        endless, last_day = split_until(rule)
+        if last_day and until in (None, last_day):
+            rule, until = endless, last_day
+    wordings = [unkeyed(wording) for wording in also]
+    # A tie with a predicate of its own has no value: its other wordings are other words for the tie.
+    is_tie = predicate.name in _TIES and statement.value is None
+    texts = [] if statement.value is None else [statement.value]
+    texts += [text for key, text in wordings if key == "value" and not is_tie]
     return Claim(
         statement.subject,
-        predicate_of(statement, ontology),
-        also if statement.value is None else (statement.value, *also),
+        predicate,
+        tuple(values.canonical(predicate, text) if predicate.value in DATED else text for text in texts),
         statement.object,
-        **qualifiers_of(statement) | {"valid_until": until, "recurrence": rule},
+        **qualifiers_of(statement) | {"valid_from": start, "valid_until": until, "recurrence": rule},
         position=position,
+        past=is_over(until, values.today),
+        also=tuple(wording for wording in wordings if wording[0] != "value" or is_tie),
     )
 
 
@@ -69,16 +108,22 @@ def implied(entity: Entity, handles: Container[str], ontology: Ontology) -> Iter
     if not (rel := stated_relation(entity)):
         return
     word, target = rel[0], USER if is_speaker(rel[1]) else rel[1]
-    if stated := ontology.predicate(word):
-        yield (
-            Claim(entity.handle, stated, (), target)
-            if target in handles
-            else Claim(entity.handle, stated, (target,))
-        )
-        return
-    relations = read_mention("my " + word.removesuffix("_of").replace("_", " ")).relations
-    if len(relations) == 1 and len(relations[0].steps) == 1 and target in handles:
-        name, is_subject = _SAYS_THE_SAME.get(relations[0].steps[0].kind, ("", True))
-        if predicate := ontology.predicate(name):
-            ends = (entity.handle, target) if is_subject else (target, entity.handle)
-            yield Claim(ends[0], predicate, (), ends[1])
+    stated = ontology.predicate(word)
+    if target not in handles:
+        yield from [Claim(entity.handle, stated, (target,))] if stated else []
+    elif stated:
+        yield Claim(entity.handle, stated, (), target)
+    else:
+        yield from islice(_saying(Tie(entity.handle, plain_tie(word), target), ontology), 1)
+
+
+def _saying(tie: Tie, ontology: Ontology) -> Iterator[Claim]:
+    """The claims that state a tie, the plainest first."""
+    for name, (word, is_subject) in _TIES.items():
+        predicate = ontology.predicate(name)
+        for backwards in (False, True):
+            if predicate and tie.other and same_tie(word, tie.word, backwards=backwards):
+                ends = (tie.subject, tie.other) if is_subject != backwards else (tie.other, tie.subject)
+                yield Claim(ends[0], predicate, (), ends[1])
+    if predicate := ontology.predicate(RELATED_TO):
+        yield Claim(tie.subject, predicate, (tie.word,), tie.other)

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
+from itertools import chain, repeat
 
-from ftest.core.consolidation.claims import implied
+from ftest.core.consolidation.claims import NAMING, implied
 from ftest.core.consolidation.entities import EntityTable
 from ftest.core.consolidation.history import History, TurnStatements, predicate_of
 from ftest.core.consolidation.questions import Questions
-from ftest.core.records.facts import USER, Entity, Result, Statement
+from ftest.core.records.facts import Entity, Result, Statement
 from ftest.core.records.gaps import Gaps
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology, Predicate
@@ -16,12 +17,12 @@ from ftest.core.values import Values
 
 
 class Consolidator:
-    """Entities are settled turn by turn, since the next prompt lists them. Facts are settled on demand,
-    because a later turn may show two entities to be one."""
+    """Entities and facts are settled turn by turn. When a turn shows two entities with facts to be one,
+    the facts are settled again from the start."""
 
     def __init__(self, ontology: Ontology, name: str = "", path: str = "", today: date | None = None) -> None:
         self._ontology = ontology
-        self._table = EntityTable()
+        self._table = EntityTable(ontology)
         self._told: list[TurnStatements] = []
         self._questions = Questions(self._table, ontology)
         self._conversations: list[tuple[str, str]] = []
@@ -33,25 +34,21 @@ class Consolidator:
         self._questions.begin_next(shared_handles=shared_handles)
         self._begin(name, path, today)
 
-    def add(self, result: Result | None) -> None:
-        """Take in the next user turn; None if it could not be extracted."""
+    def add(self, result: Result | None, text: str = "") -> None:
+        """Take in the next user turn and what was extracted from it; None if nothing could be."""
         self._turn += 1
+        self._table.begin_turn(text, result or Result())
         if result is None:
             return
         for key, entity in [(self._table.declare(entity), entity) for entity in result.entities]:
             if "rel" in entity.attrs:
                 self._resolve_rel(self._table.key(key), entity.attrs["rel"])
-        while self._table.doubts:
-            self._warn(self._turn, self._table.doubts.pop(0))
         statements = [resolved for statement in result.statements if (resolved := self._resolve(statement))]
         for statement in sorted(statements, key=lambda statement: not statement.retracted):
-            if statement.predicate == "name" and statement.retracted:
-                self._table.withdraw_name(self._table.key(statement.subject), statement.value)
-            elif statement.predicate == "name" and statement.value:
-                self._table.give_name(self._table.key(statement.subject), statement.value)
-            elif statement.retracted:
-                self._withdraw_rel(statement)
-        self._told.append(TurnStatements(self._name, self._turn, statements, self._values))
+            self._apply_to_entities(statement)
+        while self._table.doubts:
+            self._warn(self._turn, self._table.doubts.pop(0))
+        self._tell(TurnStatements(self._name, self._turn, statements, self._values.told_in(text)))
         for warning in self._questions.add(self._told[-1], result.followups):
             self._warn(self._turn, warning)
 
@@ -61,27 +58,56 @@ class Consolidator:
     def gaps(self) -> Gaps:
         return self._questions.gaps(self._name)
 
+    @property
+    def warnings(self) -> list[str]:
+        """Of the present conversation."""
+        return list(self._warnings)
+
     def memory(self) -> Memory:
         """Of the present conversation's own turns."""
-        present = set(map(self._table.key, self._table.present))
-        entities = [entity for key, entity in self._table.entities.items() if key in present]
-        return self._settle(Memory(*self._conversations[-1]), entities, self._start, self._warn)
+        blank = Memory(*self._conversations[-1])
+        return self._settle(blank, self._table.present_entities(), self._history, self._first_question)
 
     def shared_memory(self) -> Memory:
         """Of all the conversations so far."""
         blank = Memory(*self._conversations[0], together=tuple(name for name, _ in self._conversations))
-        return self._settle(blank, self._table.entities.values(), (0, 0), lambda *_: None)
+        return self._settle(blank, self._table.entities.values(), self._retold(0, lambda *_: None), 0)
 
     def _begin(self, name: str, path: str, today: date | None) -> None:
-        self.warnings: list[str] = []
+        self._warnings: dict[str, None] = {}
         self._conversations.append((name, path))
         self._name, self._turn = name, 0
         self._values = Values(self._ontology.region, today)
-        self._start = len(self._told), len(self._questions)
+        self._first_turn, self._first_question = len(self._told), len(self._questions)
+        self._history = self._retold(self._first_turn, self._warn)
+        self._with_facts: set[str | None] = set()
 
     def _warn(self, turn: int, message: str) -> None:
-        if (warning := f"turn {turn}: {message}") not in self.warnings:
-            self.warnings.append(warning)
+        self._warnings[f"turn {turn}: {message}"] = None
+
+    def _tell(self, told: TurnStatements) -> None:
+        if not self._with_facts.isdisjoint(self._table.joined):
+            self._history = self._retold(self._first_turn, self._warn)
+        self._told.append(told)
+        settled = self._on_final_keys(told)
+        self._with_facts.update(map(self._table.key, self._table.joined))
+        self._with_facts.update(end for one in settled.statements for end in (one.subject, one.object))
+        self._history.add(settled)
+
+    def _retold(self, first_turn: int, warn: Callable[[int, str], None]) -> History:
+        history = History(self._ontology, self._table.label, warn)
+        for told in self._told[first_turn:]:
+            history.add(self._on_final_keys(told))
+        return history
+
+    def _apply_to_entities(self, statement: Statement) -> None:
+        key = self._table.key(statement.subject)
+        if statement.predicate in NAMING and statement.retracted:
+            self._table.withdraw_name(key, statement.value, is_main=statement.predicate == "name")
+        elif statement.predicate in NAMING and statement.value:
+            self._table.give_name(key, statement.value, is_main=statement.predicate == "name")
+        elif statement.retracted:
+            self._withdraw_rel(statement)
 
     def _resolve_rel(self, key: str, rel: str) -> None:
         """Point `attrs.rel` at a key, while its handle still means what the model meant."""
@@ -93,17 +119,17 @@ class Consolidator:
             and target
             and (found := self._table.find(target.strip()))
         ):
-            self._table.entities[key] = replace(entity, attrs={**entity.attrs, "rel": f"{word}:{found}"})
+            self._table.update(replace(entity, attrs={**entity.attrs, "rel": f"{word}:{found}"}))
 
     def _withdraw_rel(self, statement: Statement) -> None:
         """A tie that is taken back must not live on in `attrs.rel`."""
         ends = (self._table.key(statement.subject), self._table.key(statement.object or statement.subject))
         withdrawn = (ends[0], statement.predicate.casefold(), ends[1])
         for entity in [self._table.entities[end] for end in ends if end in self._table.entities]:
-            claims = implied(self._rel_on_final_key(entity), {*self._table.entities, USER}, self._ontology)
+            claims = implied(self._rel_on_final_key(entity), ends, self._ontology)
             if any(withdrawn in claim.forms() for claim in claims):
                 attrs = {key: value for key, value in entity.attrs.items() if key != "rel"}
-                self._table.entities[entity.handle] = replace(entity, attrs=attrs)
+                self._table.update(replace(entity, attrs=attrs))
 
     def _resolve(self, statement: Statement) -> Statement | None:
         predicate = predicate_of(statement, self._ontology)
@@ -143,25 +169,21 @@ class Consolidator:
         return value, other
 
     def _settle(
-        self,
-        blank: Memory,
-        entities: Iterable[Entity],
-        since: tuple[int, int],
-        warn: Callable[[int, str], None],
+        self, blank: Memory, entities: Iterable[Entity], history: History, first_question: int
     ) -> Memory:
         settled = tuple(map(self._rel_on_final_key, entities))
-        history = History(self._ontology, {entity.handle: entity.label for entity in settled}, warn)
-        for told in self._told[since[0] :]:
-            history.add(told._replace(statements=[self._on_final_keys(one) for one in told.statements]))
-        questions = self._questions.settled(since[1], history.facts)
-        return Memory(blank.name, blank.path, blank.together, settled, tuple(history.facts), questions)
+        questions = self._questions.settled(first_question, history.facts)
+        return replace(blank, entities=settled, facts=tuple(history.facts), questions=questions)
 
-    def _on_final_keys(self, statement: Statement) -> Statement:
-        subject = self._table.key(statement.subject)
-        other = statement.object and self._table.key(statement.object)
-        if (subject, other) == (statement.subject, statement.object):
-            return statement
-        return replace(statement, subject=subject, object=other)
+    def _on_final_keys(self, told: TurnStatements) -> TurnStatements:
+        def moved(statement: Statement) -> Statement:
+            subject = self._table.key(statement.subject)
+            other = statement.object and self._table.key(statement.object)
+            if (subject, other) == (statement.subject, statement.object):
+                return statement
+            return replace(statement, subject=subject, object=other)
+
+        return told._replace(statements=list(map(moved, told.statements)))
 
     def _rel_on_final_key(self, entity: Entity) -> Entity:
         word, _, target = entity.attrs.get("rel", "").partition(":")
@@ -176,8 +198,10 @@ def remember(
     name: str = "",
     path: str = "",
     today: date | None = None,
+    texts: Iterable[str] = (),
 ) -> Memory:
+    """`texts` are of the user turns that gave the results."""
     consolidator = Consolidator(ontology, name, path, today)
-    for result in results:
-        consolidator.add(result)
+    for result, text in zip(results, chain(texts, repeat("")), strict=False):
+        consolidator.add(result, text)
     return consolidator.memory()

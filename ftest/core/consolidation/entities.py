@@ -1,241 +1,290 @@
 """The entities of a conversation, as its turns declare them: one handle, one entity."""
 
-import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from difflib import SequenceMatcher
-from itertools import count
+from functools import reduce
+from itertools import islice
 
-from ftest.core.identity.affinity import affinity, names_conflict, relations_conflict
+from ftest.core.consolidation.handles import Handles
+from ftest.core.consolidation.joins import continues, told_apart
+from ftest.core.consolidation.roster import Roster, is_relative
+from ftest.core.identity.affinity import affinity
+from ftest.core.identity.difference import names_agree, names_conflict
 from ftest.core.identity.mention import is_speaker
-from ftest.core.identity.names import real_name
-from ftest.core.identity.profile import Profile, profile, relations_by_name, with_possessors
-from ftest.core.identity.relation import FITS, ME, OTHER, UNSTATED
+from ftest.core.identity.names import forms_of_one_name, real_name, same_name
+from ftest.core.identity.profile import Profile, also_called, profile
+from ftest.core.identity.relation import FITS, OTHER, UNSTATED
+from ftest.core.identity.transcript import gives_as_name, tied_names
 from ftest.core.identity.words import words
-from ftest.core.records.facts import USER, Entity, Resolution
+from ftest.core.records.facts import USER, Entity, Resolution, Result
+from ftest.core.records.ontology import Ontology
 
-_NUMBERED = re.compile(r"([a-z]+)[_-]?\d+[a-z]?")
+_MOST_DESCRIPTIONS = 8  # kept beside the main one
 
 
 class EntityTable:
     """The model's handles come and go; each entity keeps a key, which is its handle in the Memory."""
 
-    def __init__(self) -> None:
-        self.entities: dict[str, Entity] = {}
-        self.present: set[str] = set()  # the keys that this conversation has used
+    def __init__(self, ontology: Ontology) -> None:
+        self._ontology = ontology
+        self._roster, self._handles = Roster(ontology), Handles()
+        self.entities = self._roster.entities
         self.doubts: list[str] = []  # about declarations, until the caller has taken them
-        self._keys: dict[str, str] = {}  # by the model's handle
-        self._merged: dict[str, str] = {}
-        self._displaced: dict[str, list[str]] = {}  # the keys that a reused handle meant before
+        self._present: set[str] = set()  # the keys that this conversation has used
+        self._has_earlier = False
+        self._tied: dict[str, str] = {}  # each word that the talk gives as another name, with that name
+        self.begin_turn("", Result())
 
     def begin_next(self, *, shared_handles: bool) -> None:
-        self.present = set()
-        self._displaced = {}
-        if not shared_handles:
-            self._keys = {}
+        self._present, self._has_earlier = set(), True
+        self._handles.begin_next(shared=shared_handles)
+
+    def begin_turn(self, text: str, result: Result) -> None:
+        self.joined: list[str] = []  # the keys that this turn has merged into others
+        self._text, self._result = text, result
+        self._declared: set[str] = set()
+        for one, other in tied_names(text):
+            self._tied |= {one: other, other: one}
 
     def key(self, key: str) -> str:
         """What became of a key, after any merges."""
-        while key in self._merged:
-            key = self._merged[key]
-        return key
+        return self._handles.final(key)
+
+    def label(self, key: str) -> str:
+        entity = self.entities.get(self.key(key))
+        return "the speaker" if key == USER else entity.label if entity else key
 
     def handles(self) -> dict[str, str]:
         """By key, the handle by which the model should call each entity."""
-        return {self.key(key): handle for handle, key in reversed(self._keys.items())} | {USER: USER}
+        return self._handles.by_key()
 
     def known(self) -> tuple[Entity, ...]:
         """Each entity under that handle."""
         handles = self.handles()
+        entities = self._in_order(handles)
         return tuple(
-            entity if handles[key] == key else replace(entity, handle=handles[key])
-            for key, entity in self.entities.items()
-            if key in handles
+            one if handles[one.handle] == one.handle else replace(one, handle=handles[one.handle])
+            for one in entities
         )
+
+    def present_entities(self) -> list[Entity]:
+        return self._in_order(self._present)
 
     def find(self, reference: str) -> str | None:
         """The entity that a subject or object means: by handle, as the speaker, or by name."""
-        key = self._keys.get(reference) or self._keys.get(reference.strip().casefold())
-        if key is None and is_speaker(reference):
-            key = USER
-        if key is None:
-            spoken = words(reference)
-            named = [
-                key for key, entity in self.entities.items() if entity.name and words(entity.name) == spoken
-            ]
-            key = named[0] if len(named) == 1 else None
+        key = self._handles.key_of(reference) or (USER if is_speaker(reference) else None)
+        if key is None and len(named := self._roster.named(reference)) == 1:
+            key = named[0]
         if key is not None:
-            key = self.key(key)
-            self.present.add(key)
+            self._present.add(key)
         return key
 
     def looks_like_handle(self, text: str) -> bool:
-        """Numbered as handles are here: `e7`, but not `B12`."""
-        shape = _NUMBERED.fullmatch(text.strip().casefold())
-        prefixes = (found[1] for found in map(_NUMBERED.fullmatch, self._keys) if found)
-        return shape is not None and (shape[1] in ("e", "entity") or shape[1] in prefixes)
+        return self._handles.looks_like_one(text)
 
     def declare(self, entity: Entity) -> str:
         handle = entity.handle.strip().casefold()
-        entity = _named(entity, real_name(entity.name, entity.mention, entity.type))
+        entity = _named(entity, self._real_name(entity.name, entity))
         if handle == USER or is_speaker(entity.mention):
-            key = self._declare_speaker(entity)
+            key, before = self._declare_speaker(entity), self.entities.get(USER)
         else:
-            key = self._same_handle(handle, entity) or self._met_before(entity) or self._fresh(handle)
+            key = (
+                self._same_handle(handle, entity)
+                or self._met_before(entity)
+                or self._handles.fresh_key(handle)
+            )
+            before = self.entities.get(key)
             self._store(key, entity)
         if handle != USER:
-            self._point(handle, key)
-        self.present.add(key)
-        return self._join_namesake(key)
+            self._handles.point(handle, key)
+        self._present.add(key)
+        if before is None or key == USER or before.name != self.entities[key].name:
+            key = self._join(key, is_new=before is None)
+        self._declared.add(key)
+        return key
 
-    def give_name(self, key: str, name: str) -> None:
-        entity = self.entities.get(key) or Entity(USER, "Person", "I")
-        if not entity.name and real_name(name, entity.mention, entity.type):
-            self.entities[key] = _named(entity, name.strip())
-            self._join_namesake(key)
+    def update(self, entity: Entity) -> None:
+        self._roster.put(entity)
 
-    def withdraw_name(self, key: str, name: str | None) -> None:
-        entity = self.entities.get(key)
-        if entity and entity.name and (name is None or words(name) == words(entity.name)):
-            self.entities[key] = _named(entity, None)
+    def give_name(self, key: str, name: str, *, is_main: bool) -> None:
+        """The first becomes its name, as does a fuller one, or the speaker's latest. Others are kept too."""
+        entity = self.entities.get(key) or Entity(USER, "Person", "I", "resolved")
+        if not (real := self._real_name(name, entity)) or (key == USER and not is_main):
+            return
+        old, new = words(entity.name or ""), words(real)
+        if old and forms_of_one_name(old, new) and len(new) <= len(old):
+            return
+        if is_main and (key == USER or not old or forms_of_one_name(old, new)):
+            self.update(_named(entity, real))
+            self._join(key, is_new=False)
+        else:
+            self.update(_described_too(entity, real))
+
+    def withdraw_name(self, key: str, name: str | None, *, is_main: bool) -> None:
+        if entity := self.entities.get(key):
+            spoken = words(name or (is_main and entity.name) or "")
+            # A description that holds the name would go on vouching for it.
+            also = tuple(text for text in entity.also if not spoken or not set(spoken) <= set(words(text)))
+            kept = None if is_main and spoken == words(entity.name or "") else entity.name
+            self.update(replace(_named(entity, kept), also=also))
+
+    def _profile(self, entity: Entity) -> Profile:
+        return profile(entity, self._ontology)
+
+    def _in_order(self, keys: Iterable[str]) -> list[Entity]:
+        found = (key for key in keys if key in self.entities)
+        return [self.entities[key] for key in sorted(found, key=self._roster.places.__getitem__)]
+
+    def _real_name(self, name: str | None, entity: Entity) -> str | None:
+        person = self._ontology.is_person(entity.type) or entity.handle == USER
+        real = real_name(name, entity.mention, person=person)
+        if name and not real and gives_as_name(self._text, name):
+            return real_name(name, entity.mention, person=person, given=True)
+        return real
 
     def _declare_speaker(self, entity: Entity) -> str:
-        if not is_speaker(entity.mention) and profile(entity).familiar:
+        if not is_speaker(entity.mention) and self._profile(entity).familiar:
             self.doubts.append(f"`user` is the speaker, not {entity.mention!r}; that declaration was ignored")
         elif entity.name or entity.attrs:
             self._store(USER, replace(entity, mention="I", resolution="resolved"))
         return USER
 
     def _same_handle(self, handle: str, entity: Entity) -> str | None:
-        if handle not in self._keys:
-            return None
-        meant = [self.key(key) for key in (self._keys[handle], *self._displaced.get(handle, ()))]
-        key = next(
-            (key for key in meant if key != USER and self._continues(self.entities[key], entity)), None
-        )
-        if key is None:
-            before = "the speaker" if meant[0] == USER else repr(self.entities[meant[0]].label)
+        meant = self._handles.meanings(handle)
+        key = next((key for key in meant if key != USER and self._continues(key, entity)), None)
+        if meant and key is None:
+            before = "the speaker" if meant[0] == USER else repr(self.label(meant[0]))
             self.doubts.append(f"{handle} was {before} and is now {entity.label!r}: taken as another entity")
+        elif key and (old := self.entities[key]).type.casefold() != entity.type.casefold():
+            self.doubts.append(f"{old.label!r} was {old.type} and is now {entity.type}: taken as one entity")
         return key
 
-    def _continues(self, old: Entity, new: Entity) -> bool:
-        if old.type.casefold() != new.type.casefold():
-            return False
-        if old.mention == new.mention and old.attrs == new.attrs:
+    def _continues(self, key: str, new: Entity) -> bool:
+        old = self.entities[key]
+        if (old.type, old.mention, old.attrs) == (new.type, new.mention, new.attrs):
             return True
-        before, after = self._placed(profile(old), profile(new))
-        if relations_conflict(_only_sure(before), _only_sure(after)):
-            return False
-        if not before.person:
-            refers_back = not new.name and words(new.mention)[:1] in (("the",), ("that",), ("this",))
-            return refers_back or _fills(old, new) or bool(affinity(before, after))
-        # A name that is nearly the old one is a correction; any other is somebody else.
-        return not names_conflict(before, after) or (
-            SequenceMatcher(None, " ".join(before.name), " ".join(after.name)).ratio() >= 0.7
-            or (after.familiar and not set(after.name) & set(words(new.mention)))
+        return continues(
+            new, self._placed(key), self._with_tied_names(self._roster.placed(self._profile(new)))
         )
 
-    def _placed(self, *people: Profile) -> list[Profile]:
-        if all(relation.anchor in (ME, OTHER, UNSTATED) for one in people for relation in one.relations):
-            return list(people)
-        known = relations_by_name(map(profile, self.entities.values()))
-        return [with_possessors(one, known) for one in people]
+    def _placed(self, key: str) -> Profile:
+        return self._roster.placed(self._roster.profiles[key])
+
+    def _with_tied_names(self, one: Profile) -> Profile:
+        tied = (self._tied[word] for word in one.name if one.person and word in self._tied)
+        return reduce(also_called, ((word,) for word in tied), one)
 
     def _met_before(self, entity: Entity) -> str | None:
         """The one relative from an earlier conversation whom this must be."""
-        new = profile(entity)
-        is_kin = new.person and any(relation.steps[-1].kin for relation in new.relations)
-        if not is_kin or self.present.issuperset(self.entities):
+        new = self._profile(entity)
+        if not self._has_earlier or not is_relative(new):
             return None
-        fits = {
-            key: affinity(*self._placed(profile(old), new))
-            for key, old in self.entities.items()
-            if key not in self.present and key != USER
-        }
+        # Two of a group are enough to show that it is not just one.
+        groups = (
+            self._roster.named_like(new.name),
+            *(islice(self._absent(group), 2) for group in self._roster.relatives()),
+        )
+        new = self._roster.placed(new)
+        fits = {key: affinity(self._placed(key), new) for group in groups for key in self._absent(group)}
         best = [key for key, fit in fits.items() if fit == max(fits.values()) >= FITS]
         return best[0] if len(best) == 1 else None
 
-    def _fresh(self, handle: str) -> str:
-        """With a letter, because a model that counts on would take the next number for somebody new."""
-        if handle not in self.entities and handle not in self._merged and handle not in self._keys:
-            return handle
-        spares = (f"{handle}{chr(98 + number % 25) * (1 + number // 25)}" for number in count())
-        return next(
-            spare
-            for spare in spares
-            if not any(spare in used for used in (self.entities, self._merged, self._keys))
-        )
-
-    def _point(self, handle: str, key: str) -> None:
-        old = self._keys.get(handle)
-        self._keys[handle] = key
-        if old is not None and (old := self.key(old)) not in (key, USER):
-            self._displaced.setdefault(handle, []).append(old)
-            if old not in map(self.key, self._keys.values()):
-                self._keys[self._fresh(handle)] = old
+    def _absent(self, keys: Iterable[str]) -> Iterator[str]:
+        return (key for key in keys if key not in self._present and key != USER)
 
     def _store(self, key: str, new: Entity) -> None:
         old = self.entities.get(key)
         if old is None:
-            self.entities[key] = new if new.handle == key else replace(new, handle=key)
+            self.update(new if new.handle == key else replace(new, handle=key))
         elif old != new:
-            mention = new.mention if _detail(new) > _detail(old) else old.mention
-            keeps_name = old.name and set(words(new.name or "")) <= set(words(old.name))
-            attrs = {**old.attrs, **new.attrs}
-            if "rel" in old.attrs and _tells_relation(old) and not _tells_relation(new):
-                attrs["rel"] = old.attrs["rel"]
-            merged = replace(old, mention=mention, attrs=attrs)
-            self.entities[key] = _named(merged, old.name if keeps_name else new.name)
+            self.update(self._merged(old, new))
 
-    def _join_namesake(self, key: str) -> str:
-        entity = self.entities.get(key)
-        if entity is None or not entity.name:
+    def _merged(self, old: Entity, new: Entity) -> Entity:
+        keeps_name = old.name and set(words(new.name or "")) <= set(words(old.name))
+        attrs = {**old.attrs, **new.attrs}
+        if "rel" in old.attrs and self._tells_relation(old) and not self._tells_relation(new):
+            attrs["rel"] = old.attrs["rel"]
+        main, other = (new, old) if self._detail(new) > self._detail(old) else (old, new)
+        merged = _named(replace(old, mention=main.mention, attrs=attrs), old.name if keeps_name else new.name)
+        return reduce(_described_too, (other.mention, *new.also), merged)
+
+    def _tells_relation(self, entity: Entity) -> bool:
+        """Whether its `rel` does: small models also put `likes:tea` there."""
+        return self._profile(replace(entity, mention="", also=())).familiar
+
+    def _detail(self, entity: Entity) -> int:
+        """How much a mention tells of who somebody is."""
+        own = self._profile(replace(entity, attrs={}, also=()))
+        if not own.person or not own.familiar:
+            return 0 if own.anonymous else 1
+        last = own.relations[0].steps[-1]
+        return 2 + bool(last.order) + (own.relations[0].anchor not in (OTHER, UNSTATED))
+
+    def _join(self, key: str, *, is_new: bool) -> str:
+        """Merge it with the one known entity that it must be, if there is just one."""
+        if key not in self.entities:
             return key
-        spoken = words(entity.name)
-        same = [
+        entity, own = self.entities[key], self._with_tied_names(self._placed(key))
+        others = [other for name in own.names for other in self._roster.named_like(name)]
+        others += self._roster.in_the_place_of(own) if is_new else []
+        fitting = [
             other
-            for other, old in self.entities.items()
-            if other != key and old.name and words(old.name) == spoken and old.type == entity.type
-            if not _different(old, entity, *self._placed(profile(old), profile(entity)))
+            for other in dict.fromkeys(others)
+            if other != key and self._may_be(other, entity, own, is_new)
         ]
+        same = [other for other in fitting if not self._are_two(other, key, own)]
         if len(same) != 1:
+            if fitting and entity.name:
+                self.doubts.append(
+                    f"{_described(entity)!r} was kept apart from {_described(self.entities[fitting[0]])!r}"
+                )
             return key
-        kept, gone = sorted((key, same[0]), key=lambda one: (one != USER, list(self.entities).index(one)))
-        self._store(kept, self.entities.pop(gone))
-        self._merged[gone] = kept
-        self.present.add(kept)
+        kept, gone = sorted((key, same[0]), key=lambda one: (one != USER, self._roster.places[one]))
+        taken, known = (f"{one} ({_described(self.entities[one])})" for one in (gone, kept))
+        self.doubts.append(f"{taken} was taken for {known}")
+        self._store(kept, self._roster.remove(gone))
+        self._handles.merge(gone, kept)
+        self._present.discard(gone)
+        self._present.add(kept)
+        self.joined.append(gone)
         return kept
 
+    def _may_be(self, other: str, entity: Entity, own: Profile, is_new: bool) -> bool:
+        """The very same name may; so may another form of it, or the same sole relation, in a later turn."""
+        known = self._roster.profiles[other]
+        if entity.name and same_name(known.name, own.name):
+            return known.person == own.person
+        if not is_new or other in self._declared or not (known.person and own.person):
+            return False
+        return names_agree(known, own) or (
+            not names_conflict(known, own) and other in self._roster.in_the_place_of(own)
+        )
 
-def _different(old: Entity, new: Entity, before: Profile, after: Profile) -> bool:
-    """Namesakes are two people if their relations differ, whoever those are told from."""
-    if USER in (old.handle, new.handle):
-        return before.familiar or after.familiar
-    return relations_conflict(before._replace(name=()), after._replace(name=()))
+    def _are_two(self, other: str, key: str, own: Profile) -> bool:
+        old, new, known = self.entities[other], self.entities[key], self._placed(other)
+        if USER in (other, key):
+            return (own if other == USER else known).familiar
+        if not own.person and other in self._declared:
+            return True  # one turn gave two handles, so it meant two things
+        return self._linked(other, key) or told_apart(old, new, known, own)
+
+    def _linked(self, one: str, other: str) -> bool:
+        """Mrs Pryce is not Edmund Pryce if this turn says that she is his wife."""
+        key_of = self._handles.key_of
+        linked = (each for each in self._result.statements if each.object)
+        return any({key_of(each.subject), key_of(each.object or "")} == {one, other} for each in linked)
 
 
-def _only_sure(one: Profile) -> Profile:
-    """`His name is Bob` has no role that we know, and is no reason to take Bob for somebody else."""
-    sure = one.familiar or not one.person or any(relation.anchor == ME for relation in one.relations)
-    return one if sure else one._replace(relations=())
+def _described(entity: Entity) -> str:
+    named = not entity.name or set(words(entity.name)) <= set(words(entity.mention))
+    return entity.mention if named else f"{entity.name}, {entity.mention}"
 
 
-def _tells_relation(entity: Entity) -> bool:
-    """Whether its `rel` does: small models also put `likes:tea` there."""
-    return profile(replace(entity, mention="")).familiar
-
-
-def _fills(old: Entity, new: Entity) -> bool:
-    """A thing that gets its name: `a cafe`, and then `Blue Door`."""
-    return bool(new.name and not old.name and not new.name.islower())
-
-
-def _detail(entity: Entity) -> int:
-    """How much a mention tells of who somebody is."""
-    own = profile(replace(entity, attrs={}))
-    if not own.person or not own.familiar:
-        return 0 if own.anonymous else 1
-    last = own.relations[0].steps[-1]
-    return 2 + bool(last.order) + (own.relations[0].anchor not in (OTHER, UNSTATED))
+def _described_too(entity: Entity, wording: str) -> Entity:
+    known = (entity.mention, entity.name or "", *entity.also)
+    if len(entity.also) >= _MOST_DESCRIPTIONS or words(wording) in map(words, known) or entity.handle == USER:
+        return entity
+    return replace(entity, also=(*entity.also, wording))
 
 
 def _named(entity: Entity, name: str | None) -> Entity:

@@ -1,13 +1,17 @@
 """Statements, turn by turn, settled into facts: repeats joined, corrections and withdrawals marked."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ftest.core.records.facts import Statement
+from ftest.core.consolidation.spells import Qualifiers, Spells, agree, is_over, one_spell, qualifier_keys
+from ftest.core.identity.names import forms_of_one_name
+from ftest.core.identity.words import words
+from ftest.core.records.facts import USER, Statement
 from ftest.core.records.memory import Fact
 from ftest.core.records.ontology import Ontology, Predicate
-from ftest.core.values import QUALIFIER_KINDS, Values, weekly_days, without_days
+from ftest.core.values import QUALIFIER_KINDS, RULE, Values, weekly_days, without_days
 
 
 class TurnStatements(NamedTuple):
@@ -38,14 +42,15 @@ def turned(subject: str, predicate: Predicate, other: str) -> tuple[str, str, st
 
 class History:
     def __init__(
-        self, ontology: Ontology, labels: Mapping[str, str], warn: Callable[[int, str], None]
+        self, ontology: Ontology, label: Callable[[str], str], warn: Callable[[int, str], None]
     ) -> None:
         self.facts: list[Fact] = []
         self._ontology = ontology
-        self._labels = labels  # of the entities, by handle
+        self._label = label  # of an entity, by its handle
         self._warn = warn
-        self._current: dict[_Claim, list[int]] = {}
-        self._about: dict[tuple[str, str], list[int]] = {}  # by subject and predicate; ended ones too
+        self._keys: list[Qualifiers] = []  # of each fact
+        self._same: defaultdict[_Claim, Spells] = defaultdict(Spells)
+        self._about: defaultdict[tuple[str, str], dict[int, None]] = defaultdict(dict)  # the current facts
 
     def add(self, told: TurnStatements) -> None:
         # Withdrawals go first, so that `not Tuesday, Wednesday` cannot take Wednesday with it.
@@ -58,66 +63,90 @@ class History:
             for index in ended:
                 self._link(index, stated)
         for index in stated:
-            statement = self.facts[index].statement
-            if predicate_of(statement, self._ontology).single:
-                for rival in self._about[statement.subject, statement.predicate]:
-                    if rival not in stated and self.facts[rival].current and self.facts[index].current:
-                        self._end(rival, told, index)
+            self._supersede(index, stated, told)
+
+    def _supersede(self, index: int, stated: Sequence[int], told: TurnStatements) -> None:
+        """What has an end in the past is history already: it neither replaces a value nor is replaced."""
+        new = self.facts[index].statement
+        if not self._is_single(new) or not self._holds(index, told):
+            return
+        for rival in list(self._about[new.subject, new.predicate]):
+            old = self.facts[rival].statement
+            if rival not in stated and self._holds(rival, told) and not _is_one_name(old, new):
+                self._end(rival, told, index)
+                was, now = (one.value or self._label(one.object or "") for one in (old, new))
+                self._warn(
+                    told.turn,
+                    f"the {new.predicate} of {self._label(new.subject)} was {was!r} and is now {now!r}",
+                )
+
+    def _is_single(self, statement: Statement) -> bool:
+        is_own_name = (statement.subject, statement.predicate) == (USER, "name")
+        return is_own_name or predicate_of(statement, self._ontology).single
+
+    def _holds(self, index: int, told: TurnStatements) -> bool:
+        fact = self.facts[index]
+        return fact.current and not is_over(fact.canonical.valid_until, told.values.today)
 
     def _state(self, statement: Statement, told: TurnStatements) -> int:
-        canonical = self._canonical(statement, told.values)
-        same = self._current.setdefault(self._claim(statement, told.values), [])
-        for index in same:
-            fact = self.facts[index]
-            if fact.current and _agree(fact.canonical, canonical, told.values):
-                if any(
-                    getattr(statement, key) and not getattr(fact.statement, key) for key in QUALIFIER_KINDS
-                ):
+        canonical, keys = self._canonical(statement, told.values), qualifier_keys(statement, told.values)
+        same = self._same[self._claim(statement, told.values)]
+        for index in same.candidates(keys):
+            fact, known = self.facts[index], self._keys[index]
+            if fact.current and one_spell(known, keys, told.values.today):
+                if keys.keys() - known.keys():
                     self.facts[index] = replace(
                         fact,
                         statement=_qualified(fact.statement, statement),
                         canonical=_qualified(fact.canonical, canonical),
                     )
+                    self._keys[index] = {**keys, **known}
+                    same.add(index, self._keys[index])
                 return index
-        same.append(len(self.facts))
-        self._about.setdefault((statement.subject, statement.predicate), []).append(len(self.facts))
+        index = len(self.facts)
+        same.add(index, keys)
+        self._about[statement.subject, statement.predicate][index] = None
+        self._keys.append(keys)
         self.facts.append(Fact(statement, canonical, told.turn, told.conversation))
-        return same[-1]
+        return index
 
     def _withdraw(self, statement: Statement, told: TurnStatements) -> list[int]:
-        about = self._about.get((statement.subject, statement.predicate), [])
+        about = self._about[statement.subject, statement.predicate]
         candidates = [
             index for index in about if self._means(statement, self.facts[index].statement, told.values)
         ]
-        candidates += self._current.get(self._claim(statement, told.values), [])
-        canonical = self._canonical(statement, told.values)
+        candidates += self._same[self._claim(statement, told.values)].candidates({})
+        keys = qualifier_keys(statement, told.values)
         ended = []
         for index in dict.fromkeys(candidates):
-            fact = self.facts[index]
-            kept = _days_left(fact.canonical.recurrence, canonical.recurrence)
-            wanted = canonical if kept is None else replace(canonical, recurrence=None)
-            if fact.current and _agree(fact.canonical, wanted, told.values):
+            fact, known = self.facts[index], self._keys[index]
+            kept = _days_left(known.get("recurrence"), keys.get("recurrence"))
+            wanted = keys if kept is None else {key: keys[key] for key in keys.keys() - {"recurrence"}}
+            if fact.current and agree(known, wanted):
                 ended.append(index)
                 self._end(index, told, None)
                 if kept:
-                    self._end(index, told, self._state(replace(fact.statement, recurrence=kept), told))
+                    rest = replace(fact.statement, recurrence=told.values.canonical(RULE, kept))
+                    self._end(index, told, self._state(rest, told))
         return ended
 
     def _means(self, withdrawal: Statement, stated: Statement, values: Values) -> bool:
         """A withdrawal may leave out the value, give less of it, or name what was an entity."""
         if withdrawal.value is None:
-            named = self._labels.get(withdrawal.object or "") if stated.object is None else None
+            named = self._label(withdrawal.object) if withdrawal.object and stated.object is None else None
             if named is None:
                 return withdrawal.object in (None, stated.object)
         elif withdrawal.object and stated.object != withdrawal.object:
             return False
         else:
             named = withdrawal.value
-        text = stated.value or self._labels.get(stated.object or "", "")
+        text = stated.value or self._label(stated.object or "")
         predicate = predicate_of(stated, self._ontology)
         return values.satisfies(predicate, text, named) or values.satisfies(predicate, named, text)
 
     def _end(self, index: int, told: TurnStatements, successor: int | None) -> None:
+        statement = self.facts[index].statement
+        self._about[statement.subject, statement.predicate].pop(index, None)
         self.facts[index] = replace(
             self.facts[index],
             ended_turn=told.turn,
@@ -162,11 +191,9 @@ class History:
         return replace(statement, **changes) if changes else statement  # type: ignore[arg-type]
 
 
-def _agree(old: Statement, new: Statement, values: Values) -> bool:
-    pairs = ((kind, getattr(old, key), getattr(new, key)) for key, kind in QUALIFIER_KINDS.items())
-    return all(
-        not one or not other or values.key(kind, one) == values.key(kind, other) for kind, one, other in pairs
-    )
+def _is_one_name(old: Statement, new: Statement) -> bool:
+    """`Delia Marsh` does not correct `Delia`."""
+    return new.predicate == "name" and forms_of_one_name(words(old.value or ""), words(new.value or ""))
 
 
 def _days_left(rule: str | None, withdrawn: str | None) -> str | None:

@@ -132,6 +132,9 @@ ALSO_NAMES = _table(
     "ma guy buddy pal da pa mil fil doc"
 )
 
+# One family's mother is another's uncle. Such a word is no reason to doubt a name.
+AMBIGUOUS = _table("mama mami nana nanny dada baba papa pop pops poppa amma teta bro mate")
+
 # What a prefix makes of a parent, a child, a sibling or a partner.
 PREFIXED: dict[str, dict[str, tuple[tuple[str, ...], ...]]] = {
     "grand": {PARENT: _GRANDPARENT, CHILD: ((CHILD, CHILD),)},
@@ -149,6 +152,31 @@ FORMER = _table("ex former previous")
 
 # Two steps that lead where one does: my daughter's brother is my son.
 SHORTCUTS = {(CHILD, SIBLING): CHILD, (SIBLING, SIBLING): SIBLING, (SIBLING, PARENT): PARENT}
+
+# What I am to my boss. Of any other kind that is not MUTUAL, ftest knows no word for the other end.
+_OPPOSITES = {
+    PARENT: CHILD,
+    BOSS: "colleague/employee",
+    "parent/foster": "child/foster",
+    "godparent": "godchild",
+    "landlord": "tenant",
+    "teacher": "student",
+}
+OPPOSITE = {**_OPPOSITES, **{other: one for one, other in _OPPOSITES.items()}}
+MUTUAL = frozenset((
+    SIBLING, PARTNER, RELATIVE, FRIEND, "acquaintance", "neighbour", "housemate", "classmate", "teammate",
+    "business partner", "colleague",
+))  # fmt: skip
+
+KINDS = frozenset(
+    kind
+    for paths in (
+        *(term.paths for term in TERMS.values()),
+        *(p for by in PREFIXED.values() for p in by.values()),
+    )
+    for path in paths
+    for kind in path
+)
 
 ORDER = {
     **dict.fromkeys(_table("older oldest elder eldest big bigger biggest"), "older"),
@@ -171,6 +199,9 @@ TITLES = {
     **dict.fromkeys(_table("mrs ms miss madam"), "female"),
     **dict.fromkeys(_table("dr mx rev")),
 }
+
+SUFFIXES = _table("jr junior sr senior ii iii")
+ANOTHER = _table("other another different second new")
 
 # Words for a person that tell at most a gender.
 SOMEONE = {

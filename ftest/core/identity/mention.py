@@ -44,11 +44,18 @@ def read_mention(mention: str, own_name: tuple[str, ...] = ()) -> Mention:
     if len(parts) == 1:
         return parts[0]
     main = max(parts, key=_authority, default=Mention())
-    asides = (step.kind for part in parts if part is not main for one in part.relations for step in one.steps)
+    kinds = (step.kind for part in parts if part is not main for one in part.relations for step in one.steps)
     return main._replace(
         name=next((part.name for part in parts if part.name), ()),
-        wording=frozenset(asides).union(*(part.wording for part in parts)),
+        wording=frozenset(kinds).union(*(part.wording for part in parts)),
     )
+
+
+def asides(mention: str, own_name: tuple[str, ...] = ()) -> list[Mention]:
+    """The descriptions beside the main one: the `bua` of `bua, papa's sister`."""
+    parts = [_read_part(part, own_name) for part in _parts(_prepared(mention))]
+    main = max(parts, key=_authority, default=None)
+    return [part for part in parts if part is not main and part.relations]
 
 
 def _authority(part: Mention) -> tuple[bool, bool, bool]:

@@ -1,25 +1,18 @@
-"""Whether a "name" is one, and whether anybody said it."""
+"""Whether a "name" is one, and whether two are the same."""
 
 import re
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
-from itertools import pairwise
+from functools import lru_cache
 
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker, read_mention
 from ftest.core.identity.phrase import explained, term_for
 from ftest.core.identity.relation import UNSTATED, fit
-from ftest.core.identity.words import POSSESSIVE, spaced, stem, tokens, words
+from ftest.core.identity.words import POSSESSIVE, is_unspaced, stem, tokens, words
 from ftest.core.values.calendar_words import MONTHS
 from ftest.core.values.dates import read_day
 
 _STAND_IN = re.compile(r"[<\[{(].*[>\]})]|e\d+[a-z]?", re.IGNORECASE | re.DOTALL)
 _NUMBERED = re.compile(r"([a-z]+)\d")
-_PLAIN_WORDS = frozenset(map(stem, lexicon.FILLER | lexicon.GENERIC))
-
-
-def is_person(entity_type: str) -> bool:
-    return entity_type.casefold() in ("person", "people", "human", "individual", "contact", "child", "adult")
 
 
 @lru_cache(maxsize=8192)
@@ -36,18 +29,23 @@ def _is_title(word: str) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def real_name(name: str | None, mention: str, entity_type: str) -> str | None:
-    """The name, unless it is only a description, a pronoun or a stand-in such as `unknown`."""
+def real_name(name: str | None, mention: str, *, person: bool, given: bool = False) -> str | None:
+    """The name, unless it is only a description, a pronoun or a stand-in such as `unknown`.
+    `given`: gold or the talk gives it as a name, so that even `Baby` may be one."""
     name = (name or "").strip()
     spoken = words(name)
     if not spoken or _STAND_IN.fullmatch(name) or is_speaker(name):
         return None
     if spoken == ("n", "a") or all(word in lexicon.NO_NAME for word in spoken):
         return None
-    if is_person(entity_type):
-        return None if _is_other_data(name) or _describes_a_person(name, mention) else name
+    if person:
+        return None if _is_other_data(name) or _describes_a_person(name, mention, given) else name
     determined = spoken[0] in lexicon.MINE | lexicon.THEIRS | lexicon.ARTICLES
     return None if determined and len(spoken) > 1 and name[1:].islower() else name
+
+
+def _is_a_noun(word: str) -> bool:
+    return explained(word) and word not in lexicon.SOMEONE
 
 
 def _is_other_data(name: str) -> bool:
@@ -60,10 +58,10 @@ def _is_other_data(name: str) -> bool:
     return "@" in name.lstrip("@") or is_date or any(map(term_for, numbered))
 
 
-def _describes_a_person(name: str, mention: str) -> bool:
+def _describes_a_person(name: str, mention: str, given: bool) -> bool:
     spoken = words(name)
     around = read_mention(mention, spoken)
-    if len(spoken) == 1 and spoken[0] in lexicon.ALSO_NAMES:
+    if len(spoken) == 1 and (spoken[0] in lexicon.ALSO_NAMES or (given and _is_a_noun(spoken[0]))):
         # Tia is a name, unless she is the aunt.
         as_term = read_mention(name).relations
         agrees = any(fit(one, other) for one in as_term for other in around.relations)
@@ -93,48 +91,19 @@ def _describes_a_person(name: str, mention: str) -> bool:
     )
 
 
-class Transcript:
-    """All the words of a conversation."""
+def same_name(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+    return "".join(a) == "".join(b)
 
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._texts = tuple(texts)
 
-    @cached_property
-    def _running(self) -> str:
-        return " | ".join(map(spaced, self._texts))
+def forms_of_one_name(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+    """`Dana` may be `Dana Reyes`; `Dana Cole` and `Dan` may not."""
+    if same_name(a, b) or set(a) <= set(b) or set(b) <= set(a):
+        return True
+    short, long = sorted(("".join(a), "".join(b)), key=len)
+    return len(short) > 1 and is_unspaced(long) and (long.startswith(short) or long.endswith(short))
 
-    @cached_property
-    def _words(self) -> frozenset[str]:
-        return frozenset(self._running.split())
 
-    @cached_property
-    def _possessors(self) -> frozenset[str]:
-        """Speech-to-text writes `erins mom`. In `my husband marks exams`, the s is a verb's."""
-        return frozenset(
-            word[:-1]
-            for before, word in pairwise(["|", *self._running.split()])
-            if word.endswith("s") and before not in ("he", "she", "it", "who") and not term_for(before)
-        )
-
-    def has(self, word: str) -> bool:
-        # Other scripts inflect a name, or put no space round it.
-        return (
-            word in self._words or word in self._possessors or (not word.isascii() and word in self._running)
-        )
-
-    def invents(self, name: str, entity_type: str) -> bool:
-        """A name must be said whole. A thing's may gain a plain word: `Soccer Practice` for `soccer`."""
-        if is_person(entity_type):
-            spoken = name_words(name)
-            return not all(map(self.has, spoken)) and not self.has("".join(spoken))
-        unsaid = {stem(word) for word in words(name) if not self.has(word)} - _PLAIN_WORDS
-        return bool(unsaid) and not unsaid <= set(map(stem, self._words))
-
-    def side_by_side(self, name: tuple[str, ...], mention: str) -> bool:
-        """`my landlord Dov`, `Dov is my landlord`: the talk itself says that they are one."""
-        pair = (" ".join(name), " ".join(words(mention)))
-        return any(
-            f" {first}{link}{second} " in self._running
-            for first, second in (pair, pair[::-1])
-            for link in (" ", " is ")
-        )
+def name_keys(name: tuple[str, ...]) -> set[str]:
+    """Two forms of one name share one of these."""
+    whole = "".join(name)
+    return {whole, *map(stem, name), *((whole[:2], whole[-2:]) if is_unspaced(whole) else ())}

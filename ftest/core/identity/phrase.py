@@ -67,10 +67,14 @@ def read_phrase(words: tuple[str, ...], *, owned: bool) -> Phrase:
 
 
 def _head(words: Sequence[str]) -> int | None:
-    """The last term: a `doctor friend` is a friend. But `twin boys` are children before they are twins."""
+    """The last term: a `doctor friend` is a friend. But a `cousin brother` is a cousin."""
     heads = [position for position, word in enumerate(words) if term_for(word)]
-    proper = [position for position in heads if words[position] != "inlaw"]
+    proper = [at for at in heads if words[at] != "inlaw" and not _is_a_cousin(words, at)]
     return (proper or heads)[-1] if heads else None
+
+
+def _is_a_cousin(words: Sequence[str], at: int) -> bool:
+    return tuple(words[at - 1 : at + 1]) in (("cousin", "brother"), ("cousin", "sister"))
 
 
 def _implied_term(words: Sequence[str], owned: bool, ranked: bool) -> Term | None:

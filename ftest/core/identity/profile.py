@@ -5,13 +5,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ftest.core.identity import lexicon
-from ftest.core.identity.mention import anchor_of, is_speaker, read_mention
-from ftest.core.identity.names import is_person, name_words
+from ftest.core.identity.mention import Mention, anchor_of, asides, is_speaker, read_mention
+from ftest.core.identity.names import name_words
+from ftest.core.identity.phrase import term_for
 from ftest.core.identity.relation import ME, OTHER, UNSTATED, Relation, fit
+from ftest.core.identity.ties import plain_tie
 from ftest.core.identity.words import POSSESSIVE, stem, tokens, words
 from ftest.core.records.facts import USER, Entity
+from ftest.core.records.ontology import Ontology
 
-_GENERIC = frozenset(map(stem, lexicon.GENERIC))
+GENERIC = frozenset(map(stem, lexicon.GENERIC))
 
 
 class Profile(NamedTuple):
@@ -24,11 +27,29 @@ class Profile(NamedTuple):
     gender: str | None = None
     wording: frozenset[str] = frozenset()
     generic: frozenset[str] = frozenset()  # of a thing: `lesson`, `club`
+    others: tuple["Profile", ...] = ()  # by its other descriptions and names
+
+    @property
+    def views(self) -> tuple["Profile", ...]:
+        return (self, *self.others)
+
+    @property
+    def names(self) -> list[tuple[str, ...]]:
+        return list(dict.fromkeys(view.name for view in self.views if view.name))
+
+    @property
+    def described(self) -> bool:
+        return any(view.relations or view.wording or view.generic for view in self.views)
 
     @property
     def anonymous(self) -> bool:
         """`he`, `someone`: it could be anybody."""
-        return not (self.name or self.relations or self.wording or self.generic)
+        return not (self.names or self.described)
+
+    @property
+    def understood(self) -> bool:
+        """The lexicon explains every step of this one description."""
+        return self.familiar and all(step.known for one in self.relations for step in one.steps)
 
 
 def stated_relation(entity: Entity) -> tuple[str, str] | None:
@@ -42,31 +63,55 @@ def stated_relation(entity: Entity) -> tuple[str, str] | None:
     return (word.strip().casefold(), target.strip() or USER) if word.strip() else None
 
 
-def profile(entity: Entity) -> Profile:
+def profile(entity: Entity, ontology: Ontology) -> Profile:
     """Of an entity by itself: a relation to another entity is only known to be somebody's."""
-    own = _profile(entity.type, entity.mention, entity.name)
-    if rel := stated_relation(entity):
-        return _with_rel(own, rel[0], [Relation(ME if is_speaker(rel[1]) else OTHER, ())])
-    return own
+    rel = stated_relation(entity)
+    return _whole(entity, ontology, [Relation(ME if rel and is_speaker(rel[1]) else OTHER, ())])
 
 
-def profiles(entities: Iterable[Entity]) -> dict[str, Profile]:
+def profiles(entities: Iterable[Entity], ontology: Ontology) -> dict[str, Profile]:
     """By handle, with a relation to another of these entities followed through."""
     entities = list(entities)
-    found = {entity.handle: profile(entity) for entity in entities}
+    found = {entity.handle: profile(entity, ontology) for entity in entities}
     for entity in entities:
         rel = stated_relation(entity)
-        if rel and rel[1] != USER and (target := found.get(rel[1])):
-            starts = [*target.relations, *([Relation(anchor_of(target.name), ())] if target.name else [])]
-            if starts:
-                found[entity.handle] = _with_rel(
-                    _profile(entity.type, entity.mention, entity.name), rel[0], starts
-                )
+        if rel and rel[1] != USER and (target := found.get(rel[1])) and (starts := ways_to(target)):
+            found[entity.handle] = _whole(entity, ontology, starts)
     return found
+
+
+def ways_to(one: Profile) -> list[Relation]:
+    """How a description of somebody else may begin with this person: `my sister's`, `Dana's`."""
+    return [*one.relations, *([Relation(anchor_of(one.name), ())] if one.name else [])]
+
+
+def also_called(one: Profile, name: tuple[str, ...]) -> Profile:
+    if name in one.names:
+        return one
+    return one._replace(others=(*one.others, Profile(one.type, "", one.person, name)))
+
+
+def _whole(entity: Entity, ontology: Ontology, rel_starts: list[Relation]) -> Profile:
+    person = ontology.is_person(entity.type)
+    own = _profile(entity.type, person, entity.mention, entity.name)
+    if rel := stated_relation(entity):
+        own = _with_rel(own, rel[0], rel_starts)
+    if not entity.also:
+        return own
+    others = (view for text in entity.also for view in _other(text, entity, own).views)
+    return own._replace(others=(*own.others, *(view._replace(others=()) for view in others)))
+
+
+def _other(wording: str, entity: Entity, own: Profile) -> Profile:
+    """Another description, which may hold the name again, or another name."""
+    repeats_name = not set(own.name).isdisjoint(words(wording))
+    return _profile(entity.type, own.person, wording, entity.name if repeats_name else None)
 
 
 def with_possessors(one: Profile, known: Mapping[str, tuple[Relation, ...]]) -> Profile:
     """If Dana is my sister, `Dana's husband` is also `my sister's husband`, and nobody else's."""
+    if one.others:
+        one = one._replace(others=tuple(with_possessors(view, known) for view in one.others))
     if not any(relation.anchor in known for relation in one.relations):
         return one
     relations: list[Relation] = []
@@ -89,27 +134,34 @@ def relations_by_name(people: Iterable[Profile]) -> dict[str, tuple[Relation, ..
 
 
 @lru_cache(maxsize=8192)
-def _profile(entity_type: str, mention: str, name: str | None) -> Profile:
-    if not is_person(entity_type):
+def _profile(entity_type: str, person: bool, mention: str, name: str | None) -> Profile:
+    if not person:
         return _thing(entity_type, mention, name)
     own_name = name_words(name) if name else ()
     said = read_mention(mention, own_name)
     title = lexicon.TITLES.get(words(name)[0]) if name and own_name else None
-    return Profile(
-        entity_type.casefold(),
-        mention,
-        True,
-        own_name or said.name,
-        said.relations,
-        said.familiar,
-        said.gender or title,
-        said.wording,
-    )
+
+    def view(part: Mention) -> Profile:
+        return Profile(
+            entity_type.casefold(), mention, True, own_name or said.name, part.relations, part.familiar,
+            part.gender or title, part.wording,
+        )  # fmt: skip
+
+    parts = asides(mention, own_name)
+    if (
+        len(own_name) == 1
+        and not said.relations
+        and own_name[0] not in lexicon.ALSO_NAMES
+        and term_for(own_name[0])
+    ):
+        parts.append(read_mention(own_name[0]))  # somebody whose name is given as Mom is also a mother
+    return view(said)._replace(others=tuple(map(view, parts)))
 
 
 def _thing(entity_type: str, mention: str, name: str | None) -> Profile:
     spoken = tokens(mention)
-    cut = len(spoken) - spoken[::-1].index(POSSESSIVE) if POSSESSIVE in spoken[:-1] and not name else 0
+    owned = POSSESSIVE in spoken[:-1] and POSSESSIVE not in tokens(name or "")
+    cut = len(spoken) - spoken[::-1].index(POSSESSIVE) if owned else 0
     owner = read_mention(" ".join(spoken[: cut - 1]).replace(f" {POSSESSIVE}", POSSESSIVE)) if cut else None
     owners: tuple[Relation, ...] = ()
     if owner and (owner.relations or owner.familiar or owner.gender or owner.name):
@@ -122,14 +174,14 @@ def _thing(entity_type: str, mention: str, name: str | None) -> Profile:
         False,
         own_name,
         owners,
-        wording=frozenset(content - _GENERIC),
-        generic=frozenset(content & _GENERIC),
+        wording=frozenset(content - GENERIC),
+        generic=frozenset(content & GENERIC),
     )
 
 
 def _with_rel(own: Profile, word: str, starts: list[Relation]) -> Profile:
     """The rel only fills what the mention leaves open, since models often write one backwards."""
-    stated = read_mention("my " + word.removesuffix("_of").replace("_", " "))
+    stated = read_mention(f"my {plain_tie(word)}")
     if not own.person or not stated.familiar:
         return own
     if not own.relations or not own.familiar:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from ftest.core.identity.lexicon import KIN, RELATIVE, SHORTCUTS
+from ftest.core.identity.lexicon import KIN, KINDS, RELATIVE, SHORTCUTS
 
 ME = "<me>"
 OTHER = "<other>"  # `her mother`: somebody's, but not the speaker's
@@ -23,6 +23,11 @@ class Step(NamedTuple):
     @property
     def kin(self) -> bool:
         return self.kind.partition("/")[0] in KIN
+
+    @property
+    def known(self) -> bool:
+        """Otherwise its kind is just the word that was said."""
+        return self.kind.removeprefix("former ") in KINDS
 
 
 class Relation(NamedTuple):

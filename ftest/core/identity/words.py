@@ -2,23 +2,35 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 POSSESSIVE = "'s"
 
-_WORD = re.compile(r"(?<=\w)'s\b|(?<=s)'(?!\w)|[^\W_]+(?:'(?!s\b)[^\W_]+)*|[,(;]")
+# Accents, and the vowel points that Hebrew and Arabic may leave out. Other marks make another word.
+_OPTIONAL_MARKS = re.compile(
+    "[\u0300-\u036f\u1dc0-\u1dff\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670\u200c\u200d\ufe00-\ufe0f]"
+)
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]+")
 # Letters whose accent Unicode does not take apart.
 _PLAIN = str.maketrans(
     {"’": "'", "ʼ": "'", "‘": "'", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "Đ": "D", "ı": "i"}
 )
 
 
+@cache
+def _token_pattern(*, with_marks: bool) -> re.Pattern[str]:
+    signs = map(chr, range(0x300, 0xD800) if with_marks else ())
+    marks = "".join(sign for sign in signs if unicodedata.category(sign).startswith("M"))
+    run = rf"[^\W_](?:[^\W_]|[{marks}])*" if marks else r"[^\W_]+"
+    return re.compile(rf"(?<=[\w{marks}])'s\b|(?<=s)'(?!\w)|{run}(?:'(?!s\b){run})*|[,(;]")
+
+
 def tokens(text: str) -> list[str]:
     """Words in their own case, with each possessive and each `,` `(` `;` as a token."""
     if not text.isascii():
         apart = unicodedata.normalize("NFKD", text.translate(_PLAIN))
-        text = "".join(letter for letter in apart if not unicodedata.category(letter).startswith("M"))
-    found = _WORD.findall(text.replace("'S", POSSESSIVE))
+        text = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", apart))
+    found = _token_pattern(with_marks=not text.isascii()).findall(text.replace("'S", POSSESSIVE))
     return [
         POSSESSIVE if token == "'" else token.replace("'", "") if token[0] != "'" else token
         for token in found
@@ -30,9 +42,14 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(token.casefold() for token in tokens(text) if token[0].isalnum())
 
 
+def is_unspaced(word: str) -> bool:
+    """Chinese, Japanese or Korean, where the parts of a name need no space between them."""
+    return bool(_UNSPACED.fullmatch(word))
+
+
 def stem(word: str) -> str:
     """Enough to join `swim` with `swimming`, and `dance` with `dances`."""
-    for ending in ("ing", "es", "s"):
+    for ending in ("ings", "ing", "es", "s"):
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
             word = word.removesuffix(ending)
             break

@@ -14,6 +14,12 @@ FAULTS: tuple[Outcome, ...] = ("missed", "extra", "forbidden", "invented")
 """The outcomes that keep a fixture from being perfect."""
 
 
+ABSENT, WRONG_PERSON, WRONG_THING = "absent", "wrong person", "wrong thing"
+WRONG_VALUE, WRONG_QUALIFIER, GUESS = "wrong value", "wrong qualifier", "a guess"
+UNSURE_WHO = "maybe the same entity"
+"""The `why` of a missed statement is one of these seven, so that misses can be totalled by it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Count:
     gold: int = 0
@@ -51,7 +57,7 @@ class Mark:
     outcome: Outcome
     label: str  # `birthday=01-11`; a gap's topic; `placeholder`; an invented name
     who: str  # `the younger kid`
-    why: str = ""  # absent, wrong person, wrong value, wrong qualifier, ...
+    why: str = ""  # one of a few fixed phrases: the particulars go in `detail`
     detail: str = ""  # `extracted 11-01`
     predicate: str | None = None
     gold_index: int | None = None  # into gold's statements, entities or followups: the same in every run

@@ -3,16 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from ftest.core.identity.affinity import POSSIBLE, affinity, conflict
-from ftest.core.identity.mention import anchor_of
-from ftest.core.identity.names import Transcript, name_words
-from ftest.core.identity.profile import Profile, relations_by_name, with_possessors
-from ftest.core.identity.relation import FITS, ME, Relation
+from ftest.core.identity.affinity import POSSIBLE
 from ftest.core.records.facts import USER
 from ftest.core.scoring.assignment import assign
 from ftest.core.scoring.matches import Comparer, Match, Needs, serve_once
+from ftest.core.scoring.recognition import Recognition
 from ftest.core.scoring.search import Pair, best_pairing
-from ftest.core.scoring.sides import ExtractedSide, GoldSide, Side
+from ftest.core.scoring.sides import GoldSide, Side
 
 # What breaks a tie, in order: any amount of a later one is worth less than one of an earlier.
 _IDENTITY, _STATEMENT, _FOLLOWUP, _IMMEDIATE, _PLACEHOLDER, _ACCOUNTED_FOR, _FORBIDDEN = (
@@ -20,7 +17,7 @@ _IDENTITY, _STATEMENT, _FOLLOWUP, _IMMEDIATE, _PLACEHOLDER, _ACCOUNTED_FOR, _FOR
 )
 
 
-def align(comparer: Comparer, transcript: Transcript) -> tuple[dict[str, str], bool]:
+def align(comparer: Comparer, recognition: Recognition) -> tuple[dict[str, str], bool]:
     """The extracted handle for each gold handle that has one, and whether that is proved best."""
     gold, extracted = comparer.gold, comparer.extracted
     rows, columns = (
@@ -29,7 +26,12 @@ def align(comparer: Comparer, transcript: Transcript) -> tuple[dict[str, str], b
     )
     speaker_is_free = gold.free_handles and not _speaks_of_the_speaker(gold)
     columns += [USER] if speaker_is_free else []
-    weights = _identity(gold, extracted, rows, columns, transcript)
+    column_of = {handle: column for column, handle in enumerate(columns)}
+    anybody = dict.fromkeys(columns, POSSIBLE)
+    weights = {
+        row: dict(sorted((column_of[own], fit) for own, fit in recognition.fits.get(handle, anybody).items()))
+        for row, handle in enumerate(rows)
+    }
     by_identity = assign(weights)
     ties = {
         row: {
@@ -58,46 +60,17 @@ def _in_order(side: Side, handles: list[str]) -> list[str]:
     said_of = defaultdict(list)
     for one in side.claims:
         said_of[one.subject].append(
-            (one.name, one.values, side.who(one.object) if one.object in side.entities else "")
+            (one.name, one.values, side.described(one.object) if one.object in side.entities else "")
         )
     for (handle, topic), priority in side.gaps.items():
         said_of[handle].append((topic, (priority,), ""))
     return sorted(
         handles,
-        key=lambda handle: (side.who(handle) if handle in side.entities else "", sorted(said_of[handle])),
+        key=lambda handle: (
+            side.described(handle) if handle in side.entities else "",
+            sorted(said_of[handle]),
+        ),
     )
-
-
-def _identity(
-    gold: GoldSide,
-    extracted: ExtractedSide,
-    rows: Sequence[str],
-    columns: Sequence[str],
-    transcript: Transcript,
-) -> dict[int, dict[int, int]]:
-    known = relations_by_name(extracted.profiles.values()) | relations_by_name(gold.profiles.values())
-    if speaker := gold.entities[USER].name:
-        known.setdefault(anchor_of(name_words(speaker)[:1]), (Relation(ME, ()),))
-    own = {handle: with_possessors(one, known) for handle, one in extracted.profiles.items()}
-    weights = {}
-    for row, handle in enumerate(rows):
-        if handle in gold.profiles:
-            wanted = with_possessors(gold.profiles[handle], known)
-            fits = [_affinity(wanted, own[other], transcript) if other in own else 0 for other in columns]
-        else:
-            fits = [POSSIBLE] * len(columns)
-        weights[row] = {column: fit for column, fit in enumerate(fits) if fit}
-    return weights
-
-
-def _affinity(a: Profile, b: Profile, transcript: Transcript) -> int:
-    """A bare name and a bare description have nothing in common, unless the talk puts them together."""
-    if fit := affinity(a, b):
-        return fit
-    named, described = (a, b) if a.name else (b, a)
-    if named.name and not described.name and a.type == b.type and not (a.person and named.relations):
-        return FITS * (not conflict(a, b) and transcript.side_by_side(named.name, described.mention))
-    return 0
 
 
 def _by_facts(
@@ -122,8 +95,9 @@ def _by_facts(
 def _rewards(comparer: Comparer, allowed: set[tuple[str, str]]) -> Iterator[tuple[Needs, int]]:
     gold, extracted = comparer.gold, comparer.extracted
 
-    def may_pair(wanted: str, own: str) -> bool:
-        return (wanted, own) in allowed or wanted == own == USER
+    partners: dict[str, set[str]] = {USER: {USER}}
+    for wanted, own in allowed:
+        partners.setdefault(wanted, set()).add(own)
 
     def by_needs(matches: Iterable[Match]) -> defaultdict[Needs, list[Match]]:
         groups = defaultdict(list)
@@ -137,14 +111,14 @@ def _rewards(comparer: Comparer, allowed: set[tuple[str, str]]) -> Iterator[tupl
         accounted = {one for match in honest for one in match.extracted if one.position is not None}
         return len(found) * _STATEMENT + len(accounted) * _ACCOUNTED_FOR
 
-    groups = by_needs(comparer.matches([*gold.claims, *gold.implied], may_pair))
+    groups = by_needs(comparer.matches([*gold.claims, *gold.implied], partners))
     for needs, matches in groups.items():
         # A value and an entity may both satisfy one gold statement: count only what this pair adds.
         golds, owns = {match.gold for match in matches}, {match.uses for match in matches}
         fewer: set[Needs] = {needs - {pair} for pair in needs} | {frozenset()}
         candidates = [m for part in fewer for m in groups.get(part, ()) if m.gold in golds or m.uses in owns]
         yield needs, worth(matches + candidates) - worth(candidates)
-    for needs, matches in by_needs(comparer.forbidden(may_pair)).items():
+    for needs, matches in by_needs(comparer.forbidden(partners)).items():
         yield needs, -len(matches) * _FORBIDDEN
     topics = defaultdict(list)
     for (handle, topic), priority in gold.gaps.items():

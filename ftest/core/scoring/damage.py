@@ -6,7 +6,6 @@ from datetime import date, timedelta
 
 from ftest.core.consolidation.history import predicate_of
 from ftest.core.identity.mention import is_speaker
-from ftest.core.identity.names import is_person
 from ftest.core.records.facts import USER, Entity, Result, Statement
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import DAY, Values
@@ -47,10 +46,10 @@ def shifted_date(right: Result, ontology: Ontology, values: Values) -> Result:
     return replace(right, statements=tuple(map(shifted, right.statements)))
 
 
-def invented_name(right: Result, _ontology: Ontology, _values: Values) -> Result:
+def invented_name(right: Result, ontology: Ontology, _values: Values) -> Result:
     def named(position: int, entity: Entity) -> Entity:
         unnamed = (
-            is_person(entity.type)
+            ontology.is_person(entity.type)
             and not entity.name
             and not (entity.handle == USER or is_speaker(entity.mention))
         )

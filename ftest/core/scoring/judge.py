@@ -10,6 +10,7 @@ class ValuePair(NamedTuple):
     predicate: str
     gold: str
     extracted: str
+    turn: str = ""  # of a near miss: what the user said
 
 
 Judge = Callable[[Sequence[ValuePair]], Sequence[bool | None]]
@@ -59,7 +60,6 @@ def read_verdict(answer: str) -> bool | None:
 
 def _question(pair: ValuePair) -> dict[str, str]:
     first, second = (json.dumps(text, ensure_ascii=False) for text in (pair.gold, pair.extracted))
-    return {
-        "role": "user",
-        "content": f"Field: {pair.predicate}\nA: {first}\nB: {second}\nDo A and B mean the same?",
-    }
+    said = f"The user said: {json.dumps(pair.turn, ensure_ascii=False)}\n" if pair.turn else ""
+    question = "Do A and B mean the same here?" if said else "Do A and B mean the same?"
+    return {"role": "user", "content": f"{said}Field: {pair.predicate}\nA: {first}\nB: {second}\n{question}"}

@@ -6,17 +6,24 @@ from typing import NamedTuple
 
 from ftest.core.consolidation.claims import Claim
 from ftest.core.identity.affinity import POSSIBLE, affinity
+from ftest.core.identity.names import name_words, same_name
 from ftest.core.identity.profile import profile
 from ftest.core.records.facts import Entity
 from ftest.core.records.fixture import ANYONE
-from ftest.core.scoring.candidates import Candidates
+from ftest.core.records.ontology import Ontology
+from ftest.core.scoring.candidates import Candidates, Partners
 from ftest.core.scoring.sides import ExtractedSide, GoldSide, called
-from ftest.core.values import QUALIFIER_KINDS, Values, weekly_days
+from ftest.core.scoring.tie_matches import compares_ties, tie_ways
+from ftest.core.values import QUALIFIER_KINDS, RULE, Values, weekly_days
 
 Needs = frozenset[tuple[str, str]]
 """The pairs of a gold and an extracted handle that must be one person."""
 
 MayPair = Callable[[str, str], bool]
+
+
+def among(partners: Partners) -> MayPair:
+    return lambda wanted, own: own in partners.get(wanted, ())
 
 
 class Match(NamedTuple):
@@ -27,37 +34,48 @@ class Match(NamedTuple):
 
 
 class Comparer:
-    def __init__(self, gold: GoldSide, extracted: ExtractedSide, values: Values) -> None:
+    def __init__(self, gold: GoldSide, extracted: ExtractedSide, values: Values, ontology: Ontology) -> None:
         self.gold, self.extracted, self.values = gold, extracted, values
-        self.candidates = Candidates(extracted, values)
+        self.candidates = Candidates([*extracted.claims, *extracted.implied], extracted.entities, values)
+        self._ontology = ontology
 
-    def matches(self, wanted: Sequence[Claim], may_pair: MayPair) -> list[Match]:
-        found = []
+    def matches(self, wanted: Sequence[Claim], partners: Partners) -> list[Match]:
+        found, may_pair = [], among(partners)
         weekly: defaultdict[tuple[Claim, Needs], list[tuple[Claim, Claim]]] = defaultdict(list)
         for gold in wanted:
             days = gold.recurrence and weekly_days(gold.recurrence)
-            for one in self.candidates.likely(gold):
+            for one in self.candidates.likely(gold, partners, dated=True):
                 for needs in self.content(gold, one, may_pair):
                     wrong = self.wrong_qualifiers(gold, one)
                     if not wrong:
                         found.append(Match(gold, (one,), needs, one))
                     own_days = days and one.recurrence and weekly_days(one.recurrence)
-                    if days and own_days and own_days[0] == days[0] and wrong in ([], ["recurrence"]):
+                    if (
+                        days
+                        and own_days
+                        and wrong in ([], ["recurrence"])
+                        and self.values.satisfies(RULE, own_days[0], days[0])
+                    ):
                         weekly[gold._replace(recurrence=days[0], position=None), needs].append((gold, one))
         for (_, needs), pairs in weekly.items():
             found += self._by_union(pairs, needs)
         return found
 
-    def forbidden(self, may_pair: MayPair) -> Iterator[Match]:
-        """One forbidden day among others is enough."""
+    def forbidden(self, partners: Partners) -> Iterator[Match]:
+        """One forbidden day among others is enough. History is never forbidden."""
+        may_pair = among(partners)
         for ban in self.gold.forbidden:
-            for one in self.candidates.likely(ban):
+            for one in self.candidates.likely(ban, partners):
                 wrong = self.wrong_qualifiers(ban, one)
-                if not wrong or (wrong == ["recurrence"] and _days([ban]) & _days([one])):
+                on_a_day = wrong == ["recurrence"] and _days([ban]) & _days([one])
+                if not one.past and (not wrong or on_a_day):
                     yield from (Match(ban, (one,), needs, one) for needs in self.content(ban, one, may_pair))
 
     def content(self, gold: Claim, one: Claim, may_pair: MayPair) -> Iterator[Needs]:
         """Each way in which subject, predicate, value and object agree."""
+        if compares_ties(gold, one):
+            yield from (way.needs for way in tie_ways(gold, one, may_pair) if way.agrees)
+            return
         if gold.object:
             ways = [(form, (one.subject, one.name, one.object)) for form in gold.forms()]
         else:
@@ -78,13 +96,17 @@ class Comparer:
                 yield frozenset(needs)
 
     def wrong_qualifiers(self, gold: Claim, one: Claim) -> list[str]:
-        """Of those that gold states."""
-        return [
-            key
-            for key, kind in QUALIFIER_KINDS.items()
-            if (wanted := getattr(gold, key))
-            and not ((given := getattr(one, key)) and self.values.satisfies(kind, given, wanted))
-        ]
+        """Of those that gold states; and the end of what is over, which only gold that states it wants."""
+        return [key for key in QUALIFIER_KINDS if not self._qualifier_agrees(gold, one, key)]
+
+    def _qualifier_agrees(self, gold: Claim, one: Claim, key: str) -> bool:
+        wanted, given = getattr(gold, key), getattr(one, key)
+        if not wanted:
+            return not (one.past and key == "valid_until")
+        rights = (wanted, *gold.wordings(key))
+        return bool(given) and any(
+            self.values.satisfies(QUALIFIER_KINDS[key], given, right) for right in rights
+        )
 
     def texts(self, one: Claim, other: str | None) -> Sequence[str]:
         """An extracted claim's value, or else what its object is called."""
@@ -99,7 +121,22 @@ class Comparer:
         return [Match(gold, owns, needs, (gold, owns)) for gold in golds]
 
     def _value_agrees(self, gold: Claim, one: Claim, other: str | None) -> bool:
-        return self._any_satisfies(gold, self.texts(one, other), gold.values)
+        given = self.texts(one, other)
+        return self._any_satisfies(gold, given, gold.values) or self._is_the_name(gold, given)
+
+    def _is_the_name(self, gold: Claim, given: Sequence[str]) -> bool:
+        """A person's name is right with a title or without, and as fully as gold's entity has it."""
+        entity = self.gold.entities.get(gold.subject)
+        if (
+            gold.name != "name"
+            or self.values.exact
+            or not entity
+            or not self._ontology.is_person(entity.type)
+        ):
+            return False
+        rights, whole = list(map(name_words, gold.values)), name_words(entity.name or "")
+        rights += [whole] if any(set(right) < set(whole) for right in rights) else []
+        return any(same_name(name_words(text), right) for text in given for right in rights)
 
     def _stands_for(self, gold: Claim, one: Claim, handle: str) -> bool:
         """Whether an extracted value names gold's object, as well as an entity so mentioned would."""
@@ -110,7 +147,7 @@ class Comparer:
             return True
         if handle not in self.gold.profiles:
             return False
-        as_entity = profile(Entity("", entity.type, one.values[0]))
+        as_entity = profile(Entity("", entity.type, one.values[0]), self._ontology)
         wanted = self.gold.profiles[handle]
         if (wanted.name and not wanted.person) or not as_entity.wording <= wanted.wording:
             return False  # `New York` is not York, nor is `not judo` judo

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from ftest.core.records.grade import Mark
+from ftest.core.identity.difference import names_agree
+from ftest.core.records.grade import ABSENT, Mark
 from ftest.core.scoring.sides import ExtractedSide, GoldSide
 
 
@@ -10,7 +11,14 @@ def not_paired(
     handle: str, gold: GoldSide, extracted: ExtractedSide, pairing: Mapping[str, str]
 ) -> tuple[str, str]:
     """The `why` and `detail` of a miss about a gold entity that has no extracted one."""
-    return "absent", f"{gold.who(handle)} was not extracted"
+    wanted, paired = gold.profiles.get(handle), set(pairing.values())
+    others = [own for own, one in extracted.profiles.items() if wanted and one.person == wanted.person]
+    alike = (own for own in others if wanted and names_agree(wanted, extracted.profiles[own]))
+    if namesake := next(alike, None):
+        return ABSENT, f"the extracted {extracted.who(namesake)} was not taken for {gold.who(handle)}"
+    if paired.issuperset(others):
+        return ABSENT, f"{gold.who(handle)} was not extracted"
+    return ABSENT, f"nothing extracted was recognised as {gold.who(handle)}"
 
 
 def placeholder_marks(gold: GoldSide, extracted: ExtractedSide, pairing: Mapping[str, str]) -> Iterator[Mark]:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ftest.core.identity.names import Transcript
+from ftest.core.consolidation.claims import Claim
+from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import quotes
 from ftest.core.records.fixture import Fixture, Gold
 from ftest.core.records.grade import FAULTS, QUESTIONS, TALLIES, Count, Grade, Mark
@@ -16,6 +17,8 @@ from ftest.core.scoring.gold_turns import turn_of
 from ftest.core.scoring.judge import Judge
 from ftest.core.scoring.matches import Comparer
 from ftest.core.scoring.people import placeholder_marks
+from ftest.core.scoring.recognition import Recognition
+from ftest.core.scoring.referee import Referee
 from ftest.core.scoring.sides import Side, extracted_side, gold_side, recognise_speaker
 from ftest.core.scoring.statements import StatementMarks
 from ftest.core.values import Values
@@ -30,25 +33,19 @@ def score(
     *,
     judge: Judge | None = None,
     review_below: float = REVIEW_BELOW,
-    earlier_talk: Sequence[str] = (),
+    earlier_talk: Transcript | Sequence[str] = (),
     exact: bool = False,
 ) -> Grade:
     """`earlier_talk` is of conversations taken together with this one: a name said there is not invented.
     `exact` compares text as it is written, with no synonyms."""
     gold = fixture.gold or Gold()
-    values = Values(ontology.region, fixture.today)
-    wanted = gold_side(gold, ontology, values)
-    # Gold may mend a name that speech-to-text misspelt.
-    transcript = Transcript(
-        [*(turn.text for turn in fixture.turns), *(one.name for one in wanted.entities.values() if one.name)]
-    )
-    extracted = extracted_side(memory, transcript, Transcript(earlier_talk), ontology, values)
-    recognise_speaker(extracted, wanted, values)
-    comparer = Comparer(wanted, extracted, values)
-    pairing, proved = align(comparer, transcript)
-    texts = [turn.text for turn in fixture.turns if turn.speaker == "user"]
+    earlier = earlier_talk if isinstance(earlier_talk, Transcript) else Transcript(earlier_talk)
+    comparer, recognition = _prepared(fixture, memory, ontology, earlier, exact)
+    wanted, extracted, texts = comparer.gold, comparer.extracted, _user_texts(fixture)
+    pairing, proved = align(comparer, recognition)
+    referee = judge and Referee(judge, lambda one: _turn_of(one, memory, texts))
     marks = (
-        *StatementMarks(comparer, pairing, judge, gold.partial),
+        *StatementMarks(comparer, recognition, pairing, referee, gold.partial),
         *placeholder_marks(wanted, extracted, pairing),
         *followup_marks(wanted, extracted, pairing, gold.partial),
         *_cautions(memory, extracted, texts, review_below),
@@ -66,6 +63,34 @@ def score(
         exact=proved,
         marks=marks,
     )
+
+
+def who_is_who(fixture: Fixture, memory: Memory, ontology: Ontology) -> dict[str, str]:
+    """The memory's handle for each of gold's that has one, as `score` pairs them."""
+    return align(*_prepared(fixture, memory, ontology, Transcript(), exact=False))[0]
+
+
+def _prepared(
+    fixture: Fixture, memory: Memory, ontology: Ontology, earlier_talk: Transcript, exact: bool
+) -> tuple[Comparer, Recognition]:
+    values = Values(ontology.region, fixture.today, exact)
+    wanted = gold_side(fixture.gold or Gold(), ontology, values.told_in("\n".join(_user_texts(fixture))))
+    # Gold may mend a name that speech-to-text misspelt.
+    names = (one.name for one in wanted.entities.values() if one.name)
+    transcript = Transcript([*(turn.text for turn in fixture.turns), *names])
+    extracted = extracted_side(memory, transcript, earlier_talk, ontology, values)
+    recognise_speaker(extracted, wanted, values)
+    return Comparer(wanted, extracted, values, ontology), Recognition(wanted, extracted, transcript)
+
+
+def _user_texts(fixture: Fixture) -> list[str]:
+    return [turn.text for turn in fixture.turns if turn.speaker == "user"]
+
+
+def _turn_of(one: Claim, memory: Memory, texts: Sequence[str]) -> str:
+    """The turn that a claim came from; all of them, if an entity implies it."""
+    turn = memory.facts[one.position].turn if one.position is not None else 0
+    return texts[turn - 1] if 0 < turn <= len(texts) else "\n".join(texts)
 
 
 def _tallies(marks: Sequence[Mark], memory: Memory, ontology: Ontology) -> dict[str, int]:
@@ -93,8 +118,8 @@ def _cautions(memory: Memory, side: Side, texts: Sequence[str], review_below: fl
                     "statements",
                     "unsure",
                     *about,
-                    f"confidence {one.confidence}",
-                    "",
+                    "low confidence",
+                    str(one.confidence),
                     one.predicate,
                     fact_index=position,
                 )

@@ -1,20 +1,23 @@
 """Gold and an extraction, each made ready to be compared."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
 
-from ftest.core.consolidation.claims import Claim, claim, implied
+from ftest.core.consolidation.claims import DATED, NAMING, Claim, claim, implied
+from ftest.core.consolidation.history import predicate_of
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker
-from ftest.core.identity.names import Transcript, is_person, name_words, real_name
-from ftest.core.identity.profile import Profile, profiles
+from ftest.core.identity.names import name_words, real_name
+from ftest.core.identity.profile import Profile, also_called, profiles
+from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import words
-from ftest.core.records.facts import USER, Entity, Priority
+from ftest.core.records.facts import USER, Entity, Priority, Statement
 from ftest.core.records.fixture import ANYONE, Gold, GoldStatement
 from ftest.core.records.gaps import split_gap
-from ftest.core.records.memory import Memory
+from ftest.core.records.memory import Fact, Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import Values
 
@@ -31,18 +34,34 @@ class Side:
     implied: list[Claim]
     gaps: dict[tuple[str, str], Priority]
 
-    def who(self, handle: str) -> str:
+    def described(self, handle: str) -> str:
         entity = self.entities.get(handle)
         if entity is None:
             return "anyone" if handle == ANYONE else handle
-        if entity.name and handle != USER and not set(words(entity.name)) & set(words(entity.mention)):
-            return f"{entity.name} ({entity.mention})"
+        if entity.name and handle != USER and not set(words(entity.name)) <= set(words(entity.mention)):
+            is_fuller = set(words(entity.mention)) <= set(words(entity.name))
+            return entity.name if is_fuller else f"{entity.name} ({entity.mention})"
         return entity.mention or entity.label
+
+    def who(self, handle: str) -> str:
+        """With the handle, where two would read alike."""
+        text = self.described(handle)
+        return f"{text} [{handle}]" if self._uses[text.casefold()] > 1 else text
+
+    def content(self, one: Claim) -> str:
+        if one.object is None:
+            return one.values[0] if one.values else ""
+        return f"{one.values[0]} ({self.who(one.object)})" if one.values else self.who(one.object)
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        return Counter(self.described(handle).casefold() for handle in self.entities)
 
 
 @dataclass
 class GoldSide(Side):
     optional: set[int] = field(default_factory=set)
+    unlike: dict[int | None, tuple[str, ...]] = field(default_factory=dict)  # by a statement's position
     forbidden: list[Claim] = field(default_factory=list)
     gap_positions: dict[tuple[str, str], int] = field(default_factory=dict)
     placeholders: dict[str, int] = field(default_factory=dict)  # with their positions
@@ -71,19 +90,22 @@ class ExtractedSide(Side):
 
 
 def called(entity: Entity) -> tuple[str, ...]:
-    """Its name; or for want of one its mention, with and without the `the` or `my`."""
-    if entity.name:
-        return (entity.name,)
-    first, _, rest = entity.mention.partition(" ")
-    bare = rest and set(words(first)) <= lexicon.ARTICLES | lexicon.MINE | lexicon.THEIRS
-    return (rest, entity.mention) if bare else (entity.mention,)
+    """Its name, or for want of one its mention, and its other wordings; with and without `the` or `my`."""
+    described = entity.also if entity.name else (entity.mention, *entity.also)
+    spellings = (spelling for text in described for spelling in (_undetermined(text), text))
+    return tuple(dict.fromkeys((entity.name, *spellings) if entity.name else spellings))
+
+
+def _undetermined(text: str) -> str:
+    first, _, rest = text.partition(" ")
+    return rest if rest and set(words(first)) <= lexicon.ARTICLES | lexicon.MINE | lexicon.THEIRS else text
 
 
 def gold_side(gold: Gold, ontology: Ontology, values: Values) -> GoldSide:
     speakers = {entity.handle: USER for entity in gold.entities if is_speaker(entity.mention)}
     entities = {USER: SPEAKER}
     for entity in gold.entities:
-        name = real_name(entity.name, entity.mention, entity.type)
+        name = real_name(entity.name, entity.mention, person=ontology.is_person(entity.type), given=True)
         if entity.handle in speakers or entity.handle == USER:
             entities[USER] = replace(SPEAKER, name=name, attrs=entity.attrs)
         else:
@@ -99,7 +121,11 @@ def gold_side(gold: Gold, ontology: Ontology, values: Values) -> GoldSide:
     for one in stated:
         if one.name == "name" and one.values and one.subject in entities and not entities[one.subject].name:
             entities[one.subject] = replace(entities[one.subject], name=one.values[0])
-    side = GoldSide(entities, _profiles(entities.values()), stated, [], {}, forbidden=claims(gold.forbidden))
+    side = GoldSide(
+        entities, _profiles(entities.values(), ontology), stated, [], {}, forbidden=claims(gold.forbidden)
+    )
+    _add_stated_names(side, lambda _: True)
+    side.unlike = {position: statement.unlike for position, statement in enumerate(gold.statements)}
     side.optional = {position for position, statement in enumerate(gold.statements) if statement.optional}
     handles = {**entities, **speakers}
     side.implied = [
@@ -115,7 +141,7 @@ def gold_side(gold: Gold, ontology: Ontology, values: Values) -> GoldSide:
         unnamed = (
             own and not entities[entity.handle].name and not (own.name and entity.resolution == "resolved")
         )
-        if unnamed and is_person(entity.type):
+        if unnamed and ontology.is_person(entity.type):
             side.placeholders[entity.handle] = position
     used = [end for one in (*stated, *side.forbidden) for end in (one.subject, one.object)]
     used += [handle for handle, _ in side.gaps]
@@ -130,27 +156,32 @@ def extracted_side(
     side = ExtractedSide(entities, {}, [], [], {})
     identities = []
     for entity in memory.entities:
-        if entity.name and transcript.invents(entity.name, entity.type):
-            if earlier.invents(entity.name, entity.type):
+        person = ontology.is_person(entity.type)
+        if entity.name and transcript.invents(entity.name, person=person):
+            if earlier.invents(entity.name, person=person):
                 side.invented.append(entity)
             else:
                 side.named_before.add(entity.handle)
-            identities.append(_without_unsaid(entity, transcript))
+            identities.append(_without_unsaid(entity, transcript, person))
         else:
             identities.append(entity)
         side.implied += implied(entity, entities, ontology)
     if USER in entities and entities[USER] is not SPEAKER:
         entities[USER] = replace(SPEAKER, name=entities[USER].name)
-    side.profiles = _profiles(identities)
-    current = ((position, fact.statement) for position, fact in enumerate(memory.facts) if fact.current)
+    side.profiles = _profiles(identities, ontology)
+    current = (
+        (position, _dated(fact, ontology)) for position, fact in enumerate(memory.facts) if fact.current
+    )
     side.claims = [_pointed(claim(one, position, ontology, values), entities) for position, one in current]
+    _add_stated_names(side, lambda name: not transcript.invents(name, person=True))
     for one in side.claims:
         entity = entities[one.subject]
-        name = one.name == "name" and one.values and real_name(one.values[0], entity.mention, entity.type)
+        person = ontology.is_person(entity.type) or one.subject == USER
+        name = one.name in NAMING and one.values and real_name(one.values[0], entity.mention, person=person)
         if (
             name
             and words(name) != words(entity.name or "")
-            and all(talk.invents(name, entity.type) for talk in (transcript, earlier))
+            and all(talk.invents(name, person=person) for talk in (transcript, earlier))
         ):
             side.invented.append(replace(entity, name=name))
     side.guesses = guesses([one for one in side.claims if one.predicate.single], values)
@@ -187,7 +218,8 @@ def guesses(claims: Iterable[Claim], values: Values) -> set[int]:
     """The positions of those that share a subject and predicate with a different value."""
     candidates = defaultdict(list)
     for one in claims:
-        candidates[one.subject, one.name].append(one)
+        if not one.past:
+            candidates[one.subject, one.name].append(one)
     return {
         one.position
         for group in candidates.values()
@@ -206,8 +238,27 @@ def _alike(a: Claim, b: Claim, values: Values) -> bool:
     return same and (a.object == b.object or None in (a.object, b.object))
 
 
-def _profiles(entities: Iterable[Entity]) -> dict[str, Profile]:
-    return profiles(entity for entity in entities if entity.handle != USER)
+def _profiles(entities: Iterable[Entity], ontology: Ontology) -> dict[str, Profile]:
+    return profiles((entity for entity in entities if entity.handle != USER), ontology)
+
+
+def _add_stated_names(side: Side, is_said: Callable[[str], bool]) -> None:
+    """A `name` or `nickname` statement tells who somebody is."""
+    for one in side.claims:
+        if one.name in NAMING and (own := side.profiles.get(one.subject)) and own.person:
+            names = (
+                text for text in one.values if real_name(text, own.mention, person=True) and is_said(text)
+            )
+            side.profiles[one.subject] = reduce(also_called, map(name_words, names), own)
+
+
+def _dated(fact: Fact, ontology: Ontology) -> Statement:
+    """As it was written, but with the days that its own turn showed to be meant."""
+    written, read = fact.statement, fact.canonical
+    if written == read:
+        return written
+    value = read.value if predicate_of(written, ontology).value in DATED else written.value
+    return replace(written, value=value, valid_from=read.valid_from, valid_until=read.valid_until)
 
 
 def _renamed(one: Claim, speakers: dict[str, str]) -> Claim:
@@ -234,10 +285,13 @@ def _pointed(one: Claim, entities: dict[str, Entity]) -> Claim:
     return one._replace(values=(), object=named[0]) if len(named) == 1 else one
 
 
-def _without_unsaid(entity: Entity, transcript: Transcript) -> Entity:
+def _without_unsaid(entity: Entity, transcript: Transcript, person: bool) -> Entity:
     """An invented name tells nothing of who is meant; of a half-invented one, the said half does."""
     name = words(entity.name or "")
     unsaid = {word for word in name if not transcript.has(word)}
-    kept = " ".join(word for word in name if word not in unsaid) if is_person(entity.type) else ""
-    mention = " ".join(part for part in entity.mention.split() if not unsaid & set(words(part)))
-    return replace(entity, name=real_name(kept, mention, entity.type), mention=mention)
+    kept = " ".join(word for word in name if word not in unsaid) if person else ""
+    mention, *also = (
+        " ".join(part for part in text.split() if not unsaid & set(words(part)))
+        for text in (entity.mention, *entity.also)
+    )
+    return replace(entity, name=real_name(kept, mention, person=person), mention=mention, also=tuple(also))

@@ -1,0 +1,124 @@
+"""What the talk itself shows: which names were said, and what it ties together."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from ftest.core.identity import lexicon
+from ftest.core.identity.names import name_words
+from ftest.core.identity.phrase import term_for
+from ftest.core.identity.words import POSSESSIVE, spaced, stem, tokens, words
+
+_PLAIN_WORDS = frozenset(map(stem, lexicon.FILLER | lexicon.GENERIC))
+_IS = ("is", POSSESSIVE)
+
+_SMALL = (
+    r"(?:(?:[,(;]|but|and|or|though|who|he|she|they|we|i|it|is|'s|all|just|always|usually|mostly|now|also|"
+    r"better|everyone|everybody|people|his|her|their|friends|family|prefers|likes|to|be|being) )"
+)
+_CALLED = (
+    r"(?:calls? (?:him|her|them)(?:self)?|(?:is|'s|be|being) called|go(?:es)? by|known as|aka|a k a|"
+    r"nicknamed?|short for)"
+)
+_TO_THEM = r"(?:for short|to (?:every\w+|us|me|(?:his|her|their) \w+|the family))"
+_NAMES_TIED = (
+    re.compile(rf" (\w+)(?= {_SMALL}{{0,6}}{_CALLED} (?:is |just )?(\w+) )"),
+    re.compile(rf" (\w+)(?= {_SMALL}{{0,3}}(\w+) {_TO_THEM} )"),
+    re.compile(r" (\w+)(?= \( (?:or )?(\w+) )"),
+)
+_ANY_CUE = re.compile(rf"{_CALLED}|{_TO_THEM}|\(")
+
+
+def tied_names(text: str) -> Iterator[tuple[str, str]]:
+    """The words that `Robert, Bob to everyone` or `Robert, but we call him Bob` gives as one person's."""
+    running = f" {' '.join(tokens(text)).casefold()} "
+    patterns = _NAMES_TIED if _ANY_CUE.search(running) else ()
+    return ((found[1], found[2]) for pattern in patterns for found in pattern.finditer(running))
+
+
+def gives_as_name(text: str, name: str) -> bool:
+    """`my tita Baby`, `her name is Baby`, or an answer that is just `Baby.`"""
+    if words(re.split(r"[.,!]", text, maxsplit=1)[0]) == words(name):
+        return True
+    spoken = ["", "", *tokens(text)]
+    for *before, token in zip(spoken, spoken[1:], spoken[2:], strict=False):
+        if words(token) == words(name):
+            earlier, last = map(str.casefold, before)
+            is_said_to_be = "name" in (earlier, last) or (earlier in _IS and last in ("called", "named"))
+            if is_said_to_be or (token.istitle() and term_for(last)):
+                return True
+    return False
+
+
+class Transcript:
+    """All the words of one or more conversations. Each text is read once, when it is first needed."""
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self._texts = list(texts)
+        self._read = 0
+        self._words: set[str] = set()
+        self._stems: set[str] = set()
+        self._in_other_scripts: list[str] = []
+        self._running = ""
+        self._tied: defaultdict[str, set[str]] | None = None
+
+    def add(self, texts: Iterable[str]) -> None:
+        self._texts += texts
+        self._running, self._tied = "", None
+
+    def has(self, word: str) -> bool:
+        self._catch_up()
+        # Other scripts inflect a name, or put no space round it.
+        return word in self._words or (
+            not word.isascii() and any(word in text for text in self._in_other_scripts)
+        )
+
+    def has_words(self, text: str) -> bool:
+        """Whether every word that matters was said, in some form."""
+        unsaid = (word for word in words(text) if word not in lexicon.FILLER and not self.has(word))
+        return all(stem(word) in self._stems for word in unsaid)
+
+    def has_phrase(self, text: str) -> bool:
+        self._running = self._running or "|".join(map(spaced, self._texts))
+        return spaced(text) in self._running
+
+    def invents(self, name: str, *, person: bool) -> bool:
+        """A name must be said whole. A thing's may gain a plain word: `Soccer Practice` for `soccer`."""
+        if person:
+            spoken = name_words(name)
+            return not all(map(self.has, spoken)) and not self.has("".join(spoken))
+        unsaid = {stem(word) for word in words(name) if not self.has(word)} - _PLAIN_WORDS
+        return not unsaid <= self._stems
+
+    def side_by_side(self, one: str, other: str) -> bool:
+        """`my landlord Dov`, `Dov is my landlord`: the talk itself says that they are one."""
+        orders = ((one, other), (other, one))
+        return any(
+            self.has_phrase(f"{first} {link} {second}") for first, second in orders for link in ("", "is")
+        )
+
+    def other_names(self, name: tuple[str, ...]) -> set[str]:
+        """The words that it gives as another name of whoever has this one."""
+        if self._tied is None:
+            self._tied = defaultdict(set)
+            for one, other in (pair for text in self._texts for pair in tied_names(text)):
+                self._tied[one].add(other)
+                self._tied[other].add(one)
+        return {other for word in name for other in self._tied[word]}
+
+    def _catch_up(self) -> None:
+        for text in self._texts[self._read :]:
+            spoken = words(text)
+            self._words.update(spoken, _bare_possessors(spoken))
+            self._stems.update(map(stem, spoken))
+            if not text.isascii():
+                self._in_other_scripts.append("".join(spoken))
+        self._read = len(self._texts)
+
+
+def _bare_possessors(spoken: tuple[str, ...]) -> Iterator[str]:
+    """Speech-to-text writes `erins mom`. In `my husband marks exams`, the s is a verb's."""
+    for before, word in pairwise(("", *spoken)):
+        if word.endswith("s") and before not in ("he", "she", "it", "who") and not term_for(before):
+            yield word[:-1]

@@ -1,0 +1,187 @@
+"""Which extracted entities each of gold's may be, by their names, their descriptions and the talk."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import dropwhile, takewhile
+
+from ftest.core.consolidation.roster import is_relative
+from ftest.core.identity import lexicon
+from ftest.core.identity.affinity import (
+    POSSIBLE,
+    SHORTER_NAME,
+    affinity,
+    described_differently,
+    description_fit,
+    ruled_out,
+)
+from ftest.core.identity.difference import descriptions_conflict, names_agree
+from ftest.core.identity.mention import anchor_of
+from ftest.core.identity.names import name_keys, name_words
+from ftest.core.identity.profile import GENERIC, Profile, also_called, relations_by_name, with_possessors
+from ftest.core.identity.relation import FITS, FITS_LOOSELY, ME, Relation
+from ftest.core.identity.transcript import Transcript
+from ftest.core.identity.words import stem, words
+from ftest.core.records.facts import USER
+from ftest.core.scoring.sides import ExtractedSide, GoldSide
+from ftest.core.values import fold
+
+_Pair = tuple[str, str]  # a gold handle and an extracted one
+
+
+class Recognition:
+    def __init__(self, gold: GoldSide, extracted: ExtractedSide, transcript: Transcript) -> None:
+        self.transcript = transcript
+        self._gold, self._extracted = gold, extracted
+        known = relations_by_name(extracted.profiles.values()) | relations_by_name(gold.profiles.values())
+        if speaker := gold.entities[USER].name:
+            known.setdefault(anchor_of(name_words(speaker)[:1]), (Relation(ME, ()),))
+        self.wanted = {handle: with_possessors(one, known) for handle, one in gold.profiles.items()}
+        self._own = {handle: with_possessors(one, known) for handle, one in extracted.profiles.items()}
+        self._add_tied_names()
+        self.fits: dict[str, dict[str, int]] = {handle: {} for handle in self.wanted}
+        """By gold's handle and the extracted one: how strongly they are one, if at all."""
+        self._add((pair, affinity(*self._profiles(pair))) for pair in self._worth_comparing())
+        for handle, own in self._doubtful_namesakes():
+            del self.fits[handle][own]
+        self._add([(pair, self._tied_by_the_talk(pair)) for pair in self._leftovers()])
+        self._add((pair, FITS) for pair in self._listed_by_gold())
+
+    def undecided(self, handle: str, own: str) -> bool:
+        """Whether two that were left unpaired might still be one."""
+        a, b = self._profiles((handle, own))
+        if a.person != b.person or self._is_unlike(handle, own):
+            return False
+        if a.person:
+            return not ruled_out(a, b)
+        return not descriptions_conflict(a, b) and self.transcript.has_words(
+            self._extracted.entities[own].label
+        )
+
+    def _profiles(self, pair: _Pair) -> tuple[Profile, Profile]:
+        return self.wanted[pair[0]], self._own[pair[1]]
+
+    def _add(self, fits: Iterable[tuple[_Pair, int]]) -> None:
+        for (handle, own), fit in fits:
+            if fit > self.fits[handle].get(own, 0) and not self._is_unlike(handle, own):
+                self.fits[handle][own] = fit
+
+    def _is_unlike(self, handle: str, own: str) -> bool:
+        unlike = self._gold.entities[handle].unlike
+        return bool(unlike) and fold(self._extracted.described(own)) in map(fold, unlike)
+
+    def _add_tied_names(self) -> None:
+        """Bob is gold's Robert if the talk says so, unless either side has both."""
+        for handle in _named_on_one_side(self.wanted, self._own):
+            name = self.wanted[handle].name
+            for word in self.transcript.other_names(name):
+                for own, one in self._own.items():
+                    if (
+                        one.person
+                        and word in one.name
+                        and not any(names_agree(one, other) for other in self.wanted.values())
+                    ):
+                        self._own[own] = also_called(one, name)
+
+    def _worth_comparing(self) -> Iterator[_Pair]:
+        """Two with names are one only if those have something in common."""
+        by_name = _by_name(self._own)
+        for handle, one in self.wanted.items():
+            keys = _keys(one)
+            owns = (
+                {own for key in (*keys, None) for own in by_name.get(key, ())}
+                if None not in keys
+                else self._own
+            )
+            yield from ((handle, own) for own in owns)
+
+    def _doubtful_namesakes(self) -> list[_Pair]:
+        """A name outweighs descriptions that differ, but only where nobody else could be meant."""
+        named = [
+            (handle, own) for handle, fits in self.fits.items() for own in fits if fits[own] >= SHORTER_NAME
+        ]
+        differing = [pair for pair in named if described_differently(*self._profiles(pair))]
+        alike = set(named) - set(differing)
+        golds, owns = {handle for handle, _ in alike}, {own for _, own in alike}
+        still_open = [pair for pair in differing if pair[0] not in golds and pair[1] not in owns]
+        rows, columns = Counter(handle for handle, _ in still_open), Counter(own for _, own in still_open)
+        unique = {pair for pair in still_open if rows[pair[0]] == columns[pair[1]] == 1}
+        return [pair for pair in differing if pair not in unique or self._is_misplaced_name(pair)]
+
+    def _is_misplaced_name(self, pair: _Pair) -> bool:
+        """Both descriptions are understood, and the extracted one is somebody else's, or was never said."""
+        a, b = self._profiles(pair)
+        if not (a.understood and b.understood):
+            return False
+        if (
+            is_relative(a) != is_relative(b)
+            and descriptions_conflict(a, b)
+            and not self.transcript.has_words(b.mention)
+        ):
+            return True
+        return any(
+            self._firm_fits(handle) == [pair[1]] and description_fit(self.wanted[handle], b) >= FITS
+            for handle in self.fits
+            if handle != pair[0]
+        )
+
+    def _firm_fits(self, handle: str) -> list[str]:
+        return [own for own, fit in self.fits[handle].items() if fit > POSSIBLE]
+
+    def _leftovers(self) -> Iterator[_Pair]:
+        firm = {handle: self._firm_fits(handle) for handle in self.fits}
+        taken = {own for owns in firm.values() for own in owns}
+        spare = [own for own in self._own if own not in taken]
+        return ((handle, own) for handle in firm if not firm[handle] for own in spare)
+
+    def _tied_by_the_talk(self, pair: _Pair) -> int:
+        a, b = self._profiles(pair)
+        if a.type != b.type or (a.name and b.name) or a.anonymous or b.anonymous or ruled_out(a, b):
+            return 0
+        named, other = (a, b) if a.name else (b, a)
+        if named.name and self.transcript.side_by_side(" ".join(named.name), other.mention):
+            return FITS
+        if a.person:  # my egbon, my elder brother
+            return FITS_LOOSELY * self.transcript.side_by_side(a.mention, b.mention)
+        # Gold's `maths lesson` is the `lesson at home`, unless the talk has both.
+        is_plainer = _head(a) < _head(b) or _head(b) < _head(a)
+        both_said = all(self.transcript.has_phrase(one.mention) for one in (a, b))
+        return FITS_LOOSELY * bool(is_plainer and _head(a) & _head(b) and not both_said)
+
+    def _listed_by_gold(self) -> Iterator[_Pair]:
+        """The very wording that a review accepted holds, whatever the rules make of it."""
+        listed = defaultdict(list)
+        for handle in self.wanted:
+            for wording in self._gold.entities[handle].also:
+                listed[fold(wording)].append(handle)
+        for own in self._own if listed else ():
+            yield from ((handle, own) for handle in listed.get(fold(self._extracted.described(own)), ()))
+
+
+def _head(thing: Profile) -> set[str]:
+    """The words that say what it is, without those that say where or with whom."""
+    spoken = dropwhile(lexicon.FILLER.__contains__, words(thing.mention.rpartition("'s ")[2]))
+    return set(map(stem, takewhile(lambda word: word not in lexicon.CLAUSE, spoken)))
+
+
+def _keys(one: Profile) -> set[str | None]:
+    """None stands for no name that tells it from others."""
+    if not one.name or (not one.person and GENERIC.issuperset(map(stem, one.name))):
+        return {None}
+    return {key for name in one.names for key in name_keys(name)}
+
+
+def _by_name(profiles: Mapping[str, Profile]) -> Mapping[str | None, list[str]]:
+    found = defaultdict(list)
+    for handle, one in profiles.items():
+        for key in _keys(one):
+            found[key].append(handle)
+    return found
+
+
+def _named_on_one_side(side: Mapping[str, Profile], other_side: Mapping[str, Profile]) -> Iterator[str]:
+    """The people whose name nobody on the other side has."""
+    by_name = _by_name(other_side)
+    for handle, one in side.items():
+        alike = (other_side[other] for key in _keys(one) for other in by_name.get(key, ()))
+        if one.person and one.name and not any(names_agree(one, other) for other in alike):
+            yield handle
