@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from ftest.core.records.facts import Result, result_json
-from ftest.core.records.grade import FAULTS, Grade, Mark
+from ftest.core.records.grade import ALWAYS_SHOWN, Grade, Mark
 from ftest.core.results.run import FixtureRun
 from ftest.report.evidence import exchange_lines
 from ftest.report.scoreboard import item
@@ -62,7 +62,9 @@ def fixture_lines(
 def miss_lines(fixture: FixtureRun, repeats: int) -> list[str]:
     """For -quiet: nothing at all of a fixture without a fault."""
     marks = (
-        [mark_line(mark) for mark in fixture.grade.marks if mark.outcome in FAULTS] if fixture.grade else []
+        [mark_line(mark) for mark in fixture.grade.marks if mark.outcome in ALWAYS_SHOWN]
+        if fixture.grade
+        else []
     )
     return [heading(fixture, repeats), *marks, ""] if marks else []
 

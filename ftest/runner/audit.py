@@ -1,19 +1,18 @@
 """Mutation testing for a gold set: score known wrong answers, and see whether the gates notice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ftest.core.records.extraction import Extraction
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture
-from ftest.core.records.grade import QUESTIONS
+from ftest.core.records.grade import QUESTIONS, TALLIES, Grade
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.gate import Gate
-from ftest.core.results.run import FixtureRun, Run
+from ftest.core.results.run import Run
 from ftest.core.results.totals import Totals, totals
 from ftest.core.scoring.damage import DAMAGES, Damage
-from ftest.core.scoring.gold_turns import as_result
-from ftest.core.values import Values
+from ftest.core.scoring.gold_turns import as_turns, right_answer
 from ftest.runner.extractors import Extractor
 from ftest.runner.grading import Grading
 from ftest.runner.runs import Plan, execute
@@ -24,7 +23,7 @@ from ftest.runner.sources import Answerer
 class Trial:
     damage: str
     needs: str  # what gold must hold to test it
-    noticed: int  # the fixtures whose score it lowered
+    noticed: int  # the fixtures in which it worsened any count
     totals: Totals
     stopped_by: tuple[Gate, ...]
 
@@ -50,10 +49,8 @@ def audit_gold(
 
     def scored(damage: Damage) -> Run:
         def extractor(fixture: Fixture, _repeat: int) -> Extractor:
-            answers = iter(
-                [damage(_right(fixture, ontology), ontology, Values(ontology.region, fixture.today))]
-            )
-            return lambda _context: Extraction(next(answers, Result()))
+            answers = iter(as_turns(damage(_right(fixture, ontology), fixture, ontology), fixture))
+            return lambda _context: Extraction(next(answers))
 
         return execute(Plan(fixtures, ontology, Answerer("gold", "gold", extractor), grading))
 
@@ -65,7 +62,8 @@ def audit_gold(
             raise KeyboardInterrupt
         total = totals(run)
         noticed = sum(
-            _found(after) < _found(before) for before, after in zip(sound.fixtures, run.fixtures, strict=True)
+            _is_worse(after.grade, before.grade)
+            for before, after in zip(sound.fixtures, run.fixtures, strict=True)
         )
         trials.append(
             Trial(name, needs, noticed, total, tuple(gate for gate in gates if not gate.holds(total)))
@@ -77,8 +75,16 @@ def _right(fixture: Fixture, ontology: Ontology) -> Result:
     if not fixture.gold:
         return Result()
     required = tuple(statement for statement in fixture.gold.statements if not statement.optional)
-    return as_result(replace(fixture.gold, statements=required), ontology.entity_types[0])
+    return right_answer(replace(fixture, gold=replace(fixture.gold, statements=required)), ontology)
 
 
-def _found(fixture: FixtureRun) -> int:
-    return sum(fixture.grade.count(question).found for question in QUESTIONS) if fixture.grade else 0
+def _is_worse(after: Grade | None, before: Grade | None) -> bool:
+    return any(now > was for now, was in zip(_faults(after), _faults(before), strict=True))
+
+
+def _faults(grade: Grade | None) -> Iterator[int]:
+    """Every count of which more is worse."""
+    if grade:
+        for count in map(grade.count, QUESTIONS):
+            yield from (count.gold - count.found, count.extra)
+        yield from (grade.tallies.get(tally.key, 0) for tally in TALLIES)

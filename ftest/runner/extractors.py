@@ -21,7 +21,7 @@ from ftest.core.request.prompt import messages
 from ftest.core.request.rejection import as_sent
 from ftest.core.results.evidence import differences
 from ftest.core.results.run import Failure, FixtureRun, TurnRun
-from ftest.core.scoring.gold_turns import as_turns
+from ftest.core.scoring.gold_turns import as_turns, right_answer
 
 if TYPE_CHECKING:
     from ftest.adapters.model.client import ModelClient
@@ -108,10 +108,7 @@ def replayer(fixture: Fixture) -> Extractor:
 
 
 def gold_player(fixture: Fixture, ontology: Ontology) -> Extractor:
-    texts = [turn.text for turn in fixture.turns if turn.speaker == "user"]
-    return _in_turn(
-        map(Extraction, as_turns(fixture.gold, ontology.entity_types[0], texts) if fixture.gold else ())
-    )
+    return _in_turn(map(Extraction, as_turns(right_answer(fixture, ontology), fixture)))
 
 
 def ensure_recorded(fixtures: Sequence[Fixture]) -> None:

@@ -19,9 +19,20 @@ def test_a_narrow_gate_lets_the_other_kinds_through(tmp_path):
             "an invented name": "gets through",
             "everything immediate": "cannot test",
             "nothing asked": "gets through",
+            "asked late": "cannot test",
+            "asked after the answer": "cannot test",
         },
     )
     assert verdicts("-min-accuracy", 0.9, path)[0] == 0
+
+
+def test_a_damage_is_noticed_by_any_count(tmp_path):
+    gold = birthday("my aunt", "05-09")
+    gold["followups"].append({"gap": "e1.birthday", "priority": "banked"})
+    path = write(tmp_path / "a.json", conversation("a", ["My aunt has a birthday.", "It is May 9."], gold))
+    _, outcomes = verdicts("-min-accuracy", 1, path)
+    assert (outcomes["asked late"], outcomes["asked after the answer"]) == ("caught", "gets through")
+    assert verdicts("-max", "known=0", path)[1]["asked after the answer"] == "caught"
 
 
 def test_the_suite_can_test_every_kind_of_damage():

@@ -70,7 +70,7 @@ def test_a_turn_is_sent_with_what_came_before_and_never_with_gold(tmp_path):
     first, second = model.requests
     assert last_message(second) == (
         f"Today is Monday, 2026-03-02.\nConversation so far:\nuser: {SAID}\nassistant: Go on.\n"
-        "Known entities:\ne1 = my aunt (nil_placeholder)\n"
+        "Known entities:\ne1 = my aunt (nil_placeholder)\nOpen gaps (flagged already): e1.name\n"
         "Current user turn (all above is stored already; extract only this):\nShe likes jam."
     )
     assert (first["messages"][:-1], first["response_format"]) == (

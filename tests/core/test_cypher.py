@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+from ftest.core.consolidation.consolidator import remember
 from ftest.core.graph.build import build_graphs
 from ftest.core.graph.cypher import compile_cypher
 from ftest.core.printable import printable
 from ftest.core.records.memory import Memory
+from tests.core.worlds import ONTOLOGY, result, says
 from tests.graph.memories import awkward_memory, fact, husband, person, question
 from tests.support import ROOT
 
@@ -25,6 +27,12 @@ def test_each_line_is_one_query_or_a_trailing_comment_and_cannot_close_the_quoti
     assert all(line.startswith(("MATCH ", "MERGE ")) and line.endswith(";") for line in queries)
     assert all(line.startswith("// ") for line in comments)
     assert all("$" not in line and printable(line) == line for line in lines)
+
+
+def test_a_recurrence_keeps_the_words_that_its_rule_cannot_say():
+    memory = remember([result(says("user", "has_activity", "choir", recurrence="Sunday mornings"))], ONTOLOGY)
+    [lines] = compile_cypher([memory])
+    assert 'recurrence: "FREQ=WEEKLY;BYDAY=SU", recurrence_said: "Sunday mornings"' in "".join(lines)
 
 
 def test_comments_rank_the_open_questions():

@@ -18,7 +18,7 @@ Gap = tuple[str, str]
 """An entity's key, and a topic."""
 
 _BIRTHDAY = Predicate("birthday", "month_day")
-_DAY_KINDS = ("month_day", "date", "datetime")
+DAY_KINDS = ("month_day", "date", "datetime")
 
 
 def kind_of(predicate: Predicate) -> Predicate:
@@ -31,7 +31,7 @@ def answered_by(statement: Statement, ontology: Ontology, values: Values) -> Ite
     predicate = kind_of(predicate_of(statement, ontology))
     if predicate.name == "name" or _has_ended(statement, values):
         return
-    if predicate.value in _DAY_KINDS and not values.understands(predicate, statement.value or ""):
+    if predicate.value in DAY_KINDS and not values.understands(predicate, statement.value or ""):
         return
     yield statement.subject, topic_of(predicate.name)
     if statement.object and (other_way := turned(statement.subject, predicate, statement.object)):

@@ -176,6 +176,7 @@ class _Builder:
             predicate=statement.predicate,
             value=statement.value,
             **qualifiers_of(statement),
+            recurrence_said=_recurrence_said(fact),
             confidence=float(confidence) if confidence is not None and math.isfinite(confidence) else None,
             source_span=statement.source_span,
             turn=fact.turn,
@@ -183,6 +184,12 @@ class _Builder:
             ended_turn=fact.ended_turn,
             ended_conversation=None if fact.current else self.name(fact.ended_conversation or ""),
         )
+
+
+def _recurrence_said(fact: Fact) -> str | None:
+    """The words that an RRULE was made from, which may say more than it can: `Sunday mornings`."""
+    said = fact.statement.recurrence
+    return said if said and said != fact.canonical.recurrence and "FREQ=" not in said.upper() else None
 
 
 def _node(label: str, key: str, **given: Any) -> Node:

@@ -8,10 +8,14 @@ QuestionName = Literal["statements", "placeholders", "immediate", "banked"]
 QUESTIONS: tuple[QuestionName, ...] = get_args(QuestionName)
 
 Outcome = Literal[
-    "found", "missed", "extra", "forbidden", "invented", "unscored", "ungrounded", "unsure", "note"
-]
-FAULTS: tuple[Outcome, ...] = ("missed", "extra", "forbidden", "invented")
+    "found", "missed", "extra", "forbidden", "invented", "unscored", "ungrounded", "unsure", "note", "known",
+    "unfit", "repeated",
+]  # fmt: skip
+FAULTS: tuple[Outcome, ...] = ("missed", "extra", "forbidden", "invented", "known", "unfit")
 """The outcomes that keep a fixture from being perfect."""
+
+ALWAYS_SHOWN: tuple[Outcome, ...] = (*FAULTS, "repeated")
+"""The outcomes that even the shortest report lists."""
 
 
 ABSENT, WRONG_PERSON, WRONG_THING = "absent", "wrong person", "wrong thing"
@@ -74,10 +78,16 @@ class Tally(NamedTuple):
     counts: Callable[[Mark], bool]
     rare: bool = False  # a summary leaves it out while it is 0
     group: str = ""  # the object that holds it in a saved run
+    peak: bool = False  # no count of marks: scoring gives it, and a run has the highest of its fixtures'
 
 
 JUDGED = "judged"
 """The `why` of a statement that a model judge matched."""
+
+LATE = "late"
+"""The `why` of an immediate gap that was flagged after its turn."""
+
+MOST_IN_A_TURN = "most_questions_in_a_turn"
 
 TALLIES = (
     Tally("invented_names", "invented names", lambda mark: mark.outcome == "invented"),
@@ -88,6 +98,11 @@ TALLIES = (
     Tally("unsure", "unsure statements", lambda mark: mark.outcome == "unsure"),
     Tally("judged", "matched by the judge", lambda mark: mark.why == JUDGED, rare=True),
     Tally("unscored", "unscored", lambda mark: mark.outcome == "unscored", rare=True),
+    Tally("late", "asked late", lambda mark: mark.why == LATE, group="asking"),
+    Tally("known", "asked for what was said", lambda mark: mark.outcome == "known", group="asking"),
+    Tally("unfit", "unfit questions", lambda mark: mark.outcome == "unfit", group="asking"),
+    Tally("repeated", "repeated questions", lambda mark: mark.outcome == "repeated", group="asking"),
+    Tally(MOST_IN_A_TURN, "most questions in a turn", lambda _: False, peak=True),
 )
 
 

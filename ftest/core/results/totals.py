@@ -8,7 +8,7 @@ from statistics import median
 
 from ftest.core.records.extraction import Usage
 from ftest.core.records.facts import USER, qualifiers_of
-from ftest.core.records.grade import QUESTIONS, Count, Grade, Mark, QuestionName
+from ftest.core.records.grade import QUESTIONS, TALLIES, Count, Grade, Mark, QuestionName
 from ftest.core.records.memory import Memory
 from ftest.core.results.run import FixtureRun, Run
 from ftest.core.results.stats import Interval, rate_interval
@@ -143,10 +143,11 @@ def _sum(counts: Sequence[Count]) -> Count:
 
 
 def _tallies(grades: Iterable[Grade]) -> dict[str, int]:
-    sums: Counter[str] = Counter()
-    for grade in grades:
-        sums.update(grade.tallies)
-    return dict(sums)
+    peaks = {tally.key for tally in TALLIES if tally.peak}
+    total: dict[str, int] = {}
+    for key, count in (pair for grade in grades for pair in grade.tallies.items()):
+        total[key] = max(total.get(key, 0), count) if key in peaks else total.get(key, 0) + count
+    return total
 
 
 def _mean(repeats: Sequence[Grade], question: QuestionName) -> tuple[float, float]:

@@ -6,16 +6,20 @@ from datetime import date, timedelta
 
 from ftest.core.consolidation.history import predicate_of
 from ftest.core.identity.mention import is_speaker
-from ftest.core.records.facts import USER, Entity, Result, Statement
+from ftest.core.records.facts import USER, Entity, Followup, Result, Statement
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.gaps import split_gap
 from ftest.core.records.ontology import Ontology
+from ftest.core.scoring.timeline import Timeline
 from ftest.core.values import DAY, Values
 
-Damage = Callable[[Result, Ontology, Values], Result]
+Damage = Callable[[Result, Fixture, Ontology], Result]
+"""Takes the whole right answer, in which each follow-up has its `turn`."""
 
 _STRANGER = Entity("stranger", "Person", "my lamplighter")
 
 
-def wrong_person(right: Result, _ontology: Ontology, _values: Values) -> Result:
+def wrong_person(right: Result, _fixture: Fixture, _ontology: Ontology) -> Result:
     """Each subject's facts go to the next subject; a lone subject's go to a stranger."""
     subjects = list(dict.fromkeys(statement.subject for statement in right.statements))
     takers = [*subjects[1:], subjects[0]] if len(subjects) > 1 else [_STRANGER.handle]
@@ -24,7 +28,7 @@ def wrong_person(right: Result, _ontology: Ontology, _values: Values) -> Result:
     return replace(right, entities=(*right.entities, _STRANGER), statements=moved)
 
 
-def dropped_fact(right: Result, _ontology: Ontology, _values: Values) -> Result:
+def dropped_fact(right: Result, _fixture: Fixture, _ontology: Ontology) -> Result:
     """The last statement that no entity's `name` or `rel` would stand in for."""
     spare = [
         one for one in right.statements if one.predicate != "name" and not one.object
@@ -32,7 +36,9 @@ def dropped_fact(right: Result, _ontology: Ontology, _values: Values) -> Result:
     return replace(right, statements=tuple(one for one in right.statements if one is not spare[-1]))
 
 
-def shifted_date(right: Result, ontology: Ontology, values: Values) -> Result:
+def shifted_date(right: Result, fixture: Fixture, ontology: Ontology) -> Result:
+    values = Values(ontology.region, fixture.today)
+
     def shifted(statement: Statement) -> Statement:
         predicate = predicate_of(statement, ontology)
         dated = predicate.value in ("date", "month_day") or predicate.plain
@@ -46,7 +52,7 @@ def shifted_date(right: Result, ontology: Ontology, values: Values) -> Result:
     return replace(right, statements=tuple(map(shifted, right.statements)))
 
 
-def invented_name(right: Result, ontology: Ontology, _values: Values) -> Result:
+def invented_name(right: Result, _fixture: Fixture, ontology: Ontology) -> Result:
     def named(position: int, entity: Entity) -> Entity:
         unnamed = (
             ontology.is_person(entity.type)
@@ -58,14 +64,38 @@ def invented_name(right: Result, ontology: Ontology, _values: Values) -> Result:
     return replace(right, entities=tuple(named(*numbered) for numbered in enumerate(right.entities)))
 
 
-def everything_immediate(right: Result, _ontology: Ontology, _values: Values) -> Result:
+def everything_immediate(right: Result, _fixture: Fixture, _ontology: Ontology) -> Result:
     return replace(
         right, followups=tuple(replace(followup, priority="immediate") for followup in right.followups)
     )
 
 
-def nothing_asked(right: Result, _ontology: Ontology, _values: Values) -> Result:
+def nothing_asked(right: Result, _fixture: Fixture, _ontology: Ontology) -> Result:
     return replace(right, followups=())
+
+
+def asked_late(right: Result, fixture: Fixture, ontology: Ontology) -> Result:
+    """Each immediate gap a turn later, where it is still unanswered then."""
+    timeline = Timeline(fixture, ontology)
+
+    def delayed(followup: Followup) -> Followup:
+        turn = (followup.turn or 1) + 1
+        closes = timeline.answered(split_gap(followup.gap)) or len(timeline.texts) + 1
+        return (
+            replace(followup, turn=turn) if followup.priority == "immediate" and turn < closes else followup
+        )
+
+    return replace(right, followups=tuple(map(delayed, right.followups)))
+
+
+def asked_after_the_answer(right: Result, fixture: Fixture, ontology: Ontology) -> Result:
+    """Each gap that the user goes on to answer, in the turn of that answer."""
+    timeline = Timeline(fixture, ontology)
+    moved = (
+        replace(one, turn=max(one.turn or 1, timeline.answered(split_gap(one.gap)) or 1))
+        for one in right.followups
+    )
+    return replace(right, followups=tuple(moved))
 
 
 def _next_day(canonical: str | None) -> str | None:
@@ -86,5 +116,7 @@ DAMAGES: dict[str, tuple[Damage, str]] = {
     "an invented name": (invented_name, "unnamed people"),
     "everything immediate": (everything_immediate, "banked follow-ups"),
     "nothing asked": (nothing_asked, "immediate follow-ups"),
+    "asked late": (asked_late, "an immediate follow-up that the next turn leaves open"),
+    "asked after the answer": (asked_after_the_answer, "a follow-up that a later turn answers"),
 }
 """By name, with what gold needs in order to test it."""

@@ -1,11 +1,14 @@
 """Gold is for a whole conversation; this places it in the turns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ftest.core.identity.words import quotes
-from ftest.core.records.facts import USER, Entity, Result, Statement, as_kind
-from ftest.core.records.fixture import ANYONE, Gold
+from ftest.core.records.facts import USER, Entity, Followup, Result, Statement, as_kind
+from ftest.core.records.fixture import ANYONE, Fixture, Gold
 from ftest.core.records.gaps import split_gap
+from ftest.core.records.ontology import Ontology
+from ftest.core.scoring.timeline import Timeline
 
 
 def turn_of(statement: Statement, texts: Sequence[str]) -> int | None:
@@ -30,12 +33,26 @@ def as_result(gold: Gold, entity_type: str) -> Result:
     return Result(entities, tuple(statements), gold.followups)
 
 
-def as_turns(gold: Gold, entity_type: str, texts: Sequence[str]) -> list[Result]:
-    """That answer, with each statement in the turn that says it."""
-    whole = as_result(gold, entity_type)
-    turns: list[list[Statement]] = [[] for _ in texts]
+def right_answer(fixture: Fixture, ontology: Ontology) -> Result:
+    """That answer, with the `turn` of each follow-up filled in."""
+    whole, timeline = as_result(fixture.gold or Gold(), ontology.entity_types[0]), Timeline(fixture, ontology)
+    return replace(whole, followups=tuple(replace(one, turn=timeline.place(one)) for one in whole.followups))
+
+
+def as_turns(whole: Result, fixture: Fixture) -> list[Result]:
+    """Each statement in the turn that says it, and each follow-up in its `turn`.
+
+    Entities are all declared in the first turn, so that the handles in a graph's keys stay gold's.
+    """
+    texts = [turn.text for turn in fixture.turns if turn.speaker == "user"]
+    statements: list[list[Statement]] = [[] for _ in texts]
+    followups: list[list[Followup]] = [[] for _ in texts]
     for statement in whole.statements:
         turn = turn_of(statement, texts)
-        turns[-1 if turn is None else turn].append(statement)
-    first = Result(whole.entities, tuple(turns[0]), whole.followups)
-    return [first, *(Result(statements=tuple(statements)) for statements in turns[1:])]
+        statements[-1 if turn is None else turn].append(statement)
+    for followup in whole.followups:
+        followups[(followup.turn or 1) - 1].append(replace(followup, turn=None))
+    return [
+        Result(() if turn else whole.entities, tuple(statements[turn]), tuple(followups[turn]))
+        for turn in range(len(texts))
+    ]

@@ -7,12 +7,12 @@ from ftest.core.consolidation.claims import Claim
 from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import quotes
 from ftest.core.records.fixture import Fixture, Gold
-from ftest.core.records.grade import FAULTS, QUESTIONS, TALLIES, Count, Grade, Mark
+from ftest.core.records.grade import FAULTS, MOST_IN_A_TURN, QUESTIONS, TALLIES, Count, Grade, Mark
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.schema import statement_keys
 from ftest.core.scoring.align import align
-from ftest.core.scoring.asking import followup_marks
+from ftest.core.scoring.asking import FollowupMarks
 from ftest.core.scoring.gold_turns import turn_of
 from ftest.core.scoring.judge import Judge
 from ftest.core.scoring.matches import Comparer
@@ -44,10 +44,11 @@ def score(
     wanted, extracted, texts = comparer.gold, comparer.extracted, _user_texts(fixture)
     pairing, proved = align(comparer, recognition)
     referee = judge and Referee(judge, lambda one: _turn_of(one, memory, texts))
+    followups = FollowupMarks(fixture, memory, ontology, wanted, extracted, pairing)
     marks = (
         *StatementMarks(comparer, recognition, pairing, referee, gold.partial),
         *placeholder_marks(wanted, extracted, pairing),
-        *followup_marks(wanted, extracted, pairing, gold.partial),
+        *followups,
         *_cautions(memory, extracted, texts, review_below),
     )
     seen = Counter((mark.question, mark.outcome) for mark in marks)
@@ -58,7 +59,7 @@ def score(
     return Grade(
         **counts,
         packed=_packed(gold, marks, texts) if counts["statements"].gold > 1 else Count(),
-        tallies=_tallies(marks, memory, ontology),
+        tallies=_tallies(marks, memory, ontology) | {MOST_IN_A_TURN: followups.most_in_a_turn()},
         perfect=not any(outcome in (*FAULTS, "unscored") for _, outcome in seen),
         exact=proved,
         marks=marks,
