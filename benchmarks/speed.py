@@ -12,6 +12,7 @@ import tempfile
 import time
 from calendar import month_name
 from collections import defaultdict
+from datetime import date, timedelta
 from pathlib import Path
 from statistics import median
 
@@ -149,9 +150,58 @@ def long_conversations(folder):
     report("  unnamed, and two facts in three misplaced", long_talk(folder, named=False, wrong=2 / 3), 5)
 
 
+def friends(size):
+    """Each with a birthday, a tie to the speaker and an open question."""
+    people = [
+        {"handle": f"e{n}", "type": "Person", "mention": "my friend", "name": name_of(n + 1000)}
+        for n in range(size)
+    ]
+    facts = [{"subject": f"e{n}", "predicate": "friend_of", "object": "user"} for n in range(size)]
+    facts += [
+        {"subject": f"e{n}", "predicate": "birthday", "value": f"{n % 12 + 1:02}-{n % 28 + 1:02}"}
+        for n in range(size)
+    ]
+    gaps = [{"gap": f"e{n}.phone", "priority": "banked"} for n in range(size)]
+    text = " ".join(f"My friend {person['name']}." for person in people)
+    return conversation("friends", [text], {"entities": people, "statements": facts, "followups": gaps})
+
+
+def growth(folder):
+    """Ten times the work, in at most twelve times as long."""
+
+    def together(size):
+        return run("-replay", "-together", recordings(folder, size), accuracy=0)[0]
+
+    def replayed(statements):
+        result = {"statements": [{"subject": "user", **statement} for statement in statements]}
+        return run("-replay", write(folder / "one.json", conversation("one", ["Many."], result, [result])))[0]
+
+    def phones(size):
+        return replayed({"predicate": "phone", "value": f"+1202555{n:04}"} for n in range(size))
+
+    def dates(size):
+        days = (date(2020, 1, 1) + timedelta(n) for n in range(size))
+        return replayed({"predicate": "employer", "value": "Acme", "valid_from": str(day)} for day in days)
+
+    def audit(size):
+        return measure(
+            [*COMMAND, "audit", "-min-accuracy", 1, write(folder / "friends.json", friends(size))]
+        )[0]
+
+    for what, seconds, size in (
+        ("fixtures, -together", together, 300),
+        ("phones in one conversation", phones, 150),
+        ("dates of one text value", dates, 150),
+        ("people, in an audit", audit, 50),
+    ):
+        small, large = seconds(size), seconds(10 * size)
+        report(f"{10 * size:,} {what}: seconds", large)
+        report(f"  as a multiple of the time for {size}", large / small, 12)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         beside_peers(Path(scratch), sys.argv[1] if sys.argv[1:] else None)
-        for benchmark in (server_bound, replays, long_conversations):
+        for benchmark in (server_bound, replays, long_conversations, growth):
             benchmark(Path(scratch))
     sys.exit(1 if missed else 0)

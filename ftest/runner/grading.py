@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import TYPE_CHECKING, Literal
 
+from ftest.core.identity.transcript import Transcript
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.grade import Grade
@@ -38,7 +39,7 @@ class Grading:
         results: Sequence[Result],
         memory: Memory,
         ontology: Ontology,
-        earlier_talk: Sequence[str] = (),
+        earlier_talk: Transcript | None = None,
     ) -> Grade | None:
         if fixture.gold is None:
             return None

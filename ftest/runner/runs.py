@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from ftest.core.errors import EndpointError
 from ftest.core.graph.names import conversation_names
+from ftest.core.identity.transcript import Transcript
 from ftest.core.records.extraction import Exchange, Extraction, Usage
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.memory import Memory
@@ -98,7 +99,7 @@ class _Execution:
         for repeat in range(1, plan.repeats + 1):
             names = conversation_names([(f.name, f.place) for f in plan.fixtures])
             conversation = self._opening(replace(plan.fixtures[0], name=names[0]))
-            talk: list[str] = []
+            talk = Transcript()
             prompts = PromptWriter()
             for position, fixture in enumerate(plan.fixtures):
                 if position:
@@ -107,14 +108,14 @@ class _Execution:
                         names[position], fixture.place, fixture.today, shared_handles=shared
                     )
                 yield position, self._pass(position, repeat, conversation, prompts, talk)
-                talk += [turn.text for turn in fixture.turns]
+                talk.add(turn.text for turn in fixture.turns)
             self.shared_memory = self.shared_memory or conversation.shared_memory()
 
     def _opening(self, fixture: Fixture) -> ConversationState:
         return ConversationState(self._plan.ontology, fixture.name, fixture.place, fixture.today)
 
     def _alone(self, job: tuple[int, int]) -> FixtureRun:
-        return self._pass(*job, self._opening(self._plan.fixtures[job[0]]), PromptWriter(), ())
+        return self._pass(*job, self._opening(self._plan.fixtures[job[0]]), PromptWriter(), None)
 
     def _pass(
         self,
@@ -122,7 +123,7 @@ class _Execution:
         repeat: int,
         conversation: ConversationState,
         prompts: PromptWriter,
-        earlier_talk: Sequence[str],
+        earlier_talk: Transcript | None,
     ) -> FixtureRun:
         plan, fixture = self._plan, self._plan.fixtures[position]
         extract = plan.answerer.extractor(fixture, repeat)

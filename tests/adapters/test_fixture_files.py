@@ -13,6 +13,7 @@ from ftest.core.records.fixture import ANYONE, Gold, GoldStatement
 from ftest.core.records.ontology import Ontology, Predicate
 from tests.support import birthday, conversation, write
 
+WHICH_ONTOLOGY = " (the ontology is built-in; -ontology names another)"
 BUILT_IN = load_ontology(None)
 TOPIC = Predicate("topic", "choice", choices=("Billing", "Praise"), synonyms={"Billing": ("invoices",)})
 INBOX = Ontology(
@@ -76,8 +77,8 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, data):
         ('"value"', '"value": "x", "value"', 'repeated key "value"'),
         ('"value"', '"Value": "x", "value"', 'repeated key "Value"'),
         ('"user"', '"usre"', 'unknown speaker "usre"; did you mean "user"?'),
-        ('"birthday"', '"birtday"', 'unknown predicate "birtday"; did you mean "birthday"?'),
-        ('"Person"', '"Persn"', 'unknown entity type "Persn"; did you mean "Person"?'),
+        ('"birthday"', '"birtday"', 'unknown predicate "birtday"; did you mean "birthday"?' + WHICH_ONTOLOGY),
+        ('"Person"', '"Persn"', 'unknown entity type "Persn"; did you mean "Person"?' + WHICH_ONTOLOGY),
         ('"immediate"', '"urgent"', 'unknown priority "urgent"; use immediate, banked'),
         ('"subject": "e1"', '"subject": "e7"', 'undeclared handle "e7"; use e1, user'),
         ('"e1.name"', '"e2.name"', 'undeclared handle "e2"; use e1, user'),

@@ -109,7 +109,8 @@ def read_fixture(
         raise InputError(
             f"{path}:{line or 1}: a fixture is one object; put several in a .jsonl file, one a line"
         )
-    words = OntologyTerms(ontology, repeated_keys(repeated))
+    hint = f" (the ontology is {ontology.source}; -ontology names another)"
+    words = OntologyTerms(ontology, repeated_keys(repeated), hint)
     parts = _row(data, words) if kind == "row" else _conversation(data, words, unfinished)
     if words.faults or parts is None:
         raise InputError(*located(words.faults, text, path, line))

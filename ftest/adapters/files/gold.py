@@ -25,19 +25,20 @@ _MISSPELT = 0.82
 class OntologyTerms:
     """Gives the ontology's spelling of each word, and notes a fault for a word outside it."""
 
-    def __init__(self, ontology: Ontology, faults: list[Fault]) -> None:
-        self.ontology, self.faults = ontology, faults
+    def __init__(self, ontology: Ontology, faults: list[Fault], hint: str = "") -> None:
+        self.ontology, self.faults, self._hint = ontology, faults, hint
 
     def predicate(self, name: str, path: Path) -> Predicate:
         predicate = self.ontology.predicate(name)
         if predicate is None:
-            self.faults.append((path, unknown("predicate", name, (p.name for p in self.ontology.predicates))))
+            known = (one.name for one in self.ontology.predicates)
+            self.faults.append((path, unknown("predicate", name, known) + self._hint))
         return predicate or Predicate(name)
 
     def entity_type(self, name: str, path: Path) -> str:
         spelling = self.ontology.entity_type(name)
         if spelling is None:
-            self.faults.append((path, unknown("entity type", name, self.ontology.entity_types)))
+            self.faults.append((path, unknown("entity type", name, self.ontology.entity_types) + self._hint))
         return spelling or name
 
     def value(self, predicate: Predicate, text: str, path: Path) -> str:

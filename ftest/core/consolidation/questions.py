@@ -34,11 +34,14 @@ class Questions:
         return len(self._asked)
 
     def begin_next(self, *, shared_handles: bool) -> None:
+        if not shared_handles:  # no prompt will show anything of the earlier conversations
+            self._latest, self._shown = {}, set()
+            return
         visible = [
             *self._latest,
             *((key, topic) for key in self._table.entities for topic in ("name", "relation")),
         ]
-        self._shown = set(filter(self._answers.has, map(self._final, visible))) if shared_handles else set()
+        self._shown = set(filter(self._answers.has, map(self._final, visible)))
 
     def add(self, told: TurnStatements, followups: Sequence[Followup]) -> list[str]:
         """Take in one turn. Returns a warning for each follow-up that had to be dropped."""

@@ -9,7 +9,7 @@ from ftest.core.identity.mention import anchor_of
 from ftest.core.identity.names import forms_of_one_name, same_name
 from ftest.core.identity.profile import GENERIC, Profile
 from ftest.core.identity.relation import ME, OTHER, UNSTATED, Relation, fit
-from ftest.core.identity.words import stem, words
+from ftest.core.identity.words import script_of, stem, words
 
 # Where two steps may lead in some family: my son's mother is me, or my partner.
 _MAY_LEAD_TO: dict[tuple[str, ...], tuple[tuple[str, ...], ...]] = {
@@ -30,7 +30,8 @@ def names_agree(a: Profile, b: Profile) -> bool:
 
 
 def names_conflict(a: Profile, b: Profile) -> bool:
-    return bool(a.name and b.name) and not names_agree(a, b)
+    """Ελένη may be Eleni: names in two scripts neither agree nor conflict."""
+    return bool(a.name and b.name) and script_of(a.name[0]) == script_of(b.name[0]) and not names_agree(a, b)
 
 
 def namesakes_conflict(a: Profile, b: Profile) -> bool:

@@ -47,6 +47,11 @@ def is_unspaced(word: str) -> bool:
     return bool(_UNSPACED.fullmatch(word))
 
 
+def script_of(word: str) -> str:
+    """LATIN, GREEK, HANGUL..."""
+    return "LATIN" if word[0].isascii() else unicodedata.name(word[0], "").partition(" ")[0]
+
+
 def stem(word: str) -> str:
     """Enough to join `swim` with `swimming`, and `dance` with `dances`."""
     for ending in ("ings", "ing", "es", "s"):

@@ -20,7 +20,7 @@ from ftest.core.identity.names import name_keys, name_words
 from ftest.core.identity.profile import GENERIC, Profile, also_called, relations_by_name, with_possessors
 from ftest.core.identity.relation import FITS, FITS_LOOSELY, ME, Relation
 from ftest.core.identity.transcript import Transcript
-from ftest.core.identity.words import stem, words
+from ftest.core.identity.words import script_of, stem, words
 from ftest.core.records.facts import USER
 from ftest.core.scoring.sides import ExtractedSide, GoldSide
 from ftest.core.values import fold
@@ -83,16 +83,14 @@ class Recognition:
                         self._own[own] = also_called(one, name)
 
     def _worth_comparing(self) -> Iterator[_Pair]:
-        """Two with names are one only if those have something in common."""
-        by_name = _by_name(self._own)
+        """Two with names in one script are one only if those have something in common."""
+        by_name, by_script = _by_name(self._own), defaultdict(list)
+        for own, one in self._own.items():
+            by_script[_script(one)].append(own)
         for handle, one in self.wanted.items():
-            keys = _keys(one)
-            owns = (
-                {own for key in (*keys, None) for own in by_name.get(key, ())}
-                if None not in keys
-                else self._own
-            )
-            yield from ((handle, own) for own in owns)
+            groups = [by_name.get(key, []) for key in _keys(one)]
+            groups += [owns for script, owns in by_script.items() if not script or script != _script(one)]
+            yield from ((handle, own) for own in set().union(*groups))
 
     def _doubtful_namesakes(self) -> list[_Pair]:
         """A name outweighs descriptions that differ, but only where nobody else could be meant."""
@@ -163,14 +161,17 @@ def _head(thing: Profile) -> set[str]:
     return set(map(stem, takewhile(lambda word: word not in lexicon.CLAUSE, spoken)))
 
 
-def _keys(one: Profile) -> set[str | None]:
-    """None stands for no name that tells it from others."""
-    if not one.name or (not one.person and GENERIC.issuperset(map(stem, one.name))):
-        return {None}
+def _script(one: Profile) -> str:
+    """Of its name; empty if it has none that tells it from others."""
+    is_plain = not one.person and GENERIC.issuperset(map(stem, one.name))
+    return script_of(one.name[0]) if one.name and not is_plain else ""
+
+
+def _keys(one: Profile) -> set[str]:
     return {key for name in one.names for key in name_keys(name)}
 
 
-def _by_name(profiles: Mapping[str, Profile]) -> Mapping[str | None, list[str]]:
+def _by_name(profiles: Mapping[str, Profile]) -> Mapping[str, list[str]]:
     found = defaultdict(list)
     for handle, one in profiles.items():
         for key in _keys(one):
