@@ -18,8 +18,8 @@ from ftest.core.errors import EndpointError, InputError
 from ftest.core.version import VERSION
 
 COMMANDS = (
-    "import", "record", "label", "check", "run", "compare", "report", "audit", "judge", "cypher", "load",
-    "doctor", "init", "schema",
+    "import", "record", "label", "check", "run", "review", "compare", "report", "audit", "judge", "cypher",
+    "load", "doctor", "init", "schema",
 )  # fmt: skip
 
 

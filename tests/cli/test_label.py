@@ -10,6 +10,7 @@ from ftest.cli.labelling.walk import walk
 from ftest.core.consolidation.consolidator import remember
 from ftest.core.records.facts import Followup
 from ftest.core.records.fixture import GoldStatement
+from tests.cli.script import Script, facts
 from tests.cli.terminal import CTRL_C, Terminal
 from tests.support import birthday, conversation, ftest, write
 
@@ -28,28 +29,6 @@ LATER = {
 SAID = ["My aunt was born on May 6.", "Ida, I mean May 7. She has a son."]
 
 
-class Script:
-    """A console that gives these answers, one for each question; `.` is Enter."""
-
-    def __init__(self, answers):
-        self.answers, self.asked, self.refusals = iter(answers.split("|")), [], []
-
-    def key(self, about, keys):
-        answer = self.line(about)
-        assert answer in keys, about
-        return answer
-
-    def line(self, label, completions=()):
-        self.asked.append(label)
-        answer = next(self.answers, None)
-        if answer is None:
-            raise EOFError
-        return "" if answer == "." else answer
-
-    def refuse(self, reason):
-        self.refusals.append(reason)
-
-
 def fixture_in(path):
     return load_fixtures([path], ONTOLOGY)[0]
 
@@ -58,11 +37,6 @@ def review(path, answers):
     script = Script(answers) if isinstance(answers, str) else answers
     walk(OpenFixture(str(path), None, ONTOLOGY, pytest.fail), ONTOLOGY, script)
     return fixture_in(path).gold
-
-
-def facts(gold):
-    who = {entity.handle: entity.label for entity in gold.entities} | {"user": "user"}
-    return [(who[each.subject], each.predicate, each.value or who[each.object]) for each in gold.statements]
 
 
 @pytest.fixture
@@ -203,6 +177,60 @@ def test_piped_answers_label_the_unlabelled_rows_of_a_set(tmp_path):
     done = ftest("label", path, typed="\n\na\nnote\nblank\n\n")
     expected = [json.loads(line)["expect"] for line in path.read_text().splitlines()]
     assert (done.returncode, expected) == (0, [{"likes": "tea"}, {"likes": "figs"}, {"note": "blank"}])
+
+
+def test_one_key_keeps_a_turn_and_one_undoes_it(two_turns, tmp_path):
+    whole = review(write(tmp_path / "whole.json", two_turns.read_text()), "|".join("." * 7))
+    before = two_turns.read_text()
+    review(two_turns, "t|u|q")
+    assert two_turns.read_text() == before
+    assert review(two_turns, "t|t") == whole
+
+
+def test_other_wordings_and_forbidden_facts_are_added(path):
+    gold = review(path, "f|a|Auntie|.|x|a|x|me|likes|a|a|f|me|role|nurse|f|a|night nurse|o|t")
+    assert gold.entities[0].also == ("Auntie",)
+    assert gold.statements == (GoldStatement("user", "role", "nurse", also=("night nurse",), optional=True),)
+    assert gold.forbidden == (GoldStatement("e1", "birthday", "06-05"), GoldStatement("user", "likes"))
+
+
+def test_a_question_is_due_where_the_person_comes_up_and_not_where_the_model_asked(tmp_path):
+    answers = [{**AUNT, "followups": []}, {"followups": AUNT["followups"]}]
+    path = write(tmp_path / "a.json", conversation("a", [SAID[0], "Nice day."], recorded=answers))
+    assert review(path, "t|t").followups[0].turn == 1
+    assert review(path, ".|.|f|b|2|t|t").followups[0].turn == 2
+
+
+def test_a_drafted_value_that_is_not_understood_is_warned_of(tmp_path, capsys):
+    talk = conversation("a", SAID[:1], recorded=[birthday("my aunt", "around harvest")])
+    review(write(tmp_path / "a.json", talk), "q")
+    assert '"around harvest" is no month day that ftest reads' in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("before", "answers", "kept"),
+    [
+        ("", "t|f|s|aunt|.|.", "05-07"),
+        ("", "t|f|s|aunt|d|.", "06-05"),
+        ("t|t", "t|f|s|aunt|q", "05-07"),
+        ("", "t|d|a|f|aunt|birthday|May 8|q", "06-05"),
+        ("", "t|d|a|f|aunt|birthday|May 8|.|.", "05-08"),
+    ],
+)
+def test_gold_never_gets_two_values_of_a_single_predicate(tmp_path, before, answers, kept):
+    ida = json.loads(json.dumps(birthday("Ida", "May 7", "Ida")).replace("e1", "e2"))
+    path = write(tmp_path / "a.json", conversation("a", [SAID[0], "Ida: May 7."], recorded=[AUNT, ida]))
+    review(path, before or "q")
+    assert facts(review(path, answers)) == [("my aunt", "birthday", kept)]
+
+
+def test_a_value_that_has_ended_stands_beside_the_present_one(tmp_path):
+    talk = conversation("a", ["Leeds until 2021, now York."], today="2026-03-10")
+    answers = "a|f|me|located|York|.|a|f|me|located|Leeds|f|u|2021-06-01|.|."
+    assert [one.value for one in review(write(tmp_path / "a.json", talk), answers).statements] == [
+        "York",
+        "Leeds",
+    ]
 
 
 class Monkey:

@@ -188,4 +188,4 @@ def test_gold_from_the_repl(path, model):
         terminal.see("saved to")
         terminal.enter("/quit")
         assert terminal.exit_status() == 0
-    assert saved(path)["gold"] == AUNT
+    assert saved(path)["gold"] == {**AUNT, "followups": [{**AUNT["followups"][0], "turn": 1}]}

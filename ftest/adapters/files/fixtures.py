@@ -162,7 +162,7 @@ def _row(data: object, words: OntologyTerms) -> _Parts | None:
     elif not text.strip():
         words.faults.append(((), 'the row has no "text"'))
     turn = _turn("user", text, row.recorded, words.ontology)
-    return row, (turn,), read_expected(row.expect, words)
+    return row, (turn,), read_expected(row, words)
 
 
 class _Loader:

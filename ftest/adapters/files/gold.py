@@ -1,9 +1,10 @@
 """Gold, checked against the ontology and against itself. A slip here would be a wrong score."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from ftest.adapters.files.faults import MAX_FAULTS, Fault, member, validated
 from ftest.adapters.files.jsonc import Path
+from ftest.adapters.files.models import RowFile
 from ftest.adapters.files.results import (
     MAX_GOLD_ENTITIES,
     GoldEntityFile,
@@ -51,17 +52,23 @@ class OntologyTerms:
         return choice or text
 
 
-def read_expected(expect: Mapping[str, list[str]], words: OntologyTerms) -> Gold | None:
+def read_expected(row: RowFile, words: OntologyTerms) -> Gold | None:
     """A flat row's gold; None if nothing in it is labelled."""
     statements, seen = [], set()
-    for key, values in expect.items():
+    for key, values in row.expect.items():
         path = ("expect", key)
         predicate = words.predicate(key, path)
         if predicate.name in seen:
             words.faults.append((path, f"repeated key {quoted(key)}"))
         seen.add(predicate.name)
         texts = dict.fromkeys(words.value(predicate, value, path) for value in values if value.strip())
-        statements += [GoldStatement(ANYONE, predicate.name, text) for text in texts]
+        for text in texts:
+            also, unlike = (tuple(ruled.get(text, ())) for ruled in (row.also, row.unlike))
+            statements.append(GoldStatement(ANYONE, predicate.name, text, also=also, unlike=unlike))
+    expected = dict.fromkeys(statement.value or "" for statement in statements)
+    for key, ruled in (("also", row.also), ("unlike", row.unlike)):
+        strays = (text for text in ruled if text not in expected)
+        words.faults += (((key, text), unknown("expected value", text, expected)) for text in strays)
     return Gold(statements=tuple(statements), partial=True) if statements else None
 
 

@@ -70,6 +70,10 @@ class RowFile(Described):
     expect: dict[str, _Expected] = Field(
         default_factory=dict, description="A value, or a list of them, by predicate. Null is unlabelled."
     )
+    also: dict[str, Texts] = Field(default_factory=dict, description="Other right words, by expected value.")
+    unlike: dict[str, Texts] = Field(
+        default_factory=dict, description="Words that mean something else, by expected value: never near."
+    )
     recorded: RecordedFile | None = None
 
 

@@ -10,6 +10,7 @@ from ftest.core.errors import InputError
 from ftest.core.printable import printable
 
 ENTER = ""
+LEAVING = {"u": "undo", "q": "quit"}
 
 
 class Console(Protocol):
@@ -26,6 +27,10 @@ class Console(Protocol):
 
 def on_a_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def console() -> Console:
+    return TerminalConsole() if on_a_terminal() else PipedConsole()
 
 
 class PipedConsole:

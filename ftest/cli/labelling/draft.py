@@ -1,17 +1,19 @@
-"""Where a review starts: from the recorded extraction, from gold that is there, or from both."""
+"""Where a review starts: from what models extracted, from gold that is there, or from both."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
+from functools import cached_property
 
-from ftest.cli.labelling.review import Item, Part, Review, handles_in, rehandled
-from ftest.core.records.facts import USER, Entity, Followup, Statement, as_kind
-from ftest.core.records.fixture import ANYONE, Fixture, Gold, GoldStatement
-from ftest.core.records.memory import Memory
+from ftest.cli.labelling.agreement import Agreement
+from ftest.cli.labelling.items import Item
+from ftest.cli.labelling.offers import Offers
+from ftest.cli.labelling.parts import Part, handles_in, rehandled, spare_handles
+from ftest.cli.labelling.review import Review
+from ftest.core.records.facts import USER, Entity, Followup
+from ftest.core.records.fixture import Fixture, Gold, GoldStatement
 from ftest.core.records.ontology import Ontology
 from ftest.core.records.progress_note import ProgressNote
 from ftest.core.values import fold
-from ftest.runner.state import ConversationState
 
 
 def user_turns(fixture: Fixture) -> list[str]:
@@ -27,122 +29,117 @@ def needs_draft(fixture: Fixture) -> bool:
 
 
 class Draft:
-    """The consolidated extraction, with the turn at which each part of it was first heard."""
-
-    def __init__(self, fixture: Fixture, ontology: Ontology) -> None:
+    def __init__(
+        self, fixture: Fixture, ontology: Ontology, answers: Sequence[Fixture], *, row: bool
+    ) -> None:
+        """`answers` are the fixture as one or two saved runs answered it. With none, its own serve."""
         self._fixture, self._ontology = fixture, ontology
-        self._met: dict[str, int] = {}
-        self._named: dict[str, int] = {}
-        conversation = ConversationState(ontology, fixture.name, fixture.place, fixture.today)
-        for number, turn in enumerate((turn for turn in fixture.turns if turn.speaker == "user"), 1):
-            conversation.add(turn, turn.recorded)
-            for entity in conversation.context("").known:
-                self._met.setdefault(entity.handle, number)
-                if entity.name:
-                    self._named.setdefault(entity.handle, number)
-        self._memory: Memory = conversation.memory()
+        self._gold, self._note = fixture.gold or Gold(), ProgressNote.within(fixture.origin)
+        self._first, *second = (
+            Offers(one, ontology, row=row, optional_notes=bool(answers)) for one in answers or [fixture]
+        )
+        source = Agreement(fixture, self._first, second[0], ontology) if second else self._first
+        self._offered = source.items()
 
-    def review(self, *, row: bool) -> Review:
-        fixture, note = self._fixture, ProgressNote.within(self._fixture.origin)
-        gold = fixture.gold or Gold()
-        offered = list(self._row_items() if row else self._items())
+    def review(self) -> Review:
+        fixture, gold, note = self._fixture, self._gold, self._note
         parts: list[Part] = [*gold.entities, *gold.statements, *gold.followups]
+        bans = [Item(1, ban, ban, done=True, forbidden=True) for ban in gold.forbidden]
         if not needs_draft(fixture):
-            return Review(
-                tuple(Item(self._turn_of(part, offered), part, part) for part in parts), gold.forbidden
-            )
+            items = [Item(self._turn_of(part), part, part) for part in parts]
+            return Review([*items, *bans], fixture, self._ontology)
         reviewed = note.turn if note and (fixture.gold or note.unfinished) else 0
         reviewed = min(reviewed, len(user_turns(fixture)) - 1)
-        review = Review(
-            tuple(Item(reviewed, part, part, done=True) for part in parts), gold.forbidden, reviewed + 1
-        )
-        return self._resumed(review, offered) if parts or reviewed else replace(review, items=tuple(offered))
+        kept = [Item(reviewed, part, part, done=True) for part in parts]
+        items = self._resumed(kept, reviewed + 1) if parts or reviewed else self._offered
+        return Review([*items, *bans], fixture, self._ontology, reviewed + 1)
 
-    def _items(self) -> Iterator[Item]:
-        memory = self._memory
-        for entity in memory.entities:
-            spelt = self._ontology.entity_type(entity.type) or entity.type
-            yield Item(self._met.get(entity.handle, 1), replace(entity, type=spelt))
-        yield from (Item(fact.turn, _as_gold(fact.canonical)) for fact in memory.facts if fact.current)
-        yield from (Item(asked.turn, replace(asked.followup, reason=None)) for asked in memory.questions)
-
-    def _row_items(self) -> Iterator[Item]:
-        labels = {entity.handle: entity.label for entity in self._memory.entities}
-        for fact in (fact.canonical for fact in self._memory.facts if fact.current):
-            yield Item(1, GoldStatement(ANYONE, fact.predicate, fact.value or labels.get(fact.object or "")))
-
-    def _resumed(self, review: Review, offered: list[Item]) -> Review:
+    def _resumed(self, kept: list[Item], turn: int) -> list[Item]:
         """Adds what later turns brought, and takes up again what they changed."""
-        handles = self._gold_handles(review)
-        names = {
-            handles[e.handle]: e for e in self._memory.entities if self._named.get(e.handle, 0) >= review.turn
-        }
+        handles, first = self._gold_handles(), self._first
+        names = {handles[e.handle]: e for e in first.entities if first.named.get(e.handle, 0) >= turn}
         ended = {
-            rehandled(_as_gold(fact.canonical), handles): fact.ended_turn
-            for fact in self._memory.facts
-            if fact.ended_turn and fact.ended_turn >= review.turn
+            rehandled(first.statement(fact), handles): fact.ended_turn
+            for fact in first.memory.facts
+            if fact.ended_turn and fact.ended_turn >= turn
         }
-        items = [self._reopened(item, names, ended) for item in review.items]
-        moved = [replace(item, offer=rehandled(item.offer, handles)) for item in offered]
-        saved = [item.saved for item in items]
-        later = [item for item in moved if item.turn >= review.turn and item.offer not in saved]
-        wanted = {handle for item in later for handle in handles_in(item.offer)}
-        wanted -= {entity.handle for entity in review.entities}
-        items += [item for item in moved if isinstance(item.offer, Entity) and item.offer.handle in wanted]
-        items += [item for item in later if not isinstance(item.offer, Entity)]
-        return replace(review, items=tuple(items))
+        items = [self._reopened(item, names, ended) for item in kept]
+        moved = [
+            replace(
+                item,
+                offer=rehandled(item.offer, handles),
+                rival=item.rival and rehandled(item.rival, handles),
+            )
+            for item in self._offered
+        ]
+        # Gold from before follow-ups had a turn holds the same questions.
+        saved = {*self._gold.statements, *self._gold.forbidden, *map(_without_turn, self._gold.followups)}
+        people = [item for item in moved if isinstance(item.offer, Entity)]
+        later = [
+            item
+            for item in moved
+            if item.turn >= turn
+            and not isinstance(item.offer, Entity)
+            and saved.isdisjoint(_without_turn(part) for part in (item.offer, item.rival))
+        ]
+        speaking = [*later, *(item for item in people if item.turn >= turn)]
+        wanted = {
+            h for item in speaking for part in (item.offer, item.rival) if part for h in handles_in(part)
+        }
+        wanted -= {entity.handle for entity in self._gold.entities}
+        return [*items, *(item for item in people if next(handles_in(item.offer)) in wanted), *later]
 
     def _reopened(self, item: Item, names: dict[str, Entity], ended: dict[GoldStatement, int]) -> Item:
         part = item.offer
         if isinstance(part, Entity) and not part.name and (named := names.get(part.handle)):
             offer = replace(part, name=named.name, resolution="resolved")
-            return Item(self._named[named.handle], offer, part, note="named in this turn")
+            return Item(self._first.named[named.handle], offer, part, note="named in this turn")
         if isinstance(part, GoldStatement) and part in ended:
             return Item(ended[part], part, part, note="the model took this back here")
         return item
 
-    def _gold_handles(self, review: Review) -> dict[str, str]:
+    def _gold_handles(self) -> dict[str, str]:
         """Gold's handle for each of the draft's: the two part ways when people are added or re-extracted."""
-        unpaired = {entity.handle: entity for entity in review.entities}
-        handles = {USER: USER}
+        drafted = [item.offer for item in self._offered if isinstance(item.offer, Entity)]
+        unpaired = {entity.handle: entity for entity in self._gold.entities}
+        in_gold, handles = set(unpaired), {USER: USER}
         for alike in (_same_words_and_handle, _same_words, self._reworded):
-            for entity in (entity for entity in self._memory.entities if entity.handle not in handles):
+            for entity in (entity for entity in drafted if entity.handle not in handles):
                 if twin := next((other for other in unpaired.values() if alike(entity, other)), None):
                     handles[entity.handle] = unpaired.pop(twin.handle).handle
-        taken = {entity.handle for entity in (*review.entities, *self._memory.entities)}
-        spare = (handle for number in count(1) if (handle := f"e{number}") not in taken)
-        in_gold = {entity.handle for entity in review.entities}
-        for entity in self._memory.entities:
+        spare = spare_handles(in_gold | {entity.handle for entity in drafted})
+        for entity in drafted:
             if entity.handle not in handles:
                 handles[entity.handle] = next(spare) if entity.handle in in_gold else entity.handle
         return handles
 
     def _reworded(self, drafted: Entity, kept: Entity) -> bool:
         """Only someone whom the reviewer has been shown can have been put in other words."""
-        note = ProgressNote.within(self._fixture.origin)
-        shown = note.turn + note.unfinished if note else 0
-        return drafted.handle == kept.handle and self._met.get(drafted.handle, 1) <= shown
+        shown = self._note.turn + self._note.unfinished if self._note else 0
+        return drafted.handle == kept.handle and self._first.met.get(drafted.handle, 1) <= shown
 
-    def _turn_of(self, part: Part, offered: list[Item]) -> int:
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [fold(text) for text in user_turns(self._fixture)]
+
+    def _turn_of(self, part: Part) -> int:
         """The turn beside which to show a part of existing gold: a best guess that affects nothing else."""
         if isinstance(part, Followup):
-            entities = self._fixture.gold.entities if self._fixture.gold else ()
-            about = next((entity for entity in entities if entity.handle in handles_in(part)), None)
-            return self._turn_of(about, offered) if about else 1
+            handle = next(handles_in(part))
+            about = next((entity for entity in self._gold.entities if entity.handle == handle), None)
+            return self._turn_of(about) if about else 1
         clues = (part.mention, part.name) if isinstance(part, Entity) else (part.source_span, part.value)
-        texts = [fold(text) for text in user_turns(self._fixture)]
-        said = (n for clue in clues if clue for n, text in enumerate(texts, 1) if fold(clue) in text)
-        if isinstance(part, Entity):
-            return next(said, 1)
-        facts = [(item.turn, item.offer) for item in offered if isinstance(item.offer, GoldStatement)]
-        alike = sorted(
-            (fact.value != part.value, turn) for turn, fact in facts if fact.predicate == part.predicate
-        )
-        return next(said, alike[0][1] if alike else len(texts))
+        folded = map(fold, filter(None, clues))
+        said = next((n for clue in folded for n, text in enumerate(self._texts, 1) if clue in text), 0)
+        if said or isinstance(part, Entity):
+            return said or 1
+        facts = [(item.turn, item.offer) for item in self._offered if isinstance(item.offer, GoldStatement)]
+        alike = ((fact.value != part.value, turn) for turn, fact in facts if fact.predicate == part.predicate)
+        return min(alike, default=(True, len(self._texts)))[1]
 
 
-def _as_gold(fact: Statement) -> GoldStatement:
-    return as_kind(GoldStatement, fact, confidence=None, source_span=None)
+def _without_turn(part: Part | None) -> Part | None:
+    return replace(part, turn=None) if isinstance(part, Followup) else part
 
 
 def _same_words(one: Entity, other: Entity) -> bool:

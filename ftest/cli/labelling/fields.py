@@ -52,12 +52,14 @@ class FieldPrompter:
         return text and self.understood(kind, text)
 
     def understood(self, predicate: Predicate, text: str) -> str:
-        canonical = self._values.read(predicate, text)
-        if canonical is None and predicate.value not in ("text", "entity"):
-            to_stderr(
-                f"! {quoted(text)} is no {spaced(predicate.value)} that ftest reads; only these words match"
-            )
-        return canonical or text
+        warn_unless_understood(self._values, predicate, text)
+        return self._values.canonical(predicate, text)
+
+
+def warn_unless_understood(values: Values, predicate: Predicate, text: str, place: str = "") -> None:
+    if predicate.value not in ("text", "entity") and not values.understands(predicate, text):
+        kind = spaced(predicate.value)
+        to_stderr(f"! {place}{quoted(text)} is no {kind} that ftest reads; only these words match")
 
 
 def _fitting(typed: str, options: list[str]) -> list[str]:

@@ -3,37 +3,44 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import date
+from typing import NamedTuple
 
 from ftest.cli.labelling.console import ENTER, Console
 from ftest.cli.labelling.fields import FieldPrompter
-from ftest.cli.labelling.review import Part, Review, handles_in
+from ftest.cli.labelling.parts import Part, handles_in
+from ftest.cli.labelling.review import Review
 from ftest.cli.labelling.wording import Wording, spaced
-from ftest.core.records.facts import USER, Entity, Followup, Priority
+from ftest.core.consolidation.history import predicate_of
+from ftest.core.records.facts import USER, Entity, Followup
 from ftest.core.records.fixture import ANYONE, GoldStatement
 from ftest.core.records.gaps import split_gap
-from ftest.core.records.ontology import Ontology, Predicate
-from ftest.core.values import DAY, RULE, Values
+from ftest.core.values import DAY, RULE
 
 _NEW = "someone new"
 _SUGGESTED = {"boolean": ("true", "false"), "pronoun": ("he", "she", "they")}
 _RELATIONS = ("spouse", "child", "parent", "sibling", "friend", "colleague", "boss", "neighbour")
 
 
+class Ban(NamedTuple):
+    fact: GoldStatement
+
+
 class Forms:
-    """`review` grows by any person who is added on the way."""
+    """The review grows by any person who is added on the way."""
 
-    def __init__(
-        self, review: Review, ontology: Ontology, today: date | None, console: Console, row: bool
-    ) -> None:
-        self.review = review
-        self._ontology, self._console, self._row = ontology, console, row
-        self._ask = FieldPrompter(console, Values(ontology.region, today))
+    def __init__(self, review: Review, console: Console, row: bool) -> None:
+        self._review, self._ontology, self._console, self._row = review, review.ontology, console, row
+        self._ask = FieldPrompter(console, review.values)
 
-    def new(self) -> Part | None:
-        kinds = {"p": "person", "f": "fact", "q": "question", ENTER: "nothing"}
+    def new(self) -> Part | Ban | None:
+        kinds = {"p": "person", "f": "fact", "q": "question", "x": "forbidden fact", ENTER: "nothing"}
         kind = "f" if self._row else self._console.key("Add what?", kinds)
-        forms: dict[str, Callable[[], Part]] = {"p": self._person, "f": self._fact, "q": self._question}
+        forms: dict[str, Callable[[], Part | Ban]] = {
+            "p": self._person,
+            "f": self._fact,
+            "q": self._question,
+            "x": self._ban,
+        }
         return forms[kind]() if kind else None
 
     def fixed(self, part: Part) -> Part | str | None:
@@ -44,16 +51,18 @@ class Forms:
 
     @property
     def _words(self) -> Wording:
-        return self.review.wording(self._ontology)
+        return self._review.items.wording
 
     def _person(self) -> Entity:
         mention = self._ask.text("The speaker's words for them (my sister)")
         name = self._console.line("Their name (Enter if it is not said)") or None
-        return _named(Entity(self.review.free_handle(), self._type(None), mention), name)
+        return _named(Entity(self._review.free_handle(), self._type(None), mention), name)
 
     def _fixed_person(self, entity: Entity) -> Entity | str | None:
-        keys = {"n": "name", "w": "wording", "r": "relation", "t": "type", "s": "same as", ENTER: "nothing"}
-        match self._console.key("Fix what?", keys):
+        keys = {"n": "name", "w": "wording", "r": "relation", "t": "type", "s": "same as", "a": "also"}
+        match self._console.key("Fix what?", keys | {ENTER: "nothing"}):
+            case "a":
+                return replace(entity, also=(*entity.also, self._ask.text("Another name or description")))
             case "n":
                 return _named(entity, self._ask.optional("Name", entity.name))
             case "w":
@@ -82,7 +91,11 @@ class Forms:
         keys = {"v": "value", "p": "predicate"}
         if not self._row:
             keys |= {"w": "who", "r": "repeats", "f": "from", "u": "until", "o": "optional"}
+        if fact.value:
+            keys |= {"a": "also"}
         match self._console.key("Fix what?", keys | {ENTER: "nothing"}):
+            case "a":
+                return replace(fact, also=(*fact.also, self._value(fact, "Another right value", None)))
             case "v":
                 return self._with_value(fact)
             case "p":
@@ -103,51 +116,64 @@ class Forms:
                 return replace(fact, optional=not fact.optional)
         return None
 
+    def _ban(self) -> Ban:
+        fact = GoldStatement(self._who("About whom"), self._predicate(None))
+        any_value = self._console.key("Forbid what?", {ENTER: "one value", "a": "any value"})
+        return Ban(fact if any_value else self._with_value(fact))
+
     def _with_value(self, fact: GoldStatement) -> GoldStatement:
-        predicate = self._ontology.predicate(fact.predicate) or Predicate(fact.predicate)
+        predicate = predicate_of(fact, self._ontology)
         label = spaced(predicate.name).capitalize()
+        value = other = None
         if predicate.value == "entity" and not self._row:
-            return replace(fact, value=None, also=(), object=self._who(f"{label} whom", fact.object))
-        if predicate.value == "choice":
-            value = self._ask.choose(label, {choice: choice for choice in predicate.choices}, fact.value)
+            other = self._who(f"{label} whom", fact.object)
         else:
-            old = fact.value or (fact.object and self._words.who(fact.object))
-            value = self._ask.understood(
-                predicate, self._ask.text(label, old, _SUGGESTED.get(predicate.value, ()))
-            )
-        return replace(fact, value=value, object=None, also=fact.also if value == fact.value else ())
+            value = self._value(fact, label, fact.value or (fact.object and self._words.who(fact.object)))
+        if (value, other) == (fact.value, fact.object):
+            return fact
+        return replace(fact, value=value, object=other, also=(), unlike=())
+
+    def _value(self, fact: GoldStatement, label: str, old: str | None) -> str:
+        predicate = predicate_of(fact, self._ontology)
+        if predicate.value == "choice":
+            return self._ask.choose(label, {choice: choice for choice in predicate.choices}, old)
+        return self._ask.understood(
+            predicate, self._ask.text(label, old, _SUGGESTED.get(predicate.value, ()))
+        )
 
     def _question(self) -> Followup:
         gap = f"{self._who('About whom')}.{self._topic('name')}"
-        return Followup(gap, self._priority())
+        if self._console.key("Ask when?", {ENTER: "now", "l": "later"}):
+            return Followup(gap, "banked")
+        return Followup(gap, "immediate", turn=self._review.turn)
 
     def _fixed_question(self, followup: Followup) -> Followup | None:
         handle, topic = split_gap(followup.gap)
-        match self._console.key(
-            "Fix what?", {"n": "now", "l": "later", "w": "who", "t": "topic", ENTER: "nothing"}
-        ):
+        keys = {"n": "now", "l": "later", "w": "who", "t": "topic", "b": "by which turn", ENTER: "nothing"}
+        match self._console.key("Fix what?", keys):
             case "n":
                 return replace(followup, priority="immediate")
             case "l":
-                return replace(followup, priority="banked")
+                return replace(followup, priority="banked", turn=None)
             case "w":
                 return Followup(f"{self._who('About whom', handle)}.{topic}", followup.priority)
             case "t":
-                return Followup(f"{handle}.{self._topic(topic)}", followup.priority)
+                return Followup(f"{handle}.{self._topic(topic)}", followup.priority, turn=followup.turn)
+            case "b":
+                turns = {str(number): str(number) for number in range(1, self._review.last_turn + 1)}
+                turn = self._ask.choose("Ask by turn", turns, str(followup.turn or self._review.turn))
+                return replace(followup, priority="immediate", turn=int(turn))
         return None
-
-    def _priority(self) -> Priority:
-        return "banked" if self._console.key("Ask when?", {ENTER: "now", "l": "later"}) else "immediate"
 
     def _who(self, label: str, old: str | None = None, without: str = "") -> str:
         words = self._words
-        spoken_of = (handle for item in self.review.items for handle in handles_in(item.offer))
-        handles = [entity.handle for entity in self.review.entities] or spoken_of
+        spoken_of = (handle for item in self._review.items for handle in handles_in(item.offer))
+        handles = [entity.handle for entity in self._review.entities] or spoken_of
         people = {words.who(handle): handle for handle in (USER, *handles) if handle != without}
         if handle := self._ask.choose(label, people | {_NEW: ""}, old, {"me": USER, "i": USER, "user": USER}):
             return handle
         entity = self._person()
-        self.review = self.review.add(entity)
+        self._review.add(entity)
         return entity.handle
 
     def _predicate(self, old: str | None) -> str:

@@ -1,168 +1,161 @@
-"""A review in progress: what is offered, what has been accepted, and the gold that this amounts to."""
+"""A review in progress: the decisions that can be made on its items, and what each entails."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from itertools import count
-from typing import TypeVar
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
 
-from ftest.cli.labelling.wording import Wording
+from ftest.cli.labelling.items import Item, ItemTable
+from ftest.cli.labelling.parts import Part, handles_in, rehandled, spare_handles, unlinked
 from ftest.core.records.facts import USER, Entity, Followup
-from ftest.core.records.fixture import Gold, GoldStatement
-from ftest.core.records.gaps import split_gap
+from ftest.core.records.fixture import Fixture, GoldStatement
 from ftest.core.records.ontology import Ontology
-
-Part = Entity | GoldStatement | Followup
-AnyPart = TypeVar("AnyPart", bound=Part)
+from ftest.core.values import Values
 
 _KINDS = (Entity, GoldStatement, Followup)
 
 
-@dataclass(frozen=True, eq=False)
-class Item:
+class Checkpoint(NamedTuple):
+    changes: int
     turn: int
-    offer: Part
-    saved: Part | None = None  # what gold holds of it: nothing unreviewed ever counts as gold
-    done: bool = False
-    urgent: bool = False  # shown ahead of the others
-    note: str = ""
 
 
-@dataclass(frozen=True)
 class Review:
-    """Never changed in place, so that undo is going back to an earlier one."""
-
-    items: tuple[Item, ...]
-    forbidden: tuple[GoldStatement, ...] = ()
-    turn: int = 1
+    def __init__(self, items: Iterable[Item], fixture: Fixture, ontology: Ontology, turn: int = 1) -> None:
+        self.items = ItemTable((replace(item, turn=_due(item, turn)) for item in items), ontology)
+        self.turn, self.last_turn = turn, sum(one.speaker == "user" for one in fixture.turns)
+        self.ontology, self.values = ontology, Values(ontology.region, fixture.today)
 
     @property
-    def current(self) -> Item | None:
-        """People come before what is said of them. None at the end of a turn."""
-        waiting = (item for item in self.items if item.turn <= self.turn and not item.done)
-        return min(waiting, key=lambda item: (not item.urgent, _KINDS.index(type(item.offer))), default=None)
+    def waiting(self) -> list[Item]:
+        """The rest of this turn. People come before what is said of them."""
+        items = (item for item in self.items.of_turn(self.turn) if not item.done)
+        return sorted(items, key=lambda item: (not item.urgent, _KINDS.index(type(item.offer))))
 
     @property
     def entities(self) -> list[Entity]:
         return [item.offer for item in self.items if isinstance(item.offer, Entity)]
 
-    def gold(self, partial: bool) -> Gold:
-        saved = [item.saved for item in self.items]
-        return Gold(
-            tuple(part for part in saved if isinstance(part, Entity)),
-            tuple(part for part in saved if isinstance(part, GoldStatement)),
-            tuple(part for part in saved if isinstance(part, Followup)),
-            self.forbidden,
-            partial,
-        )
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.items.changes, self.turn)
 
-    def wording(self, ontology: Ontology) -> Wording:
-        words = Wording(self.entities, ontology)
-        for item in self.items:  # always in this order, so that `someone (2)` stays the same one
-            for handle in handles_in(item.offer):
-                words.who(handle)
-        return words
+    def go_back(self, checkpoint: Checkpoint) -> None:
+        self.items.rewind(checkpoint.changes)
+        self.turn = checkpoint.turn
 
     def free_handle(self) -> str:
-        taken = {handle for item in self.items for handle in handles_in(item.offer)}
-        return next(handle for number in count(1) if (handle := f"e{number}") not in taken)
+        return next(spare_handles({handle for item in self.items for handle in handles_in(item.offer)}))
 
-    def keep(self, item: Item) -> "Review":
-        return self._with(item, replace(item, saved=item.offer, done=True))
+    def displaced_by(self, item: Item) -> list[Item]:
+        """What gold holds that it cannot hold beside this: another current value of a `single` predicate."""
+        others = (other for other in self.items.alike(item.offer) if other.number != item.number)
+        return [
+            other
+            for other in others
+            if not (item.forbidden or other.forbidden) and self._clash(item.offer, other.saved)
+        ]
 
-    def fix(self, item: Item, part: Part) -> "Review":
-        """The item stays in hand, for a second look or a second fix."""
-        return self._with(item, replace(item, offer=part, saved=part, note=""))
+    def keep(self, item: Item) -> None:
+        for other in self.displaced_by(item):
+            self._withdraw(other)
+        self._put(replace(item, saved=item.offer, done=True))
 
-    def offer(self, item: Item, part: Part) -> "Review":
-        """As `fix`, for a part that gold cannot take yet."""
-        return replace(
-            self, items=tuple(replace(item, offer=part) if old is item else old for old in self.items)
-        )
+    def fix(self, item: Item, part: Part) -> None:
+        """It stays in hand, for a second look or a second fix. It displaces nothing until it is kept."""
+        item = replace(item, offer=part, note="", agreed=False, rival=None)
+        self._put(replace(item, saved=None if self.displaced_by(item) else part))
 
-    def add(self, part: Part, *, in_hand: bool = False) -> "Review":
+    def add(self, part: Part, *, in_hand: bool = False) -> None:
         """`in_hand` shows it next, so that a fact can be given its qualifiers."""
-        item = Item(self.turn, part, part, done=not in_hand, urgent=in_hand)
-        return replace(self, items=(*self.items, item))._with(item, item)
+        if in_hand:
+            self.fix(Item(self.turn, part, urgent=True), part)
+        else:
+            self.keep(Item(self.turn, part))
 
-    def drop(self, item: Item) -> "Review":
-        """What is said or asked of a person goes with them."""
-        items, forbidden = [other for other in self.items if other is not item], self.forbidden
-        if isinstance(item.offer, Entity) and (gone := item.offer.handle) != USER:
-            items = [_unlinked(other, gone) for other in items if not _is_about(other.offer, gone)]
-            forbidden = tuple(part for part in forbidden if not _is_about(part, gone))
-        return replace(self, items=tuple(items), forbidden=forbidden)
+    def forbid(self, fact: GoldStatement) -> None:
+        self.keep(Item(self.turn, replace(fact, optional=False, unlike=()), forbidden=True))
 
-    def merge(self, item: Item, handle: str) -> "Review":
-        """The item's person is the one with this handle, who takes over their facts and questions."""
-        new = {next(handles_in(item.offer)): handle}
-        items = tuple(
-            replace(
-                other, offer=rehandled(other.offer, new), saved=other.saved and rehandled(other.saved, new)
-            )
-            for other in self.items
-            if other is not item
-        )
-        return replace(
-            self, items=items, forbidden=tuple(rehandled(part, new) for part in self.forbidden)
-        )._declared()
+    def drop(self, item: Item) -> int:
+        """What is said or asked of a person goes with them. Returns how many such items there were."""
+        self.items.remove(item)
+        if not isinstance(item.offer, Entity) or (gone := item.offer.handle) == USER:
+            return 0
+        dropped = 0
+        for other in self._mentioning(gone):
+            if isinstance(other.offer, Entity) or gone not in handles_in(other.offer):
+                saved = other.saved and unlinked(other.saved, gone)
+                self.items.put(replace(other, offer=unlinked(other.offer, gone), saved=saved, rival=None))
+            elif other.rival and gone not in handles_in(other.rival):
+                self.items.put(replace(other, offer=other.rival, rival=None))
+            else:
+                self.items.remove(other)
+                dropped += 1
+        return dropped
 
-    def _with(self, old: Item, new: Item) -> "Review":
-        # Saying a thing twice would ask the model for it twice.
-        others = (item for item in self.items if item is old or not _same(item.offer, new.offer))
-        return replace(self, items=tuple(new if item is old else item for item in others))._declared()
+    def merge(self, item: Item, handle: str) -> list[Part]:
+        """The item's person is the one with this handle, who takes over their facts and questions.
 
-    def _declared(self) -> "Review":
+        Of two values of a `single` predicate, the one that was said later stays. Returns the others."""
+        self.items.remove(item)
+        gone = next(handles_in(item.offer))
+        new, withdrawn = {gone: handle}, []
+        for other in self._mentioning(gone):
+            saved, rival = (part and rehandled(part, new) for part in (other.saved, other.rival))
+            self.items.put(replace(other, offer=rehandled(other.offer, new), saved=saved, rival=rival))
+        for other in sorted(self._mentioning(handle), key=lambda other: (other.turn, other.number)):
+            if other.saved and self.displaced_by(other):
+                self._withdraw(other)
+                withdrawn.append(other.saved)
+            elif other.saved:
+                self._declare(other.saved)
+        return withdrawn
+
+    def _mentioning(self, handle: str) -> list[Item]:
+        return [
+            item
+            for item in self.items
+            if any(handle in handles_in(part) for part in (item.offer, item.rival) if part)
+        ]
+
+    def _put(self, item: Item) -> None:
+        # Saying a thing twice would ask the model for it twice. A question is known by its gap alone.
+        for other in self.items.alike(item.offer):
+            if other.number != item.number and (
+                isinstance(item.offer, Followup) or other.offer == item.offer
+            ):
+                self.items.remove(other)
+        self.items.put(item)
+        if item.saved:
+            self._declare(item.saved)
+
+    def _declare(self, part: Part) -> None:
         """Gold holds everyone whom it speaks of, even before their own review."""
-        needed = {handle for item in self.items if item.saved for handle in handles_in(item.saved)}
+        for handle in handles_in(part):
+            if (item := self.items.entity(handle)) and not item.saved:
+                self.items.put(replace(item, saved=item.offer))
+                self._declare(item.offer)
 
-        def declared(item: Item) -> Item:
-            missing = not item.saved and isinstance(item.offer, Entity) and item.offer.handle in needed
-            return replace(item, saved=item.offer) if missing else item
+    def _withdraw(self, item: Item) -> None:
+        if item.done:
+            self.items.remove(item)
+        else:
+            self.items.put(replace(item, saved=None))
 
-        return replace(self, items=tuple(map(declared, self.items)))
+    def _clash(self, one: Part, other: Part | None) -> bool:
+        if not isinstance(one, GoldStatement) or not isinstance(other, GoldStatement):
+            return False
+        predicate = self.ontology.predicate(one.predicate)
+        if not predicate or not predicate.single or one.optional or other.optional:
+            return False
+        keys = [(self.values.key(predicate, each.value or ""), each.object) for each in (one, other)]
+        return keys[0] != keys[1] and not self._is_over(one, other) and not self._is_over(other, one)
 
-
-def handles_in(part: Part) -> Iterator[str]:
-    """An entity's own handle comes first."""
-    if isinstance(part, Entity):
-        yield from filter(None, (part.handle, _anchor(part)))
-    elif isinstance(part, Followup):
-        yield split_gap(part.gap)[0]
-    else:
-        yield from filter(None, (part.subject, part.object))
-
-
-def rehandled(part: AnyPart, new: Mapping[str, str]) -> AnyPart:
-    if isinstance(part, Entity):
-        attrs = dict(part.attrs)
-        if (anchor := _anchor(part)) in new:
-            attrs["rel"] = f"{attrs['rel'].partition(':')[0]}:{new[anchor]}"
-        return replace(part, handle=new.get(part.handle, part.handle), attrs=attrs)
-    if isinstance(part, Followup):
-        handle, _, topic = part.gap.partition(".")
-        return replace(part, gap=f"{new.get(handle, handle)}.{topic}")
-    target = part.object and new.get(part.object, part.object)
-    return replace(part, subject=new.get(part.subject, part.subject), object=target)
+    def _is_over(self, fact: GoldStatement, other: GoldStatement) -> bool:
+        """Whether it ends before today, or before the other begins."""
+        if not fact.valid_until or not self.values.today:
+            return bool(fact.valid_until)
+        return fact.valid_until < str(self.values.today) or fact.valid_until <= (other.valid_from or "")
 
 
-def _anchor(entity: Entity) -> str:
-    return entity.attrs.get("rel", "").partition(":")[2].strip()
-
-
-def _is_about(part: Part, handle: str) -> bool:
-    return not isinstance(part, Entity) and handle in handles_in(part)
-
-
-def _unlinked(item: Item, gone: str) -> Item:
-    def unlinked(part: Part) -> Part:
-        if isinstance(part, Entity) and _anchor(part) == gone:
-            return replace(part, attrs={key: text for key, text in part.attrs.items() if key != "rel"})
-        return part
-
-    return replace(item, offer=unlinked(item.offer), saved=item.saved and unlinked(item.saved))
-
-
-def _same(one: Part, other: Part) -> bool:
-    if isinstance(one, Followup) and isinstance(other, Followup):
-        return split_gap(one.gap) == split_gap(other.gap)
-    return one == other
+def _due(item: Item, turn: int) -> int:
+    return item.turn if item.done else max(item.turn, turn)

@@ -1,169 +1,171 @@
 """Walks through one fixture's gold beside its turns, and saves after every decision."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 from ftest.adapters.files.open_fixture import OpenFixture, Unfit
-from ftest.cli.labelling.console import ENTER, Console
-from ftest.cli.labelling.draft import Draft, needs_draft, user_turns
-from ftest.cli.labelling.forms import Forms
-from ftest.cli.labelling.review import Item, Part, Review
+from ftest.cli.labelling.console import ENTER, LEAVING, Console
+from ftest.cli.labelling.decisions import Decisions
+from ftest.cli.labelling.draft import Draft, needs_draft
+from ftest.cli.labelling.fields import warn_unless_understood
+from ftest.cli.labelling.items import Item
+from ftest.cli.labelling.review import Checkpoint
+from ftest.cli.labelling.saving import Saver
+from ftest.cli.labelling.turns import TurnDisplay
 from ftest.cli.output import to_stderr
 from ftest.core.phrasing import counted
-from ftest.core.records.fixture import Gold, GoldStatement
+from ftest.core.records.fixture import Fixture, Gold, GoldStatement
 from ftest.core.records.ontology import Ontology
-from ftest.core.records.progress_note import ProgressNote
+from ftest.core.values import QUALIFIER_KINDS
 
-_ALWAYS = {"a": "add", "u": "undo", "q": "quit"}
-_ON_AN_ITEM = {ENTER: "keep", "f": "fix", "d": "drop", **_ALWAYS}
+Ending = Literal["finished", "left", "back"]
+
+_ALWAYS = {"t": "keep the turn", "a": "add", **LEAVING}
 
 
 def walk(file: OpenFixture, ontology: Ontology, console: Console) -> bool:
     """Whether the review came to its end."""
-    walker = _Walk(file, ontology, console)
-    try:
-        walker.run()
-    except EOFError:
-        pass
-    finally:
-        walker.sum_up()
-    return walker.finished
+    return Walk(file, ontology, console).run() == "finished"
 
 
-class _Walk:
-    def __init__(self, file: OpenFixture, ontology: Ontology, console: Console) -> None:
-        self._file, self._ontology, self._console = file, ontology, console
-        self._original, self._row = file.fixture, file.is_row
-        self._last_turn = len(user_turns(file.fixture))
-        self._drafting = needs_draft(file.fixture)
-        self._history = [Draft(file.fixture, ontology).review(row=self._row)]
+class Walk:
+    def __init__(
+        self, file: OpenFixture, ontology: Ontology, console: Console, answers: Sequence[Fixture] = ()
+    ) -> None:
+        """`answers` are the fixture as one or two saved runs answered it."""
+        self.file, self._original, self._console = file, file.fixture, console
+        self._drafting, self._drafts = needs_draft(file.fixture), answers or [file.fixture]
+        self._turns = TurnDisplay(file.fixture)
+        self.review = Draft(file.fixture, ontology, answers, row=file.is_row).review()
+        self._save = Saver(file, self.review, answers).save
+        self._decisions = Decisions(self.review, self._save, console, row=file.is_row)
+        self._history: list[Checkpoint] = []  # before each decision
+        self._shown = 0
+        self.ended_on_a_decision = False  # and not on the question whether anything is missing
+
+    def run(self, *, may_go_back: bool = False) -> Ending:
+        """With `may_go_back`, an undo with nothing left to undo ends it."""
+        self._shown = 0
+        try:
+            while self._keep_what_is_agreed():
+                key, item = self._ask()
+                if key == "q":
+                    return "left"
+                if key == "u" and may_go_back and not self._history:
+                    return "back"
+                self.undo() if key == "u" else self._decide(key, item)
+            return "finished"
+        except EOFError:
+            return "left"
+        finally:
+            self._sum_up()
 
     @property
-    def _review(self) -> Review:
-        return self._history[-1]
+    def decided(self) -> bool:
+        return bool(self._history)
 
-    @property
-    def finished(self) -> bool:
-        return self._review.turn > self._last_turn
+    def undo(self) -> None:
+        if self._history:
+            self.review.go_back(self._history.pop())
+            self._save()
+            to_stderr("  undone")
+        else:
+            to_stderr("  nothing to undo")
 
-    def run(self) -> None:
-        shown = 0
-        while not self.finished:
-            if shown != self._review.turn:
-                shown = self._review.turn
-                self._show_turn(shown)
-            item = self._review.current
-            key = self._ask(item)
-            if key == "q":
-                return
-            try:
-                self._act(key, item)
-            except Unfit as error:
-                self._console.refuse(f"gold cannot hold this: {error.faults[0]}")
+    def _keep_what_is_agreed(self) -> bool:
+        """Goes on to the next thing to ask; False if there is none."""
+        review = self.review
+        while review.turn <= review.last_turn:
+            agreed = [item for item in review.waiting if item.agreed]
+            for item in agreed:
+                self._keep_unasked(item)
+            if review.waiting or len(self._drafts) == 1 or not self._is_drafted():
+                return True
+            self._next_turn()
+        return False
 
-    def sum_up(self) -> None:
-        fixture = self._file.fixture
+    def _keep_unasked(self, item: Item) -> None:
+        try:
+            self._decisions.keep(item, quietly=True)
+            self._warn_of(item, f"{self._original.name}, turn {item.turn}: ")
+        except Unfit:
+            self.review.items.put(replace(item, agreed=False))
+
+    def _is_drafted(self) -> bool:
+        at = self._turns.index(self.review.turn)
+        return all(one.turns[at].recorded is not None for one in self._drafts)
+
+    def _ask(self) -> tuple[str, Item | None]:
+        review = self.review
+        if self._shown != review.turn:
+            self._show_turn()
+        if not review.waiting:
+            onward = "finish" if review.turn == review.last_turn else "next turn"
+            return self._console.key("Anything missing from this turn?", {ENTER: onward, **_ALWAYS}), None
+        item = review.waiting[0]
+        return self._console.key(self._words(item), self._decisions.keys(item) | _ALWAYS), item
+
+    def _decide(self, key: str, item: Item | None) -> None:
+        before = self.review.checkpoint
+        try:
+            if key == "a":
+                self._decisions.fill_in(None)
+            elif item is None or key == "t":
+                self._keep_turn()
+            else:
+                self._decisions.act(key, item)
+        except Unfit as error:
+            self._console.refuse(f"gold cannot hold this: {error.faults[0]}")
+        if self.review.checkpoint != before:
+            self._history.append(before)
+            self.ended_on_a_decision = item is not None or key == "t"
+
+    def _keep_turn(self) -> None:
+        while waiting := self.review.waiting:
+            self._decisions.keep(waiting[0], quietly=True)
+        self._next_turn()
+
+    def _next_turn(self) -> None:
+        self.review.turn += 1
+        self._save()
+
+    def _words(self, item: Item) -> str:
+        wording = self.review.items.wording
+        words = wording.of(item.offer) + (f"   or 2: {wording.of(item.rival)}" if item.rival else "")
+        notes = [item.note, *(f"replaces {wording.of(one.offer)}" for one in self.review.displaced_by(item))]
+        return words + "".join(f"  ({note})" for note in notes if note)
+
+    def _show_turn(self) -> None:
+        """With all that `t` would keep."""
+        review = self.review
+        self._shown = review.turn
+        self._turns.show(review.turn)
+        if self._drafting and not self._is_drafted():
+            lacks = "there is no draft" if len(self._drafts) == 1 else "a draft is lacking"
+            to_stderr(f"  (no extraction is recorded for this turn, so {lacks})")
+        for item in review.items.of_turn(review.turn):
+            if item.agreed and item.saved:
+                to_stderr(f"  agreed   {review.items.wording.of(item.offer)}")
+        for item in review.waiting:
+            to_stderr(f"  ·        {self._words(item)}")
+            self._warn_of(item, "")
+
+    def _warn_of(self, item: Item, place: str) -> None:
+        for fact in (item.offer, item.rival):
+            if isinstance(fact, GoldStatement):
+                kinds = {"value": self.review.ontology.predicate(fact.predicate), **QUALIFIER_KINDS}
+                for key, kind in kinds.items():
+                    if kind and (text := getattr(fact, key)):
+                        warn_unless_understood(self.review.values, kind, text, place)
+
+    def _sum_up(self) -> None:
+        fixture, review = self.file.fixture, self.review
         gold = fixture.gold or Gold()
         holds = f"{counted(len(gold.statements), 'fact')} and {counted(len(gold.followups), 'question')}"
         if fixture == self._original:
             to_stderr(f"{fixture.place} is unchanged")
         else:
             to_stderr(f"saved to {fixture.place}: gold has {holds}")
-            if self._drafting and not self.finished:
-                to_stderr(f"it counts as partial until the review is finished, from turn {self._review.turn}")
-
-    def _ask(self, item: Item | None) -> str:
-        if item is None:
-            onward = "finish" if self._review.turn == self._last_turn else "next turn"
-            return self._console.key("Anything missing from this turn?", {ENTER: onward, **_ALWAYS})
-        return self._console.key(self._words(item.offer) + f"  ({item.note})" * bool(item.note), _ON_AN_ITEM)
-
-    def _act(self, key: str, item: Item | None) -> None:
-        if key == "u":
-            self._undo()
-        elif key in ("a", "f"):
-            self._fill_in(item if key == "f" else None)
-        elif item is None:
-            self._save(replace(self._review, turn=self._review.turn + 1))
-        elif key == "d":
-            self._drop(item)
-        else:
-            self._save(self._review.keep(item))
-            to_stderr(f"  kept     {self._words(item.offer)}")
-
-    def _drop(self, item: Item) -> None:
-        words, review = self._words(item.offer), self._review.drop(item)
-        others = len(self._review.items) - len(review.items) - 1
-        self._save(review)
-        to_stderr(f"  dropped  {words}" + f", with {counted(others, 'item')} about them" * bool(others))
-
-    def _fill_in(self, item: Item | None) -> None:
-        if item:
-            to_stderr(f"  fixing   {self._words(item.offer)}")
-        forms = Forms(self._review, self._ontology, self._original.today, self._console, self._row)
-        try:
-            answer = forms.fixed(item.offer) if item else forms.new()
-        except KeyboardInterrupt:
-            return
-        if isinstance(answer, str) and item:
-            words = f"{self._words(item.offer)} is {forms.review.wording(self._ontology).who(answer)}"
-            self._save(forms.review.merge(item, answer))
-            to_stderr(f"  merged   {words}")
-        elif answer and not isinstance(answer, str):
-            self._put(forms.review, item, answer)
-
-    def _put(self, review: Review, item: Item | None, part: Part) -> None:
-        if item is None:
-            self._save(review.add(part, in_hand=isinstance(part, GoldStatement) and not self._row))
-            if not self._review.current or self._review.current.offer != part:
-                to_stderr(f"  added    {self._words(part)}")
-            return
-        try:
-            self._save(review.fix(item, part))
-        except Unfit:  # a second fix may make it whole; keeping it as it is will be refused with the cause
-            self._save(review.offer(item, part))
-
-    def _undo(self) -> None:
-        if len(self._history) == 1:
-            return to_stderr("  nothing to undo")
-        self._history.pop()
-        self._write(self._review)
-        return to_stderr("  undone")
-
-    def _save(self, review: Review) -> None:
-        self._write(review)
-        self._history.append(review)
-
-    def _write(self, review: Review) -> None:
-        original = self._original
-        note = ProgressNote.within(original.origin)
-        own_partial = self._row or bool(
-            original.gold and original.gold.partial and not (note and note.made_partial)
-        )
-        if review is self._history[0]:
-            return self._file.set_gold(original.gold, original.origin)
-        if not self._drafting:
-            return self._file.set_gold(review.gold(own_partial), original.origin)
-        unfinished = review.turn <= self._last_turn
-        gold = review.gold(own_partial or unfinished)
-        drafted = any(turn.recorded for turn in original.turns)
-        model = (original.model or "an unnamed model") if drafted else None
-        note = ProgressNote(model, review.turn - 1, unfinished, unfinished and not own_partial)
-        # Partial gold with nothing in it would grade any answer as perfect.
-        return self._file.set_gold(
-            None if gold == Gold(partial=True) else gold, note.added_to(original.origin)
-        )
-
-    def _words(self, part: Part) -> str:
-        return self._review.wording(self._ontology).of(part)
-
-    def _show_turn(self, number: int) -> None:
-        turns = self._original.turns
-        spoken = [index for index, turn in enumerate(turns) if turn.speaker == "user"]
-        start, index = spoken[number - 2] + 1 if number > 1 else 0, spoken[number - 1]
-        to_stderr("")
-        to_stderr(f"--- {self._original.name}, turn {number} of {self._last_turn} ---")
-        for turn in turns[start:index]:
-            to_stderr(f"a: {turn.text}")
-        to_stderr(f"> {turns[index].text}")
-        if self._drafting and turns[index].recorded is None:
-            to_stderr("  (no extraction is recorded for this turn, so there is no draft)")
+            if self._drafting and review.turn <= review.last_turn:
+                to_stderr(f"it counts as partial until the review is finished, from turn {review.turn}")

@@ -41,6 +41,7 @@ class Wording:
         if isinstance(part, Statement):
             return self._statement(part)
         when = "Ask now" if part.priority == "immediate" else "Ask later"
+        when += f" (by turn {part.turn})" * bool(part.turn)
         return f"{when}: {self._gap(part)}" + (f' ("{part.question}")' if part.question else "")
 
     def question(self, followup: Followup) -> str:
@@ -63,6 +64,7 @@ class Wording:
         notes = [
             self.relation(text) if key == "rel" else f"{key}: {text}" for key, text in entity.attrs.items()
         ]
+        notes += [f'or "{other}"' for other in entity.also]
         if not entity.name:
             notes.insert(0, "no name given")
         elif entity.handle == USER:
@@ -74,7 +76,7 @@ class Wording:
     def _statement(self, statement: Statement) -> str:
         values = [self._value(statement)] if statement.value else []
         values += [self.who(statement.object)] if statement.object else []
-        parts = [" / ".join(values) or "(nothing)"]
+        parts = [" / ".join(values) or "(any value)"]
         if isinstance(statement, GoldStatement):
             parts += [f"or {other}" for other in statement.also] + ["optional"] * statement.optional
         parts += [_repeating(statement.recurrence)] if statement.recurrence else []
