@@ -33,13 +33,13 @@ def score(
     *,
     judge: Judge | None = None,
     review_below: float = REVIEW_BELOW,
-    earlier_talk: Transcript | Sequence[str] = (),
+    earlier_talk: Transcript | None = None,
     exact: bool = False,
 ) -> Grade:
     """`earlier_talk` is of conversations taken together with this one: a name said there is not invented.
     `exact` compares text as it is written, with no synonyms."""
     gold = fixture.gold or Gold()
-    earlier = earlier_talk if isinstance(earlier_talk, Transcript) else Transcript(earlier_talk)
+    earlier = earlier_talk or Transcript()
     comparer, recognition = _prepared(fixture, memory, ontology, earlier, exact)
     wanted, extracted, texts = comparer.gold, comparer.extracted, _user_texts(fixture)
     pairing, proved = align(comparer, recognition)
