@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
 
+from ftest.core.consolidation.answers import DAY_KINDS
 from ftest.core.consolidation.history import predicate_of
 from ftest.core.identity.mention import is_speaker
 from ftest.core.records.facts import USER, Entity, Followup, Result, Statement
@@ -41,7 +42,7 @@ def shifted_date(right: Result, fixture: Fixture, ontology: Ontology) -> Result:
 
     def shifted(statement: Statement) -> Statement:
         predicate = predicate_of(statement, ontology)
-        dated = predicate.value in ("date", "month_day") or predicate.plain
+        dated = predicate.value in DAY_KINDS or predicate.plain
         return replace(
             statement,
             value=(dated and _next_day(values.read(predicate, statement.value or ""))) or statement.value,
@@ -101,12 +102,13 @@ def asked_after_the_answer(right: Result, fixture: Fixture, ontology: Ontology) 
 def _next_day(canonical: str | None) -> str | None:
     if not canonical:
         return None
+    canonical, mark, time = canonical.partition("T")
     try:
         # A leap year, so that 02-29 has a next day.
         day = date.fromisoformat(canonical if len(canonical) > 5 else f"2000-{canonical}") + timedelta(days=1)
     except (ValueError, OverflowError):
         return None
-    return day.isoformat()[-len(canonical) :]
+    return day.isoformat()[-len(canonical) :] + mark + time
 
 
 DAMAGES: dict[str, tuple[Damage, str]] = {

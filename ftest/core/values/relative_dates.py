@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from ftest.core.values.calendar_words import MONTHS, PLACES, WEEKDAYS, one_of, year
@@ -41,9 +41,9 @@ _IN_WEEK = (
     re.compile(rf"{_WEEKDAY} (?:of )?{_STEP} week"),
     re.compile(rf"{_STEP} week(?:'s| on)? {_WEEKDAY}"),
 )
-_NEAREST_WEEKDAY = re.compile(
-    rf"(?:(?P<step>this|next|last|(?:this )?(?:up)?coming|(?:this )?past) )?{_WEEKDAY}"
-)
+_WHICH = r"(?P<step>this|next|last|(?:this )?(?:up)?coming|(?:this )?past)"
+_NEAREST_WEEKDAY = re.compile(rf"(?:{_WHICH} )?{_WEEKDAY}")
+_SAID_TWICE = re.compile(rf"(?:{_WHICH} {_WEEKDAY}|(?P<near>{one_of(_NEAR)})),? \(?(?P<day>[^()]+)\)?")
 _IN_MONTH = re.compile(r"(?P<day>.+?) (?:of|in) (?P<month>.+)")
 _PLACED = re.compile(rf"(?P<place>{one_of(PLACES)}) {_WEEKDAY}")
 _IN_YEAR = re.compile(rf"(?P<day>.+?) (?:of |in )?(?:{_STEP} year|(?P<year>[0-9]{{4}}))")
@@ -67,12 +67,25 @@ class Calendar:
         if day := read_day(text, self.region):
             found = day.in_year(day.year) if day.year else self._next(day.in_year)
             return _on_weekday(found, day.weekday)
+        if (twice := _SAID_TWICE.fullmatch(text)) and (agreed := self._said_twice(twice)):
+            return agreed
         if _SPLIT_NUMBER.search(text):
             return None
         rest, weekday = without_weekday(text)
         return self._phrase(words(text)) or (
             None if weekday is None else _on_weekday(self._day_phrase(words(rest)), weekday)
         )
+
+    def _said_twice(self, said: re.Match[str]) -> date | None:
+        """`next Monday the 8th`, `tomorrow, March 11`: the second half, if the first agrees."""
+        back = said["near"] == "yesterday" or (said["step"] or "").endswith(("last", "past"))
+        day = replace(self, past=back).resolve(said["day"])
+        if not day or not self.today:
+            return None
+        days_off = (day - self.today).days
+        if said["near"]:
+            return day if days_off == _NEAR[said["near"]] else None
+        return _on_weekday(day, WEEKDAYS[said["weekday"]]) if abs(days_off) <= 14 else None
 
     def _phrase(self, text: str) -> date | None:
         return self._day_phrase(text) or self._weekday(text) or self._shifted(text)

@@ -64,6 +64,7 @@ _UNTIL = re.compile(r"(.+[^,]),? (?:until|till|through|thru|ending(?: on)?) (.+)
 _COUNT = re.compile(r"(.+?),? (?:for )?([a-z0-9]+) (?:times|occurrences)")
 _AT = re.compile(r"(.+?),? at (?!(?:the )?weekend)(.+)")
 _EXCEPT = re.compile(r"(.+?),? (?:except(?: for)?|but(?: not)?|apart from|other than|excluding)(?: on)? (.+)")
+_AND = re.compile(r" (?:'?n'?|plus) ")
 _ONLY = re.compile(r"^(?:repeats|only|both|all day|early|late) | (?:only|all day)$|\.$|(?<=day)'(?=s)")
 _EVERY = rf"every (?:(?P<interval>[a-z0-9 ]+?) )??(?P<unit>{'|'.join(_FREQUENCIES)})s?\b"
 _PERIOD_FIRST = re.compile(rf"{_EVERY},?(?: on)?(?: (?P<days>.+))?")
@@ -79,6 +80,7 @@ _PLACED = re.compile(rf"({one_of(PLACES)})(?: {_NAME})?")
 
 
 def read_spoken_rule(text: str, calendar: Calendar) -> str | None:
+    text = _AND.sub(" and ", text)
     text = _DASHED_RANGE.sub(r"\1 to \2", _ONLY.sub("", text).replace("m-f", "mon-fri"))
     parts = _rule(text, calendar) or _ending(text, calendar)
     return normalised(parts) if parts else None

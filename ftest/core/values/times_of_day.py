@@ -28,7 +28,7 @@ _ONE = re.compile(
     rf"|(?:(?:at |@ ?)(?P<at>{_SPOKEN})|(?P<clock>{_CLOCK}))(?P<period> (?:in the \w+|at night))?|{_PART})"
     r"(?![\w:/-]| (?:minute|hour|day|week|month|year|time)s\b)"  # "every 2-3 weeks" has no time
 )
-_NEXT_IN_LIST = re.compile(r",? ?(?:and |& |/ ?)?")
+_NEXT_IN_LIST = re.compile(r",? ?(?:and |'?n'? |[&+/] ?)?")
 
 
 def split_times(text: str) -> tuple[str, list[str]]:

@@ -78,6 +78,9 @@ def test_exact_drops_synonyms_from_the_comparison_alone():
         ("Mondays at 4pm and Wednesdays at 5pm", "WEEKLY;BYDAY=MO,WE"),
         ("Mon-Wed-Fri", "WEEKLY;BYDAY=MO,WE,FR"),
         ("MWF", "WEEKLY;BYDAY=MO,WE,FR"),
+        ("tues n thurs", "WEEKLY;BYDAY=TU,TH"),
+        ("Tues 'n' Thurs nights", "WEEKLY;BYDAY=TU,TH"),
+        ("tue+thu", "WEEKLY;BYDAY=TU,TH"),
         ("tues thurs", "WEEKLY;BYDAY=TU,TH"),
         ("monday wednesday and friday", "WEEKLY;BYDAY=MO,WE,FR"),
         ("M-F 9-5", "WEEKLY;BYDAY=MO,TU,WE,TH,FR"),
@@ -256,6 +259,25 @@ def test_quantity_spellings(text, canonical):
 def test_quantities_convert_exactly(one, other, same):
     assert Values().satisfies(QUANTITY, one, other) is same
     assert Values().satisfies(QUANTITY, other, one) is same
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("next monday the 16th", "2026-03-16"),
+        ("next Friday the 13th", "2026-03-13"),
+        ("next Friday, March 20", "2026-03-20"),
+        ("this Saturday (3/14)", "2026-03-14"),
+        ("last Friday the 6th", "2026-03-06"),
+        ("tomorrow the 11th", "2026-03-11"),
+        ("yesterday, March 9", "2026-03-09"),
+        ("next Monday the 17th", None),
+        ("next Monday, June 1", None),
+        ("tomorrow the 12th", None),
+    ],
+)
+def test_a_day_said_twice_is_read_if_both_halves_agree(text, day):
+    assert MARCH_10.read(DAY, text) == day
 
 
 def test_a_pint_depends_on_the_region():
