@@ -27,7 +27,7 @@ from ftest.cli.labelling.walk import Walk
 from ftest.core.consolidation.consolidator import remember
 from ftest.core.records.facts import Entity, Followup
 from ftest.core.records.fixture import Gold
-from ftest.core.records.grade import Count
+from ftest.core.records.grade import FAULTS, Count
 from ftest.core.records.progress_note import unread_statements
 from ftest.core.scoring.gold_turns import as_result
 from ftest.core.scoring.score import score, who_is_who
@@ -37,7 +37,8 @@ ONTOLOGY = load_ontology(None)
 
 
 def memory_of(gold, fixture):
-    return remember([as_result(gold, "Person")], ONTOLOGY, today=fixture.today)
+    talk = "\n".join(turn.text for turn in fixture.turns if turn.speaker == "user")
+    return remember([as_result(gold, "Person")], ONTOLOGY, today=fixture.today, texts=[talk])
 
 
 class Reviewer:
@@ -131,6 +132,10 @@ def report_gold(given, made):
         print(
             f"as an answer to the given gold, {question}:", sum((g.count(question) for g in grades), Count())
         )
+    for grade, one in zip(grades, given, strict=True):
+        for mark in grade.marks:
+            if mark.outcome in FAULTS:
+                print(f"  {one.name}: {mark.outcome} {mark.label} of {mark.who}")
     print("and", {key: sum(grade.tallies[key] for grade in grades) for key in ("near", "forbidden")})
 
 

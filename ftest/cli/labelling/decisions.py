@@ -67,6 +67,16 @@ class Decisions:
         for other in displaced:
             self._tell_displaced(other.offer)
 
+    def keep_all(self, *, only_agreed: bool = False) -> None:
+        """The rest of the turn, in one save."""
+        displaced = []
+        with self._saved():
+            while items := [item for item in self._review.waiting if item.agreed or not only_agreed]:
+                displaced += self._review.displaced_by(items[0])
+                self._review.keep(replace(items[0], rival=None))
+        for other in displaced:
+            self._tell_displaced(other.offer)
+
     def fill_in(self, item: Item | None) -> None:
         """Fixes the item, or adds one."""
         if item:

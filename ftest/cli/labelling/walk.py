@@ -77,20 +77,22 @@ class Walk:
         """Goes on to the next thing to ask; False if there is none."""
         review = self.review
         while review.turn <= review.last_turn:
-            agreed = [item for item in review.waiting if item.agreed]
-            for item in agreed:
-                self._keep_unasked(item)
+            if agreed := [item for item in review.waiting if item.agreed]:
+                self._keep_unasked(agreed)
             if review.waiting or len(self._drafts) == 1 or not self._is_drafted():
                 return True
             self._next_turn()
         return False
 
-    def _keep_unasked(self, item: Item) -> None:
+    def _keep_unasked(self, agreed: list[Item]) -> None:
         try:
-            self._decisions.keep(item, quietly=True)
-            self._warn_of(item, f"{self._original.name}, turn {item.turn}: ")
-        except Unfit:
-            self.review.items.put(replace(item, agreed=False))
+            self._decisions.keep_all(only_agreed=True)
+        except Unfit:  # two models can agree on a predicate that the ontology lacks
+            for item in agreed:
+                self.review.items.put(replace(item, agreed=False))
+        else:
+            for item in agreed:
+                self._warn_of(item, f"{self._original.name}, turn {item.turn}: ")
 
     def _is_drafted(self) -> bool:
         at = self._turns.index(self.review.turn)
@@ -122,8 +124,7 @@ class Walk:
             self.ended_on_a_decision = item is not None or key == "t"
 
     def _keep_turn(self) -> None:
-        while waiting := self.review.waiting:
-            self._decisions.keep(waiting[0], quietly=True)
+        self._decisions.keep_all()
         self._next_turn()
 
     def _next_turn(self) -> None:
@@ -132,7 +133,7 @@ class Walk:
 
     def _words(self, item: Item) -> str:
         wording = self.review.items.wording
-        words = wording.of(item.offer) + (f"   or 2: {wording.of(item.rival)}" if item.rival else "")
+        words = wording.either(item.offer, item.rival) if item.rival else wording.of(item.offer)
         notes = [item.note, *(f"replaces {wording.of(one.offer)}" for one in self.review.displaced_by(item))]
         return words + "".join(f"  ({note})" for note in notes if note)
 

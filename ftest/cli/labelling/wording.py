@@ -44,6 +44,14 @@ class Wording:
         when += f" (by turn {part.turn})" * bool(part.turn)
         return f"{when}: {self._gap(part)}" + (f' ("{part.question}")' if part.question else "")
 
+    def either(self, first: Entity | Statement | Followup, second: Entity | Statement | Followup) -> str:
+        """The second without the headings that it shares with the first."""
+        ours, theirs = self.of(first).split(": "), self.of(second).split(": ")
+        shared = next(
+            (at for at, pair in enumerate(zip(ours, theirs, strict=False)) if len(set(pair)) > 1), 0
+        )
+        return f"{': '.join(ours)}   or 2: {': '.join(theirs[shared:])}"
+
     def question(self, followup: Followup) -> str:
         """The model's own question, or a plain one if it gave none."""
         return (

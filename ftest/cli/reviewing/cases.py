@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from ftest.adapters.files.fixture_edit import FileChanged
 from ftest.adapters.files.open_fixture import OpenFixture
 from ftest.cli.output import warn
+from ftest.core.identity.transcript import Transcript
 from ftest.core.records.fixture import Fixture, Gold
 from ftest.core.records.grade import Mark
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.pairing import paired
 from ftest.core.results.run import Run
-from ftest.core.scoring.score import score
 from ftest.runner.grading import Grading
 from ftest.runner.regrading import conversations, regraded
 
@@ -21,10 +21,19 @@ from ftest.runner.regrading import conversations, regraded
 class Answer:
     """One pass of one run."""
 
-    memory: Memory
+    run: Run
+    position: int  # among its fixtures
     marks: Sequence[Mark]
-    exact: bool
-    earlier_talk: Sequence[str]
+
+    @property
+    def memory(self) -> Memory:
+        return self.run.fixtures[self.position].memory
+
+    def grade_on(self, fixture: Fixture, ontology: Ontology) -> None:
+        earlier = self.run.fixtures[: self.position] if self.run.shares_memory else ()
+        talk = Transcript(turn.text for one in earlier for turn in one.turns)
+        grade = _grading(self.run).grade(fixture, (), self.memory, ontology, talk)
+        self.marks = grade.marks if grade else ()
 
 
 @dataclass(eq=False)
@@ -47,14 +56,9 @@ class Cases:
         self.at_first = self.graded()
         by_place = {case.fixture.place: case for case in self._cases}
         for run in self.at_first:
-            talk: dict[int, list[str]] = {}  # by repeat
-            for one in run.fixtures:
-                earlier = talk.setdefault(one.repeat, [])
+            for at, one in enumerate(run.fixtures):
                 if one.grade and one.path in by_place:
-                    answer = Answer(one.memory, one.grade.marks, _is_exact(run), tuple(earlier))
-                    by_place[one.path].answers.append(answer)
-                if run.shares_memory:
-                    earlier += (turn.text for turn in one.turns)
+                    by_place[one.path].answers.append(Answer(run, at, one.grade.marks))
 
     def __iter__(self) -> Iterator[Case]:
         return iter(self._cases)
@@ -65,8 +69,7 @@ class Cases:
         graded = []
         for run in self._runs:
             own = [fixtures[at] for at in sorted(paired(conversations(run), fixtures).values())]
-            grading = Grading(judge_name="exact" if _is_exact(run) else "table")
-            graded += [regraded(run, own, self.ontology, grading)] if own else []
+            graded += [regraded(run, own, self.ontology, _grading(run))] if own else []
         return graded
 
     def is_row(self, case: Case) -> bool:
@@ -82,15 +85,12 @@ class Cases:
             for other in (other for other in self._cases if other.fixture.path == old.path):
                 other.fixture = replace(other.fixture, path=file.fixture.path)
         case.fixture = self._opened(file.fixture).fixture
-        for one in case.answers:
-            grade = score(
-                case.fixture, one.memory, self.ontology, earlier_talk=one.earlier_talk, exact=one.exact
-            )
-            one.marks = grade.marks if case.fixture.gold else ()
+        for answer in case.answers:
+            answer.grade_on(case.fixture, self.ontology)
 
     def _opened(self, fixture: Fixture) -> OpenFixture:
         return OpenFixture(fixture.path, fixture.line, self.ontology, warn)
 
 
-def _is_exact(run: Run) -> bool:
-    return "+exact+" in run.signature.scoring
+def _grading(run: Run) -> Grading:
+    return Grading(judge_name="exact" if "+exact+" in run.signature.scoring else "table")
