@@ -27,7 +27,7 @@ from ftest.cli.labelling.walk import Walk
 from ftest.core.consolidation.consolidator import remember
 from ftest.core.records.facts import Entity, Followup
 from ftest.core.records.fixture import Gold
-from ftest.core.records.grade import FAULTS, Count
+from ftest.core.records.grade import Count
 from ftest.core.records.progress_note import unread_statements
 from ftest.core.scoring.gold_turns import as_result
 from ftest.core.scoring.score import score, who_is_who
@@ -134,7 +134,7 @@ def report_gold(given, made):
         )
     for grade, one in zip(grades, given, strict=True):
         for mark in grade.marks:
-            if mark.outcome in FAULTS:
+            if mark.outcome in ("missed", "extra", "forbidden"):
                 print(f"  {one.name}: {mark.outcome} {mark.label} of {mark.who}")
     print("and", {key: sum(grade.tallies[key] for grade in grades) for key in ("near", "forbidden")})
 

@@ -36,6 +36,7 @@ class Walk:
         """`answers` are the fixture as one or two saved runs answered it."""
         self.file, self._original, self._console = file, file.fixture, console
         self._drafting, self._drafts = needs_draft(file.fixture), answers or [file.fixture]
+        self._from_runs = bool(answers)
         self._turns = TurnDisplay(file.fixture)
         self.review = Draft(file.fixture, ontology, answers, row=file.is_row).review()
         self._save = Saver(file, self.review, answers).save
@@ -169,4 +170,5 @@ class Walk:
         else:
             to_stderr(f"saved to {fixture.place}: gold has {holds}")
             if self._drafting and review.turn <= review.last_turn:
-                to_stderr(f"it counts as partial until the review is finished, from turn {review.turn}")
+                same = ", with the same -from" * self._from_runs
+                to_stderr(f"it counts as partial until the review is finished{same}, from turn {review.turn}")

@@ -103,11 +103,16 @@ class Wording:
         return f"the {spaced(topic)} of {self.who(handle)}"
 
 
+def weekly_in_words(text: str) -> str:
+    """Any other text than a plain weekly rule is left as it is."""
+    days = found[1].split(",") if (found := _WEEKLY.fullmatch(text)) else []
+    known = days and all(day in _DAYS for day in days)
+    return "every " + " and ".join(_DAYS[day] for day in days) if known else text
+
+
 def _repeating(rule: str) -> str:
-    days = found[1].split(",") if (found := _WEEKLY.fullmatch(rule)) else []
-    if days and all(day in _DAYS for day in days):
-        return "every " + " and ".join(_DAYS[day] for day in days)
-    return f"repeating {rule}"
+    words = weekly_in_words(rule)
+    return f"repeating {rule}" if words == rule else words
 
 
 def _to_the_speaker(text: str) -> str:

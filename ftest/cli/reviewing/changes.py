@@ -7,6 +7,7 @@ from ftest.cli.labelling.decisions import Decisions
 from ftest.cli.labelling.items import Item
 from ftest.cli.labelling.parts import Part, as_gold, as_row, handles_in, rehandled, spare_handles
 from ftest.cli.labelling.review import Review
+from ftest.cli.output import to_stderr
 from ftest.cli.reviewing.cases import Cases
 from ftest.cli.reviewing.questions import Question
 from ftest.core.records.facts import USER, Entity
@@ -23,9 +24,10 @@ class Change:
         parts: list[Part] = [*gold.entities, *gold.statements, *gold.followups]
         items = [Item(1, one, one, done=one is not part) for one in parts]
         items += [Item(1, ban, ban, done=True, forbidden=True) for ban in gold.forbidden]
+        self._newcomers: list[Entity] = []
         if part is None:
-            fact, newcomers = _extra(question, cases, row)
-            items += [*(Item(1, entity, done=True) for entity in newcomers), Item(1, fact)]
+            fact, self._newcomers = _extra(question, cases, row)
+            items += [*(Item(1, entity, done=True) for entity in self._newcomers), Item(1, fact)]
         self._review = review = Review(items, case.fixture, cases.ontology)
         self._item = review.waiting[0]
         self._decisions = Decisions(
@@ -41,6 +43,9 @@ class Change:
         if self._review.checkpoint != before:
             for item in self._review.waiting:
                 self._decisions.keep(item)
+        for entity in self._review.items.gold(partial=False).entities:
+            if entity in self._newcomers:
+                to_stderr(f"  added    {self._review.items.wording.of(entity)}")
 
 
 def _extra(question: Question, cases: Cases, row: bool) -> tuple[GoldStatement, list[Entity]]:
