@@ -91,6 +91,7 @@ def test_classic_scoring_does_not_mind_when(replay):
         ([who("e1", "my son"), who("e2", "my son's coach")], ["My son's coach rang.", "My son is ill."], 2),
         ([who("e1", "my aunt Rosa", "Rosa")], ["My aunt rang.", "Hello.", "My aunt Rosa, yes."], 1),
         ([who("e1", "the carer", "Marek")], ["Somebody comes at night.", "Hello.", "Marek."], 2),
+        ([ROSA], ["Rosa rang.", "My aunt is coming.", "Rosa, yes."], 2),
         ([who("e1", "the carer")], ["Somebody comes at night.", "Hello."], None),
         ([who("e1", "my kid"), who("e2", "my kid")], ["My kid is ill.", "My kid, the other one."], None),
         ([who("e1", "she")], ["Did she ring?", "She is new."], None),

@@ -4,9 +4,7 @@ Every turn given here is one by which the thing has surely been said. Where the 
 is none, and the model has the benefit of the doubt.
 """
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from functools import cached_property
 
 from ftest.core.consolidation.answers import DAY_KINDS, Gap, answered_by, kind_of
@@ -14,47 +12,17 @@ from ftest.core.consolidation.history import predicate_of
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.names import name_words, real_name
 from ftest.core.identity.profile import profile
-from ftest.core.identity.words import quotes, spaced
 from ftest.core.records.facts import USER, Entity, Followup
 from ftest.core.records.fixture import Fixture, Gold, GoldStatement
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.ontology import Ontology
+from ftest.core.scoring.turn_index import TurnIndex, as_phrase
 from ftest.core.values import Values
 
-_ALSO_WORDS = frozenset(
-    [
-        "will",
-        "may",
-        "mark",
-        "bill",
-        "april",
-        "june",
-        "august",
-        "grace",
-        "hope",
-        "joy",
-        "faith",
-        "pat",
-        "rob",
-        "sue",
-        "rose",
-        "dawn",
-        "art",
-        "max",
-        "ray",
-        "jack",
-        "frank",
-        "chase",
-        "hunter",
-        "summer",
-        "autumn",
-        "an",
-        "my",
-        "do",
-        "so",
-    ]
-)
-_LONGEST_VALUE = 6  # words
+_ALSO_WORDS = frozenset((
+    "will", "may", "mark", "bill", "april", "june", "august", "grace", "hope", "joy", "faith", "pat", "rob",
+    "sue", "rose", "dawn", "art", "max", "ray", "jack", "frank", "chase", "summer", "autumn", "an", "my",
+))  # fmt: skip
 
 
 class Timeline:
@@ -62,136 +30,117 @@ class Timeline:
         self.texts = [turn.text for turn in fixture.turns if turn.speaker == "user"]
         self._gold, self._ontology = fixture.gold or Gold(), ontology
         self._values = Values(ontology.region, fixture.today)
-        self._entities = {entity.handle: entity for entity in self._gold.entities}
+        self._index = TurnIndex(self.texts, self._values)
+        self._entities = {one.handle: one for one in self._gold.entities if not is_speaker(one.mention)}
 
     def due(self, followup: Followup) -> int | None:
         """The last turn in which it is in time. When a phone first matters, only gold can say."""
         handle, topic = split_gap(followup.gap)
-        if followup.turn or topic not in ("name", "relation"):
+        entity = self._entities.get(handle)
+        if followup.turn or not entity or topic not in ("name", "relation"):
             return followup.turn
-        turn, named = self._brought_up(handle), topic == "name" and self.answered((handle, topic))
+        if topic == "relation":
+            return self._first_heard(entity)
         # Gold that wants a name asked for shows that its bearer came up before the name did.
-        return min(turn or named, max(named - 1, 1)) if named else turn
+        named = self._named(entity)
+        return _earliest(self._brought_up(entity), named and max(named - 1, 1))
 
     def place(self, followup: Followup) -> int:
         """The turn in which a right answer asks it."""
-        turn = self.due(followup) or self._brought_up(split_gap(followup.gap)[0]) or 1
-        return min(turn, len(self.texts))
+        entity = self._entities.get(split_gap(followup.gap)[0])
+        turn = self.due(followup) or (self._first_heard(entity) if entity else None)
+        return min(turn or 1, len(self.texts))
 
     def answered(self, gap: Gap) -> int | None:
         """The turn by which the user has given gold's answer; None if gold has none."""
         handle, topic = gap
-        turns = [self._told(one) or len(self.texts) for one in self._answers.get(gap, ())]
+        turns: list[int | None] = [self._told(one) or len(self.texts) for one in self._answers.get(gap, ())]
         if entity := self._entities.get(handle):
             if topic == "name":
-                turns += self._named(entity)
+                turns.append(self._named(entity))
             elif topic == "relation" and profile(entity, self._ontology).familiar:
                 turns.append(self._described(entity) or len(self.texts))
-        return min(turns, default=None)
+        return _earliest(*turns)
 
-    def _brought_up(self, handle: str) -> int | None:
-        """By their mention or name; failing those, by the source spans of what is said of them."""
-        entity = self._entities.get(handle)
-        if entity is None or is_speaker(entity.mention):
-            return None
-        if len(self.texts) == 1:
-            return 1
-        spans = (self._spanned(one) for one in self._about[handle] if not one.optional)
-        turns = [self._described(entity) or min(filter(None, spans), default=None), *self._naming(entity)]
-        return min(filter(None, turns), default=None)
+    def _first_heard(self, entity: Entity) -> int | None:
+        return _earliest(self._brought_up(entity), *self._surely_named(entity))
 
-    def _named(self, entity: Entity) -> list[int]:
-        """A name counts once it can be tied to its bearer: not before they have been described."""
-        naming = self._naming(entity)
-        if len(self.texts) == 1 and self._name_of(entity):
-            return [1] if self._spoken(entity) else []
-        described = self._described(entity)
-        if not naming:
-            return self._spoken(entity)[-1:]
-        return [
-            next(
-                (turn for turn in naming if described and turn >= described), max(naming[-1], described or 0)
-            )
-        ]
+    def _brought_up(self, entity: Entity) -> int | None:
+        """By their mention; failing that, by the source spans of what is said of them."""
+        spans = (self._spanned(one) for one in self._about[entity.handle] if not one.optional)
+        return self._described(entity) or _earliest(*spans)
 
     def _described(self, entity: Entity) -> int | None:
         """The first turn with its own mention. `my sister's husband` is somebody else."""
         mention = self._description(entity)
-        if (
-            not mention.strip()
-            or profile(entity, self._ontology).anonymous
-            or self._mentions.count(mention) > 1
-        ):
+        if self._descriptions[mention] > 1 or profile(entity, self._ontology).anonymous:
             return None
-        for turn, text in enumerate(self._spaced, start=1):
+        longer = [*self._longer.get(mention, ()), f"{mention}in law "]
+        for turn in self._index.quoting(mention):
+            text = self._index.phrase(turn)
+            for other in longer:
+                text = text.replace(other, " | ")
             if mention in text:
-                longer = [other for other in self._mentions if mention in other and mention != other]
-                for other in (*longer, f"{mention}in law "):
-                    text = text.replace(other, " | ")
-                if mention in text:
-                    return turn
+                return turn
         return None
-
-    def _naming(self, entity: Entity) -> list[int]:
-        """The turns with its name, unless that is also a common word or somebody else's."""
-        name = self._name_of(entity)
-        return [] if not name or name in _ALSO_WORDS or self._names.count(name) > 1 else self._spoken(entity)
-
-    def _spoken(self, entity: Entity) -> list[int]:
-        name = self._name_of(entity)
-        return [turn for turn, text in enumerate(self._spaced, start=1) if name and f" {name} " in text]
-
-    def _name_of(self, entity: Entity) -> str:
-        """The first word of its name."""
-        stated = (one.value for one in self._about[entity.handle] if one.predicate == "name")
-        person = self._ontology.is_person(entity.type)
-        name = real_name(entity.name or next(stated, None), entity.mention, person=person, given=True)
-        if not name:
-            return ""
-        return next(iter(name_words(name)), "") if person else spaced(name).strip()
-
-    def _told(self, statement: GoldStatement) -> int | None:
-        """A value without a span may have been said of somebody else first, so its last turn is taken."""
-        spanned = self._spanned(statement)
-        valued = list(self._turns_with_value(statement)) if len(self.texts) > 1 else [1]
-        if not spanned:
-            return max(valued, default=None)
-        # A span may quote half of a date whose other half came later.
-        is_day = kind_of(predicate_of(statement, self._ontology)).value in DAY_KINDS
-        return next((turn for turn in valued if turn >= spanned), None if is_day else spanned)
-
-    def _spanned(self, statement: GoldStatement) -> int | None:
-        span = statement.source_span
-        turns = (turn for turn, text in enumerate(self.texts, start=1) if span and quotes(text, span))
-        return max(turns, default=None)
 
     def _description(self, entity: Entity) -> str:
         """`my aunt Rosalind` may first have been `my aunt`."""
-        mention = _as_mine(entity.mention)
-        before_name = mention.partition(f" {self._name_of(entity)} ")[0] + " "
-        is_whole = before_name.startswith(" my ") and before_name != " my " and self._name_of(entity)
-        return before_name if is_whole and before_name in mention else mention
+        mention, name = as_phrase(entity.mention), self._name_of(entity)
+        before, found, _ = mention.partition(f" {name} ")
+        return f"{before} " if name and found and before.startswith(" my ") else mention
 
-    def _turns_with_value(self, statement: GoldStatement) -> Iterator[int]:
-        value, kind = statement.value, kind_of(predicate_of(statement, self._ontology))
-        for turn, text in enumerate(self.texts if value else (), start=1):
-            runs = _runs_of_words(text) if kind.value in (*DAY_KINDS, "phone") else ()
-            if value and (
-                quotes(text, value) or any(self._values.satisfies(kind, run, value) for run in runs)
-            ):
-                yield turn
+    def _named(self, entity: Entity) -> int | None:
+        """A name counts once it can be tied to its bearer: not before they have been described."""
+        turns = self._index.quoting(self._name_of(entity))
+        described = self._described(entity) if turns else None
+        tied = (turn for turn in self._surely_named(entity) if described and turn >= described)
+        return next(tied, max(turns[-1], described or 0)) if turns else None
+
+    def _surely_named(self, entity: Entity) -> list[int]:
+        """The turns with its name, unless that is also a common word or somebody else's."""
+        name = self._name_of(entity)
+        return [] if name in _ALSO_WORDS or self._names[name] > 1 else self._index.quoting(name)
+
+    def _name_of(self, entity: Entity) -> str:
+        """A person's first name, or a thing's whole one."""
+        stated = (one for one in self._about[entity.handle] if one.predicate == "name")
+        written = entity.name or next((one.value for one in stated), None)
+        person = self._ontology.is_person(entity.type)
+        name = real_name(written, entity.mention, person=person, given=True) or ""
+        return " ".join(name_words(name)[:1]) if person else as_phrase(name).strip()
+
+    def _told(self, statement: GoldStatement) -> int | None:
+        """A value without a span may have been said of somebody else first, so its last turn is taken."""
+        if len(self.texts) == 1:
+            return 1
+        kind, value = kind_of(predicate_of(statement, self._ontology)), statement.value or ""
+        is_day = kind.value in DAY_KINDS
+        typed = self._index.stating(kind, value) if is_day or kind.value == "phone" else ()
+        turns, spanned = typed or self._index.quoting(value), self._spanned(statement)
+        if not spanned:
+            return max(turns, default=None)
+        # A span may quote half of a date whose other half came later.
+        return next((turn for turn in turns if turn >= spanned), None if is_day else spanned)
+
+    def _spanned(self, statement: GoldStatement) -> int | None:
+        return max(self._index.quoting(statement.source_span or ""), default=None)
 
     @cached_property
-    def _spaced(self) -> list[str]:
-        return list(map(_as_mine, self.texts))
+    def _descriptions(self) -> Counter[str]:
+        return Counter(map(self._description, self._entities.values()))
 
     @cached_property
-    def _mentions(self) -> list[str]:
-        return list(map(self._description, self._gold.entities))
+    def _longer(self) -> dict[str, list[str]]:
+        """For each description, the others that hold it."""
+        descriptions = list(self._descriptions)
+        index = TurnIndex(descriptions, self._values)
+        holding = {one: (descriptions[at - 1] for at in index.quoting(one)) for one in descriptions}
+        return {one: [other for other in others if other != one] for one, others in holding.items()}
 
     @cached_property
-    def _names(self) -> list[str]:
-        return list(map(self._name_of, self._gold.entities))
+    def _names(self) -> Counter[str]:
+        return Counter(map(self._name_of, self._entities.values()))
 
     @cached_property
     def _about(self) -> defaultdict[str, list[GoldStatement]]:
@@ -216,12 +165,5 @@ class Timeline:
         return answers
 
 
-def _as_mine(text: str) -> str:
-    return spaced(text).replace(" our ", " my ")
-
-
-def _runs_of_words(text: str) -> Iterator[str]:
-    said = [re.sub(r"[,.!?;]+$", "", word) for word in text.split()]
-    for start in range(len(said)):
-        for end in range(start + 1, min(start + _LONGEST_VALUE, len(said)) + 1):
-            yield " ".join(said[start:end])
+def _earliest(*turns: int | None) -> int | None:
+    return min(filter(None, turns), default=None)
