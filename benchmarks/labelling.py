@@ -1,14 +1,17 @@
-"""What labelling from two drafts costs in keys, and how good its gold is; then ftest's own time.
+"""What labelling from two drafts costs in keys, and how good its gold is.
 
 python benchmarks/labelling.py [A.jsonl B.jsonl]
 
 A and B hold the same conversations and gold, each with one model's answers as `recorded`. The gold is taken
 away, and a scripted reviewer who knows it answers what `ftest label -from A -from B` asks.
+Without them, it measures ftest's own time in labelling a long conversation and in importing a long log.
 """
 
 import contextlib
 import io
 import json
+import os
+import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -17,7 +20,6 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from benchmarks.speed import measure
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture
@@ -139,24 +141,35 @@ def report_gold(given, made):
     print("and", {key: sum(grade.tallies[key] for grade in grades) for key in ("near", "forbidden")})
 
 
+def cost(*args, typed=os.devnull):
+    """Of a whole process. The time spent waiting for the disk is left out."""
+    with open(typed) as keys:
+        quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+        process = subprocess.Popen([*COMMAND, *map(str, args)], stdin=keys, **quiet)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {args}")
+    megabytes = usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+    return f"{usage.ru_utime:.2f} s of CPU and {usage.ru_stime:.2f} s in the kernel, {megabytes:.0f} MB"
+
+
 def own_time(folder):
-    for turns in (100, 400):
+    for turns in (1, 100, 400):
         said = [f"My friend Number{n} was born on May 9." for n in range(turns)]
         answers = [
             json.loads(json.dumps(birthday("my friend", "05-09", f"Number{n}")).replace("e1", f"e{n}"))
             for n in range(turns)
         ]
         path = write(folder / "long.json", conversation("long", said, recorded=answers))
-        command = ["sh", "-c", 'yes "" | "$@" 2>/dev/null', "sh", *COMMAND, "label", path]
-        print(f"label, {turns} turns of a person and a fact: {measure(command, rounds=1)[0]:.2f} s")
+        enters = write(folder / "keys", "\n" * 3 * turns)
+        print(f"label, {turns} turns of a person and a fact:", cost("label", path, typed=enters))
     for messages in (10_000, 100_000):
         rows = (
             f"{n // 10},{'assistant' if n % 2 else 'user'},Message {n} of a log,2026-03-10 09:00:0{n % 10}\n"
             for n in range(messages)
         )
         log = write(folder / "log.csv", "conversation,role,text,date\n" + "".join(rows))
-        seconds, megabytes = measure([*COMMAND, "import", log, "-o", folder / f"{messages}.jsonl"], rounds=1)
-        print(f"import, {messages:,} messages: {seconds:.2f} s, {megabytes:.0f} MB")
+        print(f"import, {messages:,} messages:", cost("import", log, "-o", folder / f"{messages}.jsonl"))
 
 
 if __name__ == "__main__":

@@ -60,9 +60,8 @@ def _open(
     path: str, about: dict[str, str], ontology: Ontology, *, append: bool, force: bool
 ) -> "OpenFixture":
     from ftest.adapters.files.atomic import ensure_writable
-    from ftest.adapters.files.fixtures import json_lines, read_fixture
     from ftest.adapters.files.open_fixture import OpenFixture
-    from ftest.adapters.files.text import is_json_lines, read_text
+    from ftest.adapters.logs.recognise import faults_of_file
 
     ensure_writable(path)
     exists = os.path.exists(path)
@@ -74,6 +73,17 @@ def _open(
         )
     if not (exists and append and os.path.getsize(path)):
         return OpenFixture.new(path, about, ontology, warn, add=False)
+    try:
+        return _reopened(path, about, ontology)
+    except InputError as error:
+        raise InputError(*faults_of_file(path, error)) from None
+
+
+def _reopened(path: str, about: dict[str, str], ontology: Ontology) -> "OpenFixture":
+    from ftest.adapters.files.fixtures import json_lines, read_fixture
+    from ftest.adapters.files.open_fixture import OpenFixture
+    from ftest.adapters.files.text import is_json_lines, read_text
+
     line = None
     if is_json_lines(path):
         rows = json_lines(read_text(path).text)

@@ -72,6 +72,7 @@ def test_flags_settle_an_unusual_log(tmp_path):
     ("command", "name", "content"),
     [
         ("check", "a.jsonl", OPENAI * 50),
+        ("record -append -o", "a.jsonl", OPENAI),
         ("run", "a.csv", CSV),
         ("label", "a.json", json.dumps([{"conversations": [{"from": "human", "value": "Hi"}]}])),
         ("cypher", "a.txt", CSV),
@@ -79,6 +80,6 @@ def test_flags_settle_an_unusual_log(tmp_path):
     ],
 )
 def test_other_commands_point_a_log_to_import(tmp_path, command, name, content):
-    done = ftest(command, write(tmp_path / name, content), cwd=tmp_path)
+    done = ftest(*command.split(), write(tmp_path / name, content), cwd=tmp_path)
     (line,) = done.stderr.splitlines()
     assert (done.returncode, "ftest import" in line) == (2, True)

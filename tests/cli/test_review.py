@@ -92,6 +92,30 @@ def test_extras_and_other_misses_follow(saved):
     assert ([one["value"] for one in gold["forbidden"]], "1/1 found" in done.stdout) == (["figs"], True)
 
 
+def test_a_miss_that_is_not_near_can_be_called_the_same_too(saved):
+    run, path = saved(
+        [conversation("a", ["Up the Villa!"], mine(likes="Villa"), [mine(likes="Aston Villa")])]
+    )
+    assert "1/1 found" in ftest("review", run, typed="m\ns\n\n").stdout
+    assert rulings(path) == [(["Aston Villa"], None)]
+
+
+def test_who_is_who_is_asked_once_for_all_that_is_said_of_them(saved):
+    def about(mention):
+        facts = [{"subject": "e1", "predicate": "likes", "value": value} for value in ("suya", "chess")]
+        return {"entities": [{"handle": "e1", "type": "Person", "mention": mention}], "statements": facts}
+
+    run, path = saved(
+        [
+            conversation(
+                "a", ["My egbon likes suya and chess."], about("my elder brother"), [about("my egbon")]
+            )
+        ]
+    )
+    assert "2/2 found" in ftest("review", run, typed="y\n\n").stdout
+    assert rows(path)[0]["gold"]["entities"][0]["also"] == ["my egbon"]
+
+
 def test_a_flat_row_remembers_its_rulings(saved):
     flat = [
         {

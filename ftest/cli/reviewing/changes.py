@@ -22,12 +22,14 @@ class Change:
         case, part = question.case, question.part
         gold, row = case.gold, cases.is_row(case)
         parts: list[Part] = [*gold.entities, *gold.statements, *gold.followups]
-        items = [Item(1, one, one, done=one is not part) for one in parts]
+        extracted, self._newcomers = _extracted(question, cases, row)
+        rival = extracted if isinstance(part, GoldStatement) else None
+        items = [
+            Item(1, one, one, rival=rival) if one is part else Item(1, one, one, done=True) for one in parts
+        ]
         items += [Item(1, ban, ban, done=True, forbidden=True) for ban in gold.forbidden]
-        self._newcomers: list[Entity] = []
-        if part is None:
-            fact, self._newcomers = _extra(question, cases, row)
-            items += [*(Item(1, entity, done=True) for entity in self._newcomers), Item(1, fact)]
+        if extracted and not part:
+            items += [*(Item(1, entity, done=True) for entity in self._newcomers), Item(1, extracted)]
         self._review = review = Review(items, case.fixture, cases.ontology)
         self._item = review.waiting[0]
         self._decisions = Decisions(
@@ -48,10 +50,12 @@ class Change:
                 to_stderr(f"  added    {self._review.items.wording.of(entity)}")
 
 
-def _extra(question: Question, cases: Cases, row: bool) -> tuple[GoldStatement, list[Entity]]:
-    """The statement on gold's handles, and those of the answer's entities that gold would have to declare."""
-    gold, memory = question.case.gold, question.answer.memory
-    fact = as_gold(memory.facts[question.mark.fact_index or 0].canonical)
+def _extracted(question: Question, cases: Cases, row: bool) -> tuple[GoldStatement | None, list[Entity]]:
+    """The mark's statement on gold's handles, and the answer's entities that gold would have to declare."""
+    gold, memory, at = question.case.gold, question.answer.memory, question.mark.fact_index
+    if at is None:
+        return None, []
+    fact = as_gold(memory.facts[at].canonical)
     if row:
         return as_row(fact, memory), []
     pairing = who_is_who(question.case.fixture, memory, cases.ontology)

@@ -103,7 +103,7 @@ class Session:
         elif question.mark.outcome == "extra":
             about, keys, edits = f"Extra: {change.words}", {ENTER: "leave", "a": "add"}, "ox"
         else:
-            about, keys, edits = f"Missed: {change.words}", {ENTER: "leave"}, "fdox"
+            about, keys, edits = f"Missed: {change.words}", {ENTER: "leave"}, "sfdox"
         keys |= {key: change.keys[key] for key in edits if key in change.keys}
         key = self._console.key(f"{about}  ({left} to go)", keys | LEAVING)
         if key in ("y", "n"):
