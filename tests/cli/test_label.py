@@ -6,7 +6,8 @@ import pytest
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture
-from ftest.cli.labelling.walk import walk
+from ftest.cli.labelling.draft import needs_draft
+from ftest.cli.labelling.walk import Walk, walk
 from ftest.core.consolidation.consolidator import remember
 from ftest.core.records.facts import Followup
 from ftest.core.records.fixture import GoldStatement
@@ -259,4 +260,19 @@ def test_whatever_is_pressed_the_file_stays_sound(two_turns, seed):
     while monkey.left > 0:
         review(two_turns, monkey)
     assert fixture_in(two_turns).turns == turns
+    assert [reason for reason in monkey.refusals if "gold cannot hold" in reason] == []
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_so_it_does_with_two_drafts_that_differ(two_turns, tmp_path, seed):
+    other = conversation(
+        "b", SAID, recorded=[birthday("my aunt", "May 6", "Ida"), birthday("her son", "May 7")]
+    )
+    drafts, monkey = (
+        [fixture_in(two_turns), fixture_in(write(tmp_path / "c.json", other))],
+        Monkey(seed, two_turns),
+    )
+    while monkey.left > 0 and needs_draft(fixture_in(two_turns)):
+        Walk(OpenFixture(str(two_turns), None, ONTOLOGY, pytest.fail), ONTOLOGY, monkey, drafts).run()
+    assert monkey.left < 50
     assert [reason for reason in monkey.refusals if "gold cannot hold" in reason] == []
