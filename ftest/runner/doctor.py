@@ -76,11 +76,12 @@ def examine(client: ModelClient, ontology: Ontology) -> Iterator[Finding]:
             yield from _listing_if_reachable(client)
         return
     yield Finding("answers", "yes", f"in {hello.usage.seconds:.1f} s")
-    trial = Trial(client, ontology, reasons=client.settings.thinking or _has_reasoned(hello))
+    may_reason = client.settings.thinking or _has_reasoned(hello) or "reasoning_effort" in hello.rejected
+    trial = Trial(client, ontology, may_reason)
     yield _finding("lists the model", partial(_listing, client))
     yield _finding("enforces the schema", partial(_enforcement, trial))
     yield from _on_real_turns(trial)
-    if trial.reasons and not client.settings.thinking:
+    if _has_reasoned(hello) and not client.settings.thinking:
         yield Finding("turns thinking off", "no", "the model reasoned though asked not to", _STILL_THINKS)
 
 
@@ -160,7 +161,7 @@ def _caching(trial: Trial, turn: Reply) -> _Answer:
 
 def _caching_by_time(trial: Trial) -> _Answer:
     """Two more turns, of one token each, under a prompt that the server cannot have seen before."""
-    if trial.reasons:
+    if trial.may_reason:
         return _Answer("unknown", "the server does not say, and reasoning hides the time that a prompt takes")
     unseen = replace(trial.ontology, system_prompt=f"{secrets.token_hex(4)} {trial.ontology.system_prompt}")
     cold, warm = (reply.usage.seconds for reply in replace(trial, ontology=unseen).talk(1, 1))

@@ -35,11 +35,11 @@ class Replies(NamedTuple):
 class Trial:
     client: ModelClient
     ontology: Ontology
-    reasons: bool  # then a reply cannot be kept short: the reasoning would take all the room
+    may_reason: bool  # then a reply cannot be kept short: the reasoning would take all the room
 
     def limit(self, tokens: int) -> int:
         most = self.client.settings.max_tokens
-        return most if self.reasons else min(tokens, most)
+        return most if self.may_reason else min(tokens, most)
 
     def talk(self, first_tokens: int, second_tokens: int, *, schema: bool = True) -> Replies:
         state = ConversationState(self.ontology, today=date.today())

@@ -90,7 +90,7 @@ def all_at_once(request):
     return strict_only(request) or reasoning_model(request)
 
 
-def hosted(demand):
+def hosted(demand, counts_reasoning=True):
     """It reasons unseen for 200 tokens before it answers."""
 
     def reply(request):
@@ -104,7 +104,7 @@ def hosted(demand):
         jsonschema.validate(answer, schema)
         has_room = (request.get("max_tokens") or request["max_completion_tokens"]) > 200
         body = completion(answer) if has_room else completion("", finish_reason="length")
-        body["usage"]["completion_tokens_details"] = {"reasoning_tokens": 200}
+        body["usage"]["completion_tokens_details"] = {"reasoning_tokens": 200} if counts_reasoning else None
         return 200, body
 
     return MockModel(reply)
@@ -123,10 +123,11 @@ def test_it_works_as_model_and_as_judge_and_keeps_its_schema(tmp_path, demand):
     assert accepted == [["entities", "statements", "followups"], ["same"]]
 
 
-def test_doctor_leaves_room_to_reason():
-    with hosted(all_at_once) as model:
+@pytest.mark.parametrize(("counts_reasoning", "noes"), [(True, ["turns thinking off"]), (False, [])])
+def test_doctor_leaves_room_to_reason(counts_reasoning, noes):
+    with hosted(all_at_once, counts_reasoning) as model:
         findings = json.loads(ftest("doctor", "-json", model=model).stdout)["findings"]
-    assert [one["question"] for one in findings if one["verdict"] == "no"] == ["turns thinking off"]
+    assert [one["question"] for one in findings if one["verdict"] == "no"] == noes
 
 
 @pytest.mark.parametrize(

@@ -123,6 +123,7 @@ def test_request_flags_reach_the_server(aunt):
         (["-update", "-replay"], "one live run"),
         (["-extractor", "nowhere:f"], "ModuleNotFoundError"),
         (["-model", "mock", "-model", "mokc"], "does not list it"),
+        (["-model", "mine/mock", "-model", "yours/mock"], "are one model"),
         (["-o", "aunt.json"], "name another file"),
         (["-junit", "aunt.json/x.xml"], "aunt.json"),
         (["-extra-body", "[]"], "JSON object"),

@@ -63,7 +63,7 @@ def pgbouncer(server_port):
     with _folder() as folder:
         (folder / "users.txt").write_text("".join(f'"{role}" ""\n' for role in ROLES))
         (folder / "pooler.ini").write_text(_POOLER.format(server=server_port, port=port))
-        with _serving([PGBOUNCER, "-q", "pooler.ini"], folder, port, signal.SIGQUIT):
+        with _serving([PGBOUNCER, "-q", "pooler.ini"], folder, port, signal.SIGKILL):
             yield port
 
 
