@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ftest.api import (
         Context,
+        Conversation,
         EndpointError,
         InputError,
         ReplyError,
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Context",
+    "Conversation",
     "EndpointError",
     "InputError",
     "ReplyError",

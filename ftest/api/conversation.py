@@ -1,0 +1,151 @@
+"""The measured pipeline, for an application to talk through."""
+
+import datetime
+import warnings
+from os import fspath
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from ftest.adapters.files.conversation_file import ConversationFile
+from ftest.adapters.files.fields import within_turn_limit
+from ftest.adapters.files.models import MAX_TURNS
+from ftest.api.arguments import (
+    Document,
+    ExtractorFunction,
+    FilePath,
+    RequestSettings,
+    model_settings,
+    ontology_from,
+)
+from ftest.core.errors import EndpointError, InputError, ReplyError
+from ftest.core.graph.cypher import compile_cypher
+from ftest.core.records.facts import result_json
+from ftest.core.records.fixture import Fixture, Speaker, Turn
+from ftest.core.results.run_json import open_questions_json
+from ftest.report.summary import drift_warning
+from ftest.runner.dialogue import Dialogue, UnsavedTurns
+from ftest.runner.sources import Sources
+
+
+class Conversation:
+    """It sends the very requests that `ftest run` sends. Use one from one thread at a time."""
+
+    def __init__(
+        self,
+        name: str = "conversation",
+        *,
+        today: datetime.date | None = None,
+        ontology: Document | None = None,
+        extractor: ExtractorFunction | None = None,
+        after: "Conversation | None" = None,
+        cache: FilePath | None = None,
+        **request: Unpack[RequestSettings],
+    ) -> None:
+        """`today` is the clock's unless it is given. `after` carries the known entities forward."""
+        vocabulary = after._dialogue.ontology if after and ontology is None else ontology_from(ontology)
+        sources = Sources([model_settings(request)], Path(cache) if cache else None, extractor=extractor)
+        (answerer,) = sources.answerers((), vocabulary, warnings.warn)
+        day = datetime.date.fromisoformat(str(today)[:10]) if today else datetime.date.today()
+        self._turns: UnsavedTurns = UnsavedTurns(Fixture(name, (), today=day))
+        before = (*after._dialogue.before, after._turns.fixture) if after else ()
+        self._dialogue: Dialogue = Dialogue(self._turns, vocabulary, answerer, before)
+        self._file = ConversationFile(vocabulary)
+        self._drift_told = False
+
+    @classmethod
+    def open(
+        cls,
+        path: FilePath,
+        *,
+        ontology: Document | None = None,
+        extractor: ExtractorFunction | None = None,
+        after: "Conversation | None" = None,
+        cache: FilePath | None = None,
+        **request: Unpack[RequestSettings],
+    ) -> Self:
+        """Go on with a saved conversation, from its recorded answers. No model is called."""
+        talk = cls(ontology=ontology, extractor=extractor, after=after, cache=cache, **request)
+        blank = talk._dialogue
+        talk._turns.fixture = talk._file.open(fspath(path))
+        talk._dialogue = Dialogue(talk._turns, blank.ontology, blank.answerer, blank.before)
+        return talk
+
+    def assistant(self, text: str) -> None:
+        """What the assistant said: context only."""
+        self._add("assistant", text)
+
+    def user(self, text: str) -> dict[str, Any]:
+        """Extract one turn, with one call, and give its Result.
+
+        If that fails, it raises EndpointError and keeps the turn. `retry`, or the same text, tries again.
+        """
+        if self._dialogue.turns[-1:] == (Turn("user", text),):
+            self._dialogue.begin_retry()
+            return self._extract(len(self._dialogue.turns) - 1, again=True)
+        self._add("user", text)
+        return self._extract(len(self._dialogue.turns) - 1, again=False)
+
+    def retry(self) -> dict[str, Any]:
+        """Extract again from the first failed turn, or else the last turn, and give the last Result."""
+        first, turns = self._dialogue.begin_retry(), self._dialogue.turns
+        if first is None:
+            raise InputError("there is no turn to extract yet")
+        spoken = (index for index in range(first, len(turns)) if turns[index].speaker == "user")
+        return [self._extract(index, again=True) for index in spoken][-1]
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """The consolidated Result of this conversation's turns, as a saved run has it."""
+        return result_json(self._dialogue.memory().current())
+
+    @property
+    def questions(self) -> list[dict[str, Any]]:
+        """The open follow-ups, best first, each with `gap`, `priority` and `question`."""
+        return [{"question": None, **one} for one in open_questions_json(self._dialogue.memory())]
+
+    def cypher(self) -> list[str]:
+        """The lines of `ftest cypher`; with `after`, those of all the conversations taken together."""
+        state = self._dialogue.after(len(self._dialogue.turns))
+        return compile_cypher([state.shared_memory() if self._dialogue.before else state.memory()])[0]
+
+    def save(self, path: FilePath, *, force: bool = False) -> None:
+        """Write a fixture; its gold and comments stay. Only `force` replaces another conversation."""
+        self._file.save(fspath(path), self._turns.fixture, force=force)
+
+    def close(self) -> None:
+        """Hang up, and let an embedded model go."""
+        self._dialogue.answerer.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _add(self, speaker: Speaker, text: str) -> None:
+        """What a fixture could not hold is refused now, so that the conversation can always be saved."""
+        if speaker == "user" and not text.strip():
+            raise InputError("a user turn needs text")
+        if len(self._dialogue.turns) >= MAX_TURNS:
+            raise InputError(
+                f"a conversation holds at most {MAX_TURNS:,} turns; go on in another, with after="
+            )
+        try:
+            self._turns.add_turn(
+                Turn(
+                    speaker,
+                    within_turn_limit(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")),
+                )
+            )
+        except ValueError as error:
+            raise InputError(str(error)) from None
+
+    def _extract(self, index: int, *, again: bool) -> dict[str, Any]:
+        self._dialogue.wait_out_outage()
+        extraction = self._dialogue.extract(index, again=again)
+        if extraction.result is None:
+            raise (ReplyError if extraction.failure == "reply" else EndpointError)(extraction.message)
+        if not self._drift_told and (drift := self._dialogue.answerer.drift()):
+            self._drift_told = True
+            warnings.warn(drift_warning(drift), stacklevel=3)
+        return result_json(extraction.result)
