@@ -75,7 +75,7 @@ def test_unusable_arguments_are_refused_and_nothing_is_lost(folder, args, messag
 
 
 def test_report_gives_the_same_page_to_a_file_a_pipe_and_a_terminal(folder):
-    piped = ftest("report", "good.json", "bad.json", cwd=folder).stdout
+    piped = ftest("report", "both.json", cwd=folder).stdout
     ftest("report", "both.json", "-html", "named.html", cwd=folder)
     terminal = pexpect.spawn(COMMAND[0], [*COMMAND[1:], "report", "both.json"], cwd=folder, env=environment())
     assert terminal.read().strip() == b"wrote both.html"
