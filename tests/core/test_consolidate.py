@@ -1,7 +1,7 @@
 import pytest
 
 from ftest.core.consolidation.consolidator import Consolidator, remember
-from tests.core.worlds import ONTOLOGY, asks, result, says, who
+from tests.core.worlds import ONTOLOGY, TODAY, asks, result, says, who
 
 HUSBAND = who("e1", "my husband")
 
@@ -40,6 +40,29 @@ def test_a_later_name_fills_the_placeholder_and_answers_its_question():
         (who("e1", "Joris", "Joris"), who("e1", "Petra", "Petra"), 2),
         (who("e1", "Tomas", "Tomas"), who("e1", "Thomas", "Thomas"), 1),
         (who("e1", "judo", type="Activity"), who("e1", "piano", type="Activity"), 2),
+        (who("e1", "my egbon"), who("e1", "my elder brother"), 1),
+        (who("e1", "my friend", "Dot"), who("e1", "my neighbour", "Dot"), 1),
+        (who("e1", "my husband", "Sam"), who("e1", "my cousin", "Sam"), 2),
+        (who("e1", "Erin", "Erin"), who("e1", "Erin's mother"), 2),
+        (who("e1", "my mother"), who("e1", "Erin's mother"), 2),
+        (who("e1", "my mother"), who("e2", "my mum"), 1),
+        (who("e1", "my mom"), who("e2", "my other mom"), 2),
+        (who("e1", "my wife", "Ana"), who("e2", "my wife", "Eve"), 2),
+        (who("e1", "my wife"), who("e2", "my new wife"), 2),
+        (who("e1", "my wife"), who("e2", "my ex-wife"), 2),
+        (who("e1", "my sister"), who("e2", "my sister"), 2),
+        (who("e1", "my sister's husband"), who("e2", "my sister's husband"), 2),
+        (who("e1", "Dana's husband"), who("e2", "Dana's husband"), 1),
+        (who("e1", "my friend", "Ida Lund"), who("e2", "Ida", "Ida"), 1),
+        (who("e1", "my friend", "Ida Lund"), who("e2", "my niece", "Ida"), 2),
+        (who("e1", "Tom Reed", "Tom Reed"), who("e2", "Tom Reed Jr", "Tom Reed Jr"), 2),
+        (who("e1", "my father", "Ed Pryce"), who("e2", "Mrs Pryce", "Mrs Pryce"), 2),
+        (who("e1", "Noel", "Noel"), who("e2", "a different Noel", "Noel"), 2),
+        (who("e1", "my friend from work", "Noel"), who("e2", "my friend from choir", "Noel"), 2),
+        (who("e1", "森田 美咲", "森田 美咲"), who("e2", "森田美咲", "森田美咲"), 1),
+        (who("e1", "सुनील", "सुनील"), who("e2", "सोनल", "सोनल"), 2),
+        (who("e1", "my Zyrtec", "Zyrtec", "Activity"), who("e2", "Theo's Zyrtec", "Zyrtec", "Activity"), 2),
+        (who("e1", "the choir", type="Group"), who("e1", "the choir", type="Organization"), 1),
         (who("e1", "a cafe", type="Place"), who("e1", "Blue Door", "Blue Door", "Place"), 1),
     ],
 )
@@ -201,3 +224,108 @@ def test_a_withdrawn_tie_leaves_rel_too():
 def test_a_tie_is_stored_the_way_round_that_the_ontology_declares(said):
     [fact] = remember([result(who("e1", "my son"), said)], ONTOLOGY).facts
     assert (fact.statement, fact.canonical) == (said, says("user", "parent_of", "e1"))
+
+
+def told(*turns):
+    """Each turn is a Result, or its text and its Result."""
+    consolidator = Consolidator(ONTOLOGY, today=TODAY)
+    for turn in turns:
+        text, answer = turn if isinstance(turn, tuple) else ("", turn)
+        consolidator.add(answer, text)
+    return consolidator
+
+
+PRYCE = who("e1", "my landlord", "Ed Pryce")
+
+
+@pytest.mark.parametrize(
+    ("turns", "people"),
+    [
+        ([result(who("e1", "my mom"), who("e2", "my mom"))], 2),
+        ([result(PRYCE, who("e2", "Mr Pryce", "Mr Pryce"))], 2),
+        ([result(PRYCE), result(who("e2", "Mrs Pryce", "Mrs Pryce"), says("e2", "spouse_of", "e1"))], 2),
+        ([("Ed, Ned to everyone.", result(PRYCE)), result(who("e2", "Ned", "Ned"))], 1),
+        ([result(PRYCE, says("e1", "nickname", "Ned")), result(who("e2", "Ned", "Ned"))], 1),
+        ([result(PRYCE), result(who("e2", "Ned", "Ned"))], 2),
+    ],
+)
+def test_what_the_turns_show_of_two_handles(turns, people):
+    assert len(told(*turns).memory().entities) == people
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "warning"),
+    [
+        (
+            [PRYCE],
+            [who("e2", "Mr Pryce", "Mr Pryce")],
+            "e2 (Mr Pryce) was taken for e1 (Ed Pryce, my landlord)",
+        ),
+        (
+            [PRYCE],
+            [who("e2", "my son", "Ed Pryce")],
+            "'Ed Pryce, my son' was kept apart from 'Ed Pryce, my landlord'",
+        ),
+        (
+            [who("e1", "the choir", type="Group")],
+            [who("e1", "the choir", type="Event")],
+            "'the choir' was Group and is now Event: taken as one entity",
+        ),
+        (
+            [PRYCE, says("e1", "birthday", "May 2")],
+            [says("e1", "birthday", "May 3")],
+            "the birthday of Ed Pryce was 'May 2' and is now 'May 3'",
+        ),
+        (
+            [says("user", "name", "Delia")],
+            [says("user", "name", "Cora")],
+            "the name of the speaker was 'Delia' and is now 'Cora'",
+        ),
+    ],
+)
+def test_a_join_a_split_and_a_supersession_each_warn(first, second, warning):
+    assert told(result(*first), result(*second)).warnings == [f"turn 2: {warning}"]
+
+
+@pytest.mark.parametrize(
+    ("text", "mention", "name"),
+    [
+        ("My tita Baby.", "my tita", "Baby"),
+        ("Baby.", "my tita", "Baby"),
+        ("I called Baby.", "my tita", None),
+        ("Baby.", "my daughter", None),
+    ],
+)
+def test_a_word_that_the_talk_gives_as_a_name_is_one(text, mention, name):
+    assert told((text, result(who("e1", mention, "Baby")))).memory().entities[0].name == name
+
+
+@pytest.mark.parametrize(
+    ("tellings", "spells"),
+    [
+        ([(None, "2021"), ("2025", None)], [(None, "2021"), ("2025", None)]),
+        ([("2025-09-01", None), (None, "June 2021")], [("2025-09-01", None), (None, "June 2021")]),
+        ([(None, "2021-06-30"), (None, None)], [(None, "2021-06-30"), (None, None)]),
+        ([(None, "2021-06-30"), ("2019-02-01", None)], [("2019-02-01", "2021-06-30")]),
+        ([(None, None), (None, "2021-06-30")], [(None, "2021-06-30")]),
+        ([(None, "2027-06-30"), (None, None)], [(None, "2027-06-30")]),
+        ([(None, "2021"), ("2025", None), (None, "2026")], [(None, "2021"), ("2025", "2026")]),
+    ],
+)
+def test_two_spells_are_two_facts(tellings, spells):
+    turns = (result(says("user", "employer", "Acme", valid_from=a, valid_until=b)) for a, b in tellings)
+    assert [(f.statement.valid_from, f.statement.valid_until) for f in told(*turns).memory().facts] == spells
+
+
+def test_a_value_that_is_over_does_not_replace_the_present_one():
+    past = says("user", "prefers_pronoun", "she", valid_until="2020-01-01")
+    memory = told(result(says("user", "prefers_pronoun", "they")), result(past)).memory()
+    assert [fact.current for fact in memory.facts] == [True, True]
+
+
+def test_mornings_and_evenings_of_one_day_are_two_facts():
+    turns = (
+        result(says("user", "has_activity", "judo", recurrence=f"Sunday {part}"))
+        for part in ("mornings", "evenings")
+    )
+    assert len(told(*turns).memory().facts) == 2

@@ -173,7 +173,7 @@ class Consolidator:
     ) -> Memory:
         settled = tuple(map(self._rel_on_final_key, entities))
         questions = self._questions.settled(first_question, history.facts)
-        return replace(blank, entities=settled, facts=tuple(history.facts), questions=questions)
+        return Memory(blank.name, blank.path, blank.together, settled, tuple(history.facts), questions)
 
     def _on_final_keys(self, told: TurnStatements) -> TurnStatements:
         def moved(statement: Statement) -> Statement:

@@ -204,7 +204,8 @@ class EntityTable:
         attrs = {**old.attrs, **new.attrs}
         if "rel" in old.attrs and self._tells_relation(old) and not self._tells_relation(new):
             attrs["rel"] = old.attrs["rel"]
-        main, other = (new, old) if self._detail(new) > self._detail(old) else (old, new)
+        tells_more = new.mention != old.mention and self._detail(new) > self._detail(old)
+        main, other = (new, old) if tells_more else (old, new)
         merged = _named(replace(old, mention=main.mention, attrs=attrs), old.name if keeps_name else new.name)
         return reduce(_described_too, (other.mention, *new.also), merged)
 

@@ -26,6 +26,8 @@ _MAY_LEAD_TO: dict[tuple[str, ...], tuple[tuple[str, ...], ...]] = {
 
 def names_agree(a: Profile, b: Profile) -> bool:
     """Whether some name of one is a form of some name of the other."""
+    if a.name and a.name == b.name:
+        return True
     return any(_one_name(first, second, a, b) for first, second in product(a.names, b.names))
 
 
@@ -36,6 +38,8 @@ def names_conflict(a: Profile, b: Profile) -> bool:
 
 def namesakes_conflict(a: Profile, b: Profile) -> bool:
     """Even one name cannot make them one person: my husband, and my cousin."""
+    if a == b:
+        return False
     pairs = list(product(_firm(a), _firm(b)))
     return _genders_conflict(a, b, _unambiguous) or (
         bool(pairs) and all(_other_relatives(one, other) for one, other in pairs)

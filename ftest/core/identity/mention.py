@@ -29,6 +29,7 @@ class Mention(NamedTuple):
     name: tuple[str, ...] = ()  # what looks like their own name
     wording: frozenset[str] = frozenset()  # stems that nothing above accounts for
     possessors: frozenset[str] = frozenset()
+    asides: tuple["Mention", ...] = ()  # descriptions beside the main one: the `bua` of `bua, papa's sister`
 
 
 @lru_cache(maxsize=8192)
@@ -44,18 +45,13 @@ def read_mention(mention: str, own_name: tuple[str, ...] = ()) -> Mention:
     if len(parts) == 1:
         return parts[0]
     main = max(parts, key=_authority, default=Mention())
-    kinds = (step.kind for part in parts if part is not main for one in part.relations for step in one.steps)
+    asides = tuple(part for part in parts if part is not main and part.relations)
+    kinds = (step.kind for part in asides for one in part.relations for step in one.steps)
     return main._replace(
         name=next((part.name for part in parts if part.name), ()),
         wording=frozenset(kinds).union(*(part.wording for part in parts)),
+        asides=asides,
     )
-
-
-def asides(mention: str, own_name: tuple[str, ...] = ()) -> list[Mention]:
-    """The descriptions beside the main one: the `bua` of `bua, papa's sister`."""
-    parts = [_read_part(part, own_name) for part in _parts(_prepared(mention))]
-    main = max(parts, key=_authority, default=None)
-    return [part for part in parts if part is not main and part.relations]
 
 
 def _authority(part: Mention) -> tuple[bool, bool, bool]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ftest.core.identity import lexicon
-from ftest.core.identity.mention import Mention, anchor_of, asides, is_speaker, read_mention
+from ftest.core.identity.mention import Mention, anchor_of, is_speaker, read_mention
 from ftest.core.identity.names import name_words
 from ftest.core.identity.phrase import term_for
 from ftest.core.identity.relation import ME, OTHER, UNSTATED, Relation, fit
@@ -35,16 +35,20 @@ class Profile(NamedTuple):
 
     @property
     def names(self) -> list[tuple[str, ...]]:
+        if not self.others:
+            return [self.name] if self.name else []
         return list(dict.fromkeys(view.name for view in self.views if view.name))
 
     @property
     def described(self) -> bool:
-        return any(view.relations or view.wording or view.generic for view in self.views)
+        return bool(self.relations or self.wording or self.generic) or any(
+            one.described for one in self.others
+        )
 
     @property
     def anonymous(self) -> bool:
         """`he`, `someone`: it could be anybody."""
-        return not (self.names or self.described)
+        return not (self.name or self.described or self.names)
 
     @property
     def understood(self) -> bool:
@@ -65,6 +69,8 @@ def stated_relation(entity: Entity) -> tuple[str, str] | None:
 
 def profile(entity: Entity, ontology: Ontology) -> Profile:
     """Of an entity by itself: a relation to another entity is only known to be somebody's."""
+    if not entity.attrs and not entity.also:
+        return _profile(entity.type, ontology.is_person(entity.type), entity.mention, entity.name)
     rel = stated_relation(entity)
     return _whole(entity, ontology, [Relation(ME if rel and is_speaker(rel[1]) else OTHER, ())])
 
@@ -147,7 +153,7 @@ def _profile(entity_type: str, person: bool, mention: str, name: str | None) -> 
             part.gender or title, part.wording,
         )  # fmt: skip
 
-    parts = asides(mention, own_name)
+    parts = list(said.asides)
     if (
         len(own_name) == 1
         and not said.relations

@@ -27,14 +27,14 @@ _NAMES_TIED = (
     re.compile(rf" (\w+)(?= {_SMALL}{{0,3}}(\w+) {_TO_THEM} )"),
     re.compile(r" (\w+)(?= \( (?:or )?(\w+) )"),
 )
-_ANY_CUE = re.compile(rf"{_CALLED}|{_TO_THEM}|\(")
+_ANY_CUE = re.compile(r"call|go\w* by|known|aka|a\W+k\W+a|nickname|short|to |\(", re.IGNORECASE)
 
 
 def tied_names(text: str) -> Iterator[tuple[str, str]]:
     """The words that `Robert, Bob to everyone` or `Robert, but we call him Bob` gives as one person's."""
-    running = f" {' '.join(tokens(text)).casefold()} "
-    patterns = _NAMES_TIED if _ANY_CUE.search(running) else ()
-    return ((found[1], found[2]) for pattern in patterns for found in pattern.finditer(running))
+    if _ANY_CUE.search(text):
+        running = f" {' '.join(tokens(text)).casefold()} "
+        yield from ((found[1], found[2]) for pattern in _NAMES_TIED for found in pattern.finditer(running))
 
 
 def gives_as_name(text: str, name: str) -> bool:
@@ -59,6 +59,7 @@ class Transcript:
         self._read = 0
         self._words: set[str] = set()
         self._stems: set[str] = set()
+        self._unstemmed: list[str] = []
         self._in_other_scripts: list[str] = []
         self._running = ""
         self._tied: defaultdict[str, set[str]] | None = None
@@ -77,7 +78,7 @@ class Transcript:
     def has_words(self, text: str) -> bool:
         """Whether every word that matters was said, in some form."""
         unsaid = (word for word in words(text) if word not in lexicon.FILLER and not self.has(word))
-        return all(stem(word) in self._stems for word in unsaid)
+        return all(self._has_stem(stem(word)) for word in unsaid)
 
     def has_phrase(self, text: str) -> bool:
         self._running = self._running or "|".join(map(spaced, self._texts))
@@ -89,7 +90,7 @@ class Transcript:
             spoken = name_words(name)
             return not all(map(self.has, spoken)) and not self.has("".join(spoken))
         unsaid = {stem(word) for word in words(name) if not self.has(word)} - _PLAIN_WORDS
-        return not unsaid <= self._stems
+        return not all(map(self._has_stem, unsaid))
 
     def side_by_side(self, one: str, other: str) -> bool:
         """`my landlord Dov`, `Dov is my landlord`: the talk itself says that they are one."""
@@ -107,11 +108,16 @@ class Transcript:
                 self._tied[other].add(one)
         return {other for word in name for other in self._tied[word]}
 
+    def _has_stem(self, wanted: str) -> bool:
+        self._stems.update(map(stem, self._unstemmed))
+        self._unstemmed.clear()
+        return wanted in self._stems
+
     def _catch_up(self) -> None:
         for text in self._texts[self._read :]:
             spoken = words(text)
             self._words.update(spoken, _bare_possessors(spoken))
-            self._stems.update(map(stem, spoken))
+            self._unstemmed += spoken
             if not text.isascii():
                 self._in_other_scripts.append("".join(spoken))
         self._read = len(self._texts)

@@ -71,21 +71,18 @@ class Recognition:
 
     def _add_tied_names(self) -> None:
         """Bob is gold's Robert if the talk says so, unless either side has both."""
-        for handle in _named_on_one_side(self.wanted, self._own):
-            name = self.wanted[handle].name
-            for word in self.transcript.other_names(name):
-                for own, one in self._own.items():
-                    if (
-                        one.person
-                        and word in one.name
-                        and not any(names_agree(one, other) for other in self.wanted.values())
-                    ):
-                        self._own[own] = also_called(one, name)
+        for one in self.wanted.values():
+            tied = self.transcript.other_names(one.name) if one.person else set()
+            for own, other in self._own.items() if tied and not _has_namesake(one, self._own) else ():
+                if other.person and not tied.isdisjoint(other.name) and not _has_namesake(other, self.wanted):
+                    self._own[own] = also_called(other, one.name)
 
     def _worth_comparing(self) -> Iterator[_Pair]:
         """Two with names in one script are one only if those have something in common."""
-        by_name, by_script = _by_name(self._own), defaultdict(list)
+        by_name, by_script = defaultdict(list), defaultdict(list)
         for own, one in self._own.items():
+            for key in _keys(one):
+                by_name[key].append(own)
             by_script[_script(one)].append(own)
         for handle, one in self.wanted.items():
             groups = [by_name.get(key, []) for key in _keys(one)]
@@ -98,6 +95,8 @@ class Recognition:
             (handle, own) for handle, fits in self.fits.items() for own in fits if fits[own] >= SHORTER_NAME
         ]
         differing = [pair for pair in named if described_differently(*self._profiles(pair))]
+        if not differing:
+            return []
         alike = set(named) - set(differing)
         golds, owns = {handle for handle, _ in alike}, {own for _, own in alike}
         still_open = [pair for pair in differing if pair[0] not in golds and pair[1] not in owns]
@@ -171,18 +170,5 @@ def _keys(one: Profile) -> set[str]:
     return {key for name in one.names for key in name_keys(name)}
 
 
-def _by_name(profiles: Mapping[str, Profile]) -> Mapping[str, list[str]]:
-    found = defaultdict(list)
-    for handle, one in profiles.items():
-        for key in _keys(one):
-            found[key].append(handle)
-    return found
-
-
-def _named_on_one_side(side: Mapping[str, Profile], other_side: Mapping[str, Profile]) -> Iterator[str]:
-    """The people whose name nobody on the other side has."""
-    by_name = _by_name(other_side)
-    for handle, one in side.items():
-        alike = (other_side[other] for key in _keys(one) for other in by_name.get(key, ()))
-        if one.person and one.name and not any(names_agree(one, other) for other in alike):
-            yield handle
+def _has_namesake(one: Profile, side: Mapping[str, Profile]) -> bool:
+    return any(names_agree(one, other) for other in side.values())
