@@ -10,7 +10,7 @@ from ftest.core.scoring.judge import judge_messages
 from ftest.core.scoring.settle import settled
 from tests.core.worlds import gold, graded, result, says, who
 
-TEXT = "Ana, a night nurse, and Ben like tea and figs. My egbon has football after mass. It is in May, mid month."
+TEXT = "Ana, a night nurse, and Ben like tea and figs. My egbon has football after mass. In May, mid month."
 ANA, BEN = who("e1", "Ana", "Ana"), who("e2", "Ben", "Ben")
 EGBON, BROTHER = who("e1", "my egbon"), who("e1", "my elder brother")
 SOCCER, FOOTBALL = (who("e3", sport, type="Activity") for sport in ("soccer", "football"))

@@ -11,7 +11,7 @@ from ftest.core.records.fixture import Fixture, Turn
 from ftest.core.records.grade import Count
 from ftest.core.scoring.gold_doubts import doubts
 from tests.core.worlds import ONTOLOGY, gold, graded, result, says, who
-from tests.support import EMPTY, report, write
+from tests.support import EMPTY, ftest, write
 
 CASES = [
     json.loads(line)
@@ -26,7 +26,7 @@ def reports(tmp_path_factory):
         for turn in case["fixture"]["turns"]:
             turn.update({"recorded": next(replies, EMPTY)} if turn["speaker"] == "user" else {})
     path = write(tmp_path_factory.mktemp("cases") / "cases.jsonl", [case["fixture"] for case in CASES])
-    return report("-replay", path)["fixtures"]
+    return json.loads(ftest("run", "-replay", "-json", path).stdout)["fixtures"]
 
 
 @pytest.mark.parametrize("position", range(len(CASES)), ids=[case["id"] for case in CASES])
