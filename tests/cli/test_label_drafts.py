@@ -106,6 +106,7 @@ def test_a_name_that_only_one_gives_and_its_question_are_asked_about(label):
     said = ["My aunt was born on May 6."]
     fixture, asked = label([IDA], [birthday("my aunt", "May 6")], "2|.", said)
     assert (len(asked), facts(fixture.gold)) == (2, [("my aunt", "birthday", "05-06")])
+    assert asked[0] == 'Person: Ida, called "my aunt"   or 2: no name given'
     assert [(one.gap, one.turn) for one in fixture.gold.followups] == [("e1.name", 1)]
 
 
@@ -124,6 +125,29 @@ def test_a_stopped_review_goes_on_with_the_same_count_of_unread_gold(label):
         3,
         2,
     )
+
+
+def test_going_on_asks_just_what_was_left(label):
+    said = ["My aunt was born on May 6. I like figs. I'm a night nurse."]
+    drafts = [
+        [{**aunt, "statements": aunt["statements"] + mine(likes=like, role=role)["statements"]}]
+        for aunt, like, role in ((IDA, "tea", "nurse"), (birthday("my aunt", "May 6"), "figs", "night nurse"))
+    ]
+    label(*drafts, "q", said)
+    assert [question[:7] for question in label(*drafts, "2|s|q")[1]] == ["Person:", "Fact: t", "Fact: t"]
+    fixture, asked = label(*drafts, "2|d")
+    assert (len(asked), [one.value for one in fixture.gold.statements]) == (
+        2,
+        ["05-06", "tea", "night nurse"],
+    )
+
+
+def test_flat_rows_are_drafted_from_two_runs(tmp_path):
+    for model, role in (("A", "cook"), ("B", "nurse")):
+        row = {"text": "A nurse who likes figs.", "recorded": mine(likes="figs", role=role), "model": model}
+        ftest("run", "-replay", "-o", f"{model}.json", write(tmp_path / "rows.jsonl", [row]), cwd=tmp_path)
+    ftest("label", "rows.jsonl", "-from", "A.json", "-from", "B.json", typed="2\n", cwd=tmp_path)
+    assert json.loads((tmp_path / "rows.jsonl").read_text())["expect"] == {"likes": "figs", "role": "nurse"}
 
 
 @pytest.fixture(scope="module")

@@ -28,7 +28,7 @@ class Decisions:
             keys |= {"2": "keep 2"}
         if item.rival and _as_one(item.offer, item.rival):
             keys |= {"s": "same"}
-        if isinstance(item.rival, GoldStatement):
+        if isinstance(item.rival, GoldStatement) and not self._review.clash(item.offer, item.rival):
             keys |= {"b": "both"}
         keys |= {"f": "fix", "d": "drop"}
         if isinstance(item.offer, GoldStatement) and not self._row:
@@ -92,10 +92,13 @@ class Decisions:
             with self._saved():
                 self._review.forbid(answer.fact)
             self._tell("forbade", answer.fact)
-        elif not isinstance(answer, str):
-            self._fix(item, answer) if item else self._add(answer)
-        elif item:
+        elif isinstance(answer, str):
+            assert item
             self._merge(item, answer)
+        elif item:
+            self._fix(item, answer)
+        else:
+            self._add(answer)
 
     def _drop(self, item: Item) -> None:
         words = self._review.items.wording.of(item.offer)

@@ -63,7 +63,6 @@ class Draft:
             for fact in first.memory.facts
             if fact.ended_turn and fact.ended_turn >= turn
         }
-        items = [self._reopened(item, names, ended) for item in kept]
         moved = [
             replace(
                 item,
@@ -72,15 +71,20 @@ class Draft:
             )
             for item in self._offered
         ]
-        # Gold from before follow-ups had a turn holds the same questions.
-        saved = {*self._gold.statements, *self._gold.forbidden, *map(_without_turn, self._gold.followups)}
+        saved = {
+            *map(_as_drafted, [*self._gold.statements, *self._gold.forbidden]),
+            *map(_as_drafted, self._gold.followups),
+        }
         people = [item for item in moved if isinstance(item.offer, Entity)]
+        # An agreed fact brings its person into gold before their name has been asked about.
+        disputed = {next(handles_in(item.offer)): item for item in people if item.rival and item.turn >= turn}
+        items = [self._reopened(item, names, ended, disputed) for item in kept]
         later = [
             item
             for item in moved
             if item.turn >= turn
             and not isinstance(item.offer, Entity)
-            and saved.isdisjoint(_without_turn(part) for part in (item.offer, item.rival))
+            and saved.isdisjoint(_as_drafted(part) for part in (item.offer, item.rival))
         ]
         speaking = [*later, *(item for item in people if item.turn >= turn)]
         wanted = {
@@ -89,8 +93,12 @@ class Draft:
         wanted -= {entity.handle for entity in self._gold.entities}
         return [*items, *(item for item in people if next(handles_in(item.offer)) in wanted), *later]
 
-    def _reopened(self, item: Item, names: dict[str, Entity], ended: dict[GoldStatement, int]) -> Item:
+    def _reopened(
+        self, item: Item, names: dict[str, Entity], ended: dict[GoldStatement, int], disputed: dict[str, Item]
+    ) -> Item:
         part = item.offer
+        if isinstance(part, Entity) and part.handle in disputed:
+            return replace(disputed[part.handle], saved=part) if disputed[part.handle].offer == part else item
         if isinstance(part, Entity) and not part.name and (named := names.get(part.handle)):
             offer = replace(part, name=named.name, resolution="resolved")
             return Item(self._first.named[named.handle], offer, part, note="named in this turn")
@@ -138,7 +146,10 @@ class Draft:
         return min(alike, default=(True, len(self._texts)))[1]
 
 
-def _without_turn(part: Part | None) -> Part | None:
+def _as_drafted(part: Part | None) -> Part | None:
+    """Without what keeping it may have added, so that it is not offered again."""
+    if isinstance(part, GoldStatement):
+        return replace(part, also=(), optional=False)
     return replace(part, turn=None) if isinstance(part, Followup) else part
 
 

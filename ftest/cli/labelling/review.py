@@ -46,13 +46,25 @@ class Review:
     def free_handle(self) -> str:
         return next(spare_handles({handle for item in self.items for handle in handles_in(item.offer)}))
 
+    def clash(self, one: Part, other: Part | None) -> bool:
+        """Whether they are two current values of a `single` predicate."""
+        if not isinstance(one, GoldStatement) or not isinstance(other, GoldStatement):
+            return False
+        if (one.subject, one.predicate) != (other.subject, other.predicate):
+            return False
+        predicate = self.ontology.predicate(one.predicate)
+        if not predicate or not predicate.single or one.optional or other.optional:
+            return False
+        keys = [(self.values.key(predicate, each.value or ""), each.object) for each in (one, other)]
+        return keys[0] != keys[1] and not self._is_over(one, other) and not self._is_over(other, one)
+
     def displaced_by(self, item: Item) -> list[Item]:
-        """What gold holds that it cannot hold beside this: another current value of a `single` predicate."""
+        """What gold holds that it cannot hold beside this."""
         others = (other for other in self.items.alike(item.offer) if other.number != item.number)
         return [
             other
             for other in others
-            if not (item.forbidden or other.forbidden) and self._clash(item.offer, other.saved)
+            if not (item.forbidden or other.forbidden) and self.clash(item.offer, other.saved)
         ]
 
     def keep(self, item: Item) -> None:
@@ -140,15 +152,6 @@ class Review:
             self.items.remove(item)
         else:
             self.items.put(replace(item, saved=None))
-
-    def _clash(self, one: Part, other: Part | None) -> bool:
-        if not isinstance(one, GoldStatement) or not isinstance(other, GoldStatement):
-            return False
-        predicate = self.ontology.predicate(one.predicate)
-        if not predicate or not predicate.single or one.optional or other.optional:
-            return False
-        keys = [(self.values.key(predicate, each.value or ""), each.object) for each in (one, other)]
-        return keys[0] != keys[1] and not self._is_over(one, other) and not self._is_over(other, one)
 
     def _is_over(self, fact: GoldStatement, other: GoldStatement) -> bool:
         """Whether it ends before today, or before the other begins."""

@@ -55,7 +55,10 @@ class Walk:
                     return "left"
                 if key == "u" and may_go_back and not self._history:
                     return "back"
-                self.undo() if key == "u" else self._decide(key, item)
+                if key == "u":
+                    self.undo()
+                else:
+                    self._decide(key, item)
             return "finished"
         except EOFError:
             return "left"

@@ -46,6 +46,8 @@ class Wording:
 
     def either(self, first: Entity | Statement | Followup, second: Entity | Statement | Followup) -> str:
         """The second without the headings that it shares with the first."""
+        if isinstance(second, Entity):  # it has the first's handle, and so would get the first's label
+            return f"{self.of(first)}   or 2: {second.name or 'no name given'}"
         ours, theirs = self.of(first).split(": "), self.of(second).split(": ")
         shared = next(
             (at for at, pair in enumerate(zip(ours, theirs, strict=False)) if len(set(pair)) > 1), 0
