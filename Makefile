@@ -2,15 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PIP_FLAGS)
 STARTERS := fixtures/01-birthdays.json fixtures/02-choir.json fixtures/03-soccer.json
-SIZE ?= 1.7B
+SIZE ?= 3B
 
 .PHONY: demo live test lint docs
 
 demo: .venv/.base ## Grade the starter fixtures from their recorded replies
 	$(BIN)/ftest run -replay $(STARTERS)
 
-live: .venv/.local ## Download SmolLM2 and run the starter fixtures on it, with no server
-	$(BIN)/ftest run -jobs 1 -temperature 0 -max-tokens 512 \
+live: .venv/.local ## Download SmolLM3-3B and run the starter fixtures on it, with no server
+	$(BIN)/ftest run -jobs 1 -temperature 0 -max-tokens 512 -timeout 1200 \
 		-model "$$($(BIN)/python tests/servers/smollm2.py $(SIZE) --convert-only)" $(STARTERS)
 
 test: .venv/.dev
