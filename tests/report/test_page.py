@@ -1,17 +1,20 @@
 """The page, made by the command and used in Chromium."""
 
+import json
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import EMPTY, MockModel, birthday, conversation, ftest, need, write
+from tests.support import EMPTY, ROOT, MockModel, birthday, completion, conversation, ftest, need, write
 
 QUIET = [
     "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
     "--disable-component-update", "--disable-sync",
 ]  # fmt: skip
 PHONE = {"width": 360, "height": 740}
+OPEN = ".conversation[open] .name b"
 SAID = "🎂 My sister Ada was born on March 3, and her boy likes trains."
 
 
@@ -80,13 +83,13 @@ def visit(browser):
     """Every visit also checks that the page asks for nothing else and that nothing in it fails."""
     pages, trouble = [], []
 
-    def opened(path, **options):
+    def opened(path, address="", **options):
         page = browser.new_page(offline=True, **options)
         page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda what: trouble.append(str(what)))
         pages.append(page)
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + address)
         return page
 
     yield opened
@@ -99,8 +102,10 @@ def test_spans_are_highlighted_by_what_became_of_them(visit, one_run):
     said = visit(one_run).locator(".said")
     expect(said).to_have_text(SAID)
     expect(said.locator("mark.found")).to_have_text(["My sister", "her boy"])
-    expect(said.locator("mark.extra")).to_have_text(["March 3"])
-    expect(said.locator("mark.missed")).to_have_text(["likes trains"])
+    expect(said.locator("mark.missed")).to_have_text(["March 3", "likes trains"])
+    written = "signs => signs.map((sign) => getComputedStyle(sign, '::after').content)"
+    signs = said.locator(".sign").evaluate_all(written)
+    assert signs == ['"found"', '"missed"', '"extra"', '"found"', '"missed"']
 
 
 def test_each_miss_stands_beside_its_gold_with_the_reason(visit, one_run):
@@ -128,7 +133,7 @@ def test_runs_stand_side_by_side_with_a_verdict_even_without_scripts(visit, two_
     page = visit(two_runs, java_script_enabled=False)
     expect(page.locator("#statements b")).to_have_text(["99.6%", "98.0%"])
     expect(page.locator("#statements .band")).to_have_count(2)
-    expect(page.locator(".changes li").first).to_contain_text("B is worse-1.6 points")
+    expect(page.locator(".changes li").first).to_contain_text("B is worse99.6% → 98.0%-1.6 points")
     expect(page.locator("[aria-label='By predicate'] td")).to_contain_text(["996/1,000 +4", "980/1,000 +20"])
 
 
@@ -139,12 +144,13 @@ def test_a_thousand_conversations_are_shown_a_few_at_a_time(visit, two_runs):
     page.click("#more")
     expect(page.locator(".conversation")).to_have_count(100)
     page.fill("#search", "TALK 999")
+    page.keyboard.press("Enter")
     expect(page.locator(".said")).to_contain_text(["Talk 999:"])
 
 
 def test_filters_combine(visit, two_runs):
     page = visit(two_runs)
-    page.get_by_label("Misses").check()
+    page.get_by_role("radio", name="Misses").check()
     expect(page.locator(".conversation")).to_have_count(20)
     page.select_option("#tag", "odd")
     expect(page.locator(".name b")).to_have_text([f"talk-{n}" for n in range(1, 20, 2)])
@@ -152,12 +158,221 @@ def test_filters_combine(visit, two_runs):
     expect(page.locator(".name b")).to_have_text([f"talk-{n}" for n in range(5, 20, 2)])
 
 
+def read_talk_7(page):
+    page.get_by_role("radio", name="Misses").check()
+    page.select_option("#tag", "odd")
+    page.select_option("#finding", "wrong value")
+    page.locator("#search").press_sequentially("uncle")
+    page.locator("#list").get_by_text("talk-7", exact=True).click()
+    page.get_by_label("Run A").check()
+
+
+def test_a_reload_and_a_shared_link_show_the_same(visit, two_runs):
+    page = visit(two_runs)
+    read_talk_7(page)
+    page.reload()
+    for one in (page, visit(two_runs, page.evaluate("location.hash"), viewport=PHONE)):
+        expect(one.locator(OPEN)).to_have_text("talk-7")
+        expect(one.locator(OPEN)).to_be_in_viewport()
+        expect(one.locator(".conversation")).to_have_count(10)
+        for name in ("Run A", "Misses 10"):
+            expect(one.get_by_role("radio", name=name)).to_be_checked()
+        for control, value in {"#tag": "odd", "#finding": "wrong value", "#search": "uncle"}.items():
+            expect(one.locator(control)).to_have_value(value)
+
+
+def test_back_undoes_one_step_at_a_time_in_the_controls_and_the_list(visit, two_runs):
+    page = visit(two_runs)
+    read_talk_7(page)
+    page.go_back()
+    expect(page.get_by_label("Run B")).to_be_checked()
+    page.go_back()
+    expect(page.locator(OPEN)).to_have_count(0)
+    page.go_back()
+    expect(page.locator("#search")).to_have_value("")
+    page.go_back()
+    page.go_back()
+    expect(page.locator("#tag")).to_have_value("")
+    expect(page.locator(".conversation")).to_have_count(20)
+    page.go_forward()
+    page.goto("about:blank")
+    page.go_back()
+    expect(page.locator("#tag")).to_have_value("odd")
+    expect(page.locator(".conversation")).to_have_count(10)
+
+
+def test_an_address_from_another_page_is_ignored_where_it_does_not_fit(visit, two_runs):
+    page = visit(two_runs, "#show=x&tag=%22%3E&finding=%&open=nobody.Z.9.x&together=A")
+    expect(page.locator("#count")).to_contain_text("1,000 of 1,000.")
+
+
+def test_filters_keep_the_open_conversation_and_count_what_they_would_list(visit, two_runs):
+    page = visit(two_runs)
+    read_talk_7(page)
+    page.get_by_role("button", name="Result").click()
+    page.select_option("#tag", "even")
+    expect(page.locator(OPEN)).to_have_text("talk-7")
+    expect(page.locator(".exchange pre")).to_be_visible()
+    expect(page.locator("#count")).to_contain_text("10 of 1,000, and 1 kept open")
+    page.select_option("#finding", "")
+    page.fill("#search", "talk 1")
+    expect(page.locator("#kinds small")).to_have_text(["55", "5", "5"])
+    expect(page.locator("#tag option")).to_have_text(["Any tag", "even (5)", "odd (6)"])
+
+
+def test_a_lost_fact_leads_to_its_miss_and_back_returns(visit, tmp_path):
+    before, after = ([one | {"name": "same"} for one in talks(60, wrong)][::-1] for wrong in (0, 1))
+    page = visit(report(tmp_path, before, after))
+    page.get_by_text("1 gold item lost in B").click()
+    link = page.get_by_label("lost in B").get_by_role("link")
+    link.click()
+    expect(page.locator(".said")).to_contain_text("Talk 0:")
+    expect(page.locator(".meaning")).to_contain_text("wrong value my uncle: birthday=02-18")
+    expect(page.locator(".meaning")).to_be_in_viewport()
+    page.go_back()
+    expect(link).to_be_in_viewport()
+    page.get_by_text("Misses by reason: wrong value +1").click()
+    page.get_by_label("Shifted reasons").get_by_role("link").click()
+    expect(page.locator(".conversation")).to_have_count(1)
+
+
+def person(handle, mention, name):
+    return {"handle": handle, "type": "Person", "mention": mention, "resolution": "resolved", "name": name}
+
+
+def likes(subject, value="tea"):
+    return {"subject": subject, "predicate": "likes", "value": value, "source_span": "likes tea"}
+
+
+@pytest.mark.parametrize("by", ["touch", "keyboard"])
+def test_a_row_says_which_sam_and_leads_to_its_own_words(visit, tmp_path, by):
+    sams = [person("e1", "my son", "Sam"), person("e2", "my boss", "Sam"), person("e3", "my aunt", "Ada")]
+    said = ["My aunt Ada likes tea.", "My son Sam is well. " * 40, "My boss Sam likes tea."]
+    gold = EMPTY | {"entities": sams, "statements": [likes("e3"), likes("e2")]}
+    answers = [
+        EMPTY | {"entities": sams, "statements": [likes("e3")]},
+        EMPTY,
+        EMPTY | {"statements": [likes("e1")]},
+    ]
+    path = report(tmp_path, [conversation("sams", said, gold, answers)])
+    page = visit(path, viewport=PHONE, has_touch=True)
+
+    def use(control):
+        control.tap() if by == "touch" else control.press("Enter")
+
+    row = page.locator(".grade tr", has=page.locator(".missed"))
+    expect(row.locator(".detail")).to_contain_text("Sam (my son)")
+    expect(page.locator(".said").first.locator("mark")).to_have_class("found")
+    use(row.get_by_role("button", name="turn 3"))
+    expect(page.locator(".said").last.locator("mark.missed.chosen")).to_be_in_viewport()
+    expect(page.locator(".meaning:focus")).to_contain_text("Sam (my boss)")
+    use(page.get_by_role("button", name="its row").first)
+    expect(row).to_be_focused()
+    use(page.locator("mark.found"))
+    expect(page.locator(".meaning").first).to_contain_text("Ada (my aunt): likes=tea")
+
+
+def test_near_misses_notes_bad_questions_and_invented_names_are_shown(visit, tmp_path):
+    ask = {"gap": "e1.name", "priority": "immediate", "question": "What is e1.name?"}
+    note = {"subject": "user", "predicate": "note", "value": "is tired"}
+    gold = birthday("my uncle", "02-17") | {"statements": [likes("e1", "old engines")]}
+    answer = {
+        "entities": [*gold["entities"], person("e2", "my aunt", "Mildred")],
+        "statements": [likes("e1", "steam trains") | {"source_span": "steam trains"}, note],
+        "followups": [ask],
+    }
+    said = "My uncle likes steam trains, old engines you know. My aunt called. I am tired."
+    page = visit(report(tmp_path, [conversation("a", [said], gold, [answer])]))
+    expect(page.locator("#statements")).to_contain_text("near misses: 1; review could reach 100%")
+    expect(page.locator("#immediate")).to_contain_text("unfit questions: 1")
+    expect(page.locator(".grade td:has(.near)")).to_contain_text("Is steam trains the same as old engines?")
+    expect(page.locator(".grade td:has(.unfit.fault)")).to_contain_text("What is e1.name?")
+    expect(page.locator(".grade td:has(.outcome.note)")).to_contain_text("is tired")
+    expect(page.locator(".entity.invented .title")).to_contain_text("Mildredinvented name")
+
+
+def test_after_an_outage_a_phone_shows_the_paired_scores_first_and_that_tables_scroll(visit, tmp_path):
+    fixtures, saved = write(tmp_path / "set.jsonl", talks(8, 4)), [tmp_path / "a.json", tmp_path / "b.json"]
+    ftest("run", "-replay", "-o", saved[0], fixtures)
+
+    def reply(request):
+        down = re.search("Talk [0-3]", request["messages"][-1]["content"])
+        return (400, {"error": "down"}) if down else (200, completion(birthday("my uncle", "02-17")))
+
+    with MockModel(reply) as model:
+        ftest("run", "-o", saved[1], fixtures, model=model)
+    ftest("report", *saved, *saved, *saved, "-o", tmp_path / "page.html")
+    page = visit(tmp_path / "page.html", viewport=PHONE)
+    expect(page.locator("#statements b")).to_contain_text(["50.0%", "100%"])
+    expect(page.locator(".paired").first).to_have_text("100% → 100%")
+    expect(page.locator(".verdict").first).to_be_in_viewport()
+    expect(page.get_by_label("Other measures")).to_have_class("scroll wide")
+    page.set_viewport_size({"width": 1200, "height": 800})
+    expect(page.get_by_label("Misses by reason")).to_have_class("scroll")
+
+
+def live_page(folder, fixtures, *flags):
+    """The page, and the requests that were really sent."""
+
+    def reply(_):
+        body = completion(" " + json.dumps(birthday("my uncle", "02-17", "Bob")))
+        body["choices"][0]["message"]["reasoning_content"] = "<b>Let me see.</b>"
+        return 200, body
+
+    with MockModel(reply) as model:
+        files = ("-html", folder / "page.html", write(folder / "set.jsonl", fixtures))
+        assert ftest("run", "-jobs", 1, *flags, *files, model=model).returncode == 0
+    return folder / "page.html", model.requests
+
+
+def test_each_turn_shows_exactly_what_was_sent_and_answered(visit, tmp_path):
+    fixtures = [conversation(name, [f"{name}: my uncle Bob.", "Same\nagain."]) for name in "ab"]
+    path, requests = live_page(tmp_path, fixtures, "-together", "-repeat", 2, "-seed", 7)
+    page = visit(path)
+    for switch in page.get_by_label("Repeat 2").all():
+        switch.check()
+    for turn, request in zip(page.locator(".exchange").all(), requests[4:], strict=True):
+        turn.get_by_role("button", name="Request").click()
+        for fold in turn.locator("summary").all():
+            fold.click()
+        expect(turn.locator("pre")).to_have_count(len(request["messages"]) + 1)
+        fields, *messages = turn.locator("pre").all_text_contents()
+        sent = {key: json.loads(text) for key, text in (line.split(": ", 1) for line in fields.split("\n"))}
+        assert sent == {key: value for key, value in request.items() if key != "messages"}
+        assert messages == [message["content"] for message in request["messages"]]
+    for name, text in {"Reasoning": "<b>Let me see.</b>", "Raw reply": '{"entities": ['}.items():
+        turn.get_by_role("button", name=name).click()
+        expect(turn.get_by_label(name)).to_contain_text(text)
+    expect(turn.locator(".cost")).to_contain_text("s, 120 tokens in, 40 out")
+    expect(page.locator(".settings")).to_contain_text("seed 7")
+    expect(page.get_by_label("Other measures")).to_contain_text(re.compile("median turn.*p95 turn"))
+
+
+def test_the_page_grows_only_with_the_turns(tmp_path):
+    def size(turns):
+        texts = [f"{n:04} " + "my uncle Bob talks. " * 50 for n in range(turns)]
+        return live_page(tmp_path, [conversation("long", texts)])[0].stat().st_size
+
+    small, middle, large = map(size, (10, 20, 40))
+    assert large - middle < 2.1 * (middle - small)
+
+
+def test_a_first_release_run_shows_its_shared_graph_and_has_no_requests(visit, tmp_path):
+    ftest("report", ROOT / "tests/samples/format-1-together.json", "-o", tmp_path / "page.html")
+    page = visit(tmp_path / "page.html", "#open=")
+    page.locator("#together summary").click()
+    page.reload()
+    expect(page.locator("#together .entity li").first).to_contain_text("said in")
+    page.locator(".conversation summary").first.click()
+    expect(page.locator(".exchange").first.get_by_role("button")).to_have_text(["Result"])
+
+
 def test_the_keyboard_is_enough(visit, two_runs):
     page = visit(two_runs)
-    page.get_by_label("All").focus()
-    for key in ("ArrowRight", "ArrowRight", "Tab", "Tab", "Tab", "Enter"):
+    page.get_by_role("radio", name="All").focus()
+    for key in ("ArrowRight", "ArrowRight", "Tab", "Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator("[open] .name b")).to_have_text("talk-4")
+    expect(page.locator(OPEN)).to_have_text("talk-4")
     expect(page.locator(".entity .value")).to_have_text("02-18")
     for key in ("Tab", "ArrowLeft"):
         page.keyboard.press(key)
@@ -190,9 +405,12 @@ def test_markup_in_any_text_stays_text_and_fits_a_phone(visit, tmp_path):
         ".entity b",
         ".legend strong",
         ".prose tbody th",
-        "option:last-child",
+        "#tag option:last-child",
     ):
         expect(page.locator(selector).first).to_contain_text(shown)
+    page.select_option("#tag", index=1)
+    page.reload()
+    expect(page.locator("#tag")).to_have_value(shown)
     assert page.locator("img").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
@@ -226,6 +444,8 @@ def test_all_text_has_enough_contrast(visit, one_run, two_runs, scheme):
     for path in (one_run, two_runs):
         page = visit(path, color_scheme=scheme)
         expect(page.locator(".entity" if path == one_run else ".tally").first).to_be_visible()
+        if path == one_run:
+            page.locator("mark.missed").first.click()
         colours = page.evaluate(COLOURS)
         assert (luminance(colours[0][2]) < 0.1) is (scheme == "dark")
         for text, *pair in colours:

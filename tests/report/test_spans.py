@@ -1,10 +1,20 @@
 import pytest
 
-from ftest.report.html.spans import Highlight, locate, pieces
+from ftest.report.html.spans import Place, Quotation, Talk, pieces
+
+
+def marked(texts, *quotations):
+    """For each quotation, its turn with brackets round its words."""
+
+    def bracketed(turn, start, end):
+        text = texts[turn - 1]
+        return f"{text[:start]}[{text[start:end]}]{text[end:]}"
+
+    return [place and bracketed(*place) for place in Talk(texts).place(quotations)]
 
 
 @pytest.mark.parametrize(
-    ("quotation", "text", "marked"),
+    ("quotation", "text", "expected"),
     [
         ("August 8", "Born August 8.", "Born [August 8]."),
         ("august  8", "Born AUGUST\n 8.", "Born [AUGUST\n 8]."),
@@ -21,16 +31,58 @@ from ftest.report.html.spans import Highlight, locate, pieces
         ("x", "", None),
     ],
 )
-def test_a_quotation_is_located_in_the_words_as_they_were_said(quotation, text, marked):
-    place = locate(quotation, text)
-    assert (place and f"{text[: place[0]]}[{text[place[0] : place[1]]}]{text[place[1] :]}") == marked
+def test_a_quotation_is_located_in_the_words_as_they_were_said(quotation, text, expected):
+    assert marked([text], Quotation((quotation,))) == [expected]
 
 
-def test_overlaps_keep_every_character_and_show_the_worst_outcome():
-    assert pieces("abcdef", [Highlight(1, 4, "found", "x"), Highlight(3, 5, "extra", "y")]) == [
-        ("a",),
-        ("bc", "found", "found: x"),
-        ("d", "extra", "found: x\nextra: y"),
-        ("e", "extra", "extra: y"),
-        ("f",),
+def about(person, **more):
+    return Quotation(("likes tea",), (person,), **more)
+
+
+@pytest.mark.parametrize(
+    ("texts", "quotations", "expected"),
+    [
+        (["Sam likes tea.", "Ada likes tea."], [about("Ada")], ["Ada [likes tea]."]),
+        (["Sam likes tea, Ada also likes tea"], [about("Ada")], ["Sam likes tea, Ada also [likes tea]"]),
+        (
+            ["Sam likes tea and Ada likes tea"],
+            [about("Ada"), about("Sam")],
+            ["Sam likes tea and Ada [likes tea]", "Sam [likes tea] and Ada likes tea"],
+        ),
+        (
+            ["He likes tea.", "She likes tea."],
+            [about("Ada"), about("Sam", turn=1, fact=0)],
+            ["She [likes tea].", "He [likes tea]."],
+        ),
+        (
+            ["He likes tea.", "She likes tea."],
+            [about("Ada", turn=2, fact=0), about("Ada", turn=2, fact=0, elsewhere=True)],
+            ["She [likes tea].", "She [likes tea]."],
+        ),
+        (["He likes tea.", "Yes."], [about("Sam", turn=2), about("Sam", turn=9)], [None, None]),
+        (["Alison came.", "My son too."], [Quotation(("son",))], ["My [son] too."]),
+        (["He likes tea."], [Quotation((None, "loves tea", "tea"))], ["He likes [tea]."]),
+    ],
+    ids=[
+        "by person",
+        "by clause",
+        "by distance",
+        "what is free",
+        "one fact",
+        "own turn",
+        "whole",
+        "next wording",
+    ],
+)
+def test_words_said_twice_are_marked_where_they_were_meant(texts, quotations, expected):
+    assert marked(texts, *quotations) == expected
+
+
+def test_overlaps_keep_every_character_and_every_span():
+    assert pieces("abcdef", {0: Place(1, 1, 4), 1: Place(1, 3, 5)}) == [
+        ("a", []),
+        ("bc", [0]),
+        ("d", [0, 1]),
+        ("e", [1]),
+        ("f", []),
     ]

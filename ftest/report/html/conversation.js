@@ -1,24 +1,33 @@
 // One conversation: a line in the list and, once opened, its turns, its grade and its graph.
 
-const QUESTION_TITLES = {
-  statements: "Statements",
-  placeholders: "Placeholders",
-  immediate: "To ask now",
-  banked: "To leave for later",
-};
-const OUTCOME_WORDS = { ungrounded: "not in the turn", invented: "invented name" };
-
 function conversationItem(conversation) {
   const opening = conversation.passes.flat()[0].turns.find((turn) => turn.speaker === "user");
-  const summary = [
-    el("span.name", el("b", conversation.name), el("small", opening && textOf(opening).slice(0, 240))),
+  const outside = el("span.badge", "outside the filters");
+  const summary = el(
+    "summary",
+    el("span.name", el("b", conversation.name), " ", outside, el("small", opening && textOf(opening).slice(0, 240))),
     el("span.tallies", conversation.passes.map(tally)),
-  ];
-  return lazyDetails("details.conversation", summary, () => conversationBody(conversation));
-}
-
-function textOf(turn) {
-  return turn.pieces.map(([words]) => words).join("");
+  );
+  const node = el("details.conversation", summary);
+  whenToggled(node, (open) => changeView(conversation.id, open && firstView(conversation)));
+  let body;
+  const show = (view, matches) => {
+    outside.hidden = matches;
+    node.open = Boolean(view);
+    if (!view) {
+      body?.node.remove();
+      body = undefined;
+      return;
+    }
+    if (!body) node.append((body = conversationBody(conversation)).node);
+    body.show(view);
+  };
+  const reveal = () => {
+    node.scrollIntoView();
+    summary.focus({ preventScroll: true });
+    body.revealWords();
+  };
+  return { node, show, reveal };
 }
 
 /** Gold items found, over all questions and repeats. */
@@ -27,125 +36,85 @@ function tally(repeats, run) {
   const graded = repeats.some((pass) => pass.graded);
   const faulty = repeats.some((pass) => pass.faulty);
   const score = [sum("gold") ? `${sum("found")}/${sum("gold")}` : "n/a", sum("extra") ? ` +${sum("extra")}` : ""];
-  const state = faulty ? "missed" : graded ? "found" : "stored";
+  const outcome = faulty ? "missed" : graded ? "found" : "stored";
   const words = graded ? score : faulty ? "failed" : repeats.length ? "no gold" : "not run";
-  const node = el("span.tally", severalRuns && chip(run), el(`span.outcome.${state}`, words));
-  if (graded) node.title = `${sum("found")} of ${sum("gold")} gold items found, ${sum("extra")} extra`;
+  const node = el("span.tally", severalRuns && chip(run), el(`span.outcome${classesOf(outcome)}`, words));
+  if (graded) node.title = `${sum("found")} of ${sum("gold")} gold items found, ${sum("extra")} other faults`;
   return node;
 }
 
-function conversationBody(conversation) {
-  const { passes, path, today, tags } = conversation;
-  const runs = passes.flatMap((repeats, run) => (repeats.length ? [run] : []));
-  const repeats = [...new Set(passes.flat().map((pass) => pass.repeat))].sort((a, b) => a - b);
-  // Open on something that went wrong, since that is what the reader has come for.
-  let run = runs.find((index) => passes[index].some((pass) => pass.faulty)) ?? runs[0];
-  let { repeat } = passes[run].find((pass) => pass.faulty) ?? passes[run][0];
-  const view = el("div");
-  const show = () => {
-    const chosen = passes.map((all) => all.find((pass) => pass.repeat === repeat));
-    view.replaceChildren(...passSections(chosen, run));
-  };
-  show();
-  const about = el("small", [path, today && `today is ${today}`, ...tags].filter(Boolean).join(" \u00b7 "));
-  const switches = [
-    runs.length > 1 && switchOf("Run", runs.map((index) => `Run ${report.runs[index]}`), runs.indexOf(run), (at) => {
-      run = runs[at];
-      show();
-    }),
-    repeats.length > 1 && switchOf("Repeat", repeats.map((n) => `Repeat ${n}`), repeats.indexOf(repeat), (at) => {
-      repeat = repeats[at];
-      show();
-    }),
-  ];
-  return el("div.body", el("div.about", about, switches), view);
+/** What was filtered for, or else something that went wrong, since that is what the reader has come for. */
+function firstView({ passes }) {
+  const every = passes.flatMap((repeats, run) => repeats.map((pass) => ({ pass, run })));
+  const { pass, run } =
+    every.find(({ pass }) => pass.findings.includes(state.finding)) ?? every.find(({ pass }) => pass.faulty) ?? every[0];
+  return { run: report.runs[run], repeat: `${pass.repeat}` };
 }
 
-/** The grade shows every run; the turns and the graph are those of the chosen one. */
-function passSections(passes, run) {
+function conversationBody(conversation) {
+  const { id, passes, path, today, tags } = conversation;
+  const runs = report.runs.filter((_, run) => passes[run].length);
+  const repeats = [...new Set(passes.flat().map((pass) => pass.repeat))].sort((a, b) => a - b).map(String);
+  const sections = el("div");
+  const usual = firstView(conversation);
+  let shown = {};
+  let chooseWords;
+
+  const revealWords = () => goTo(sections.querySelector(".meaning:not(:empty)") ?? sections.querySelector("tr.chosen"));
+  const actions = {
+    toWords(run, row) {
+      changeView(id, { ...shown, run: report.runs[run], row });
+      revealWords();
+    },
+    toRow(row) {
+      changeView(id, { ...shown, row });
+      goTo(sections.querySelector("tr.chosen"));
+    },
+  };
+  const runSwitch = switchOf("Run", runs, (run) => changeView(id, { ...shown, run }));
+  const repeatSwitch = switchOf("Repeat", repeats, (repeat) => changeView(id, { ...shown, repeat }));
+
+  const show = (view) => {
+    const { run, repeat } = runs.includes(view.run) && repeats.includes(view.repeat) ? view : usual;
+    if (run !== shown.run || repeat !== shown.repeat) {
+      const chosen = passes.map((all) => all.find((pass) => `${pass.repeat}` === repeat));
+      chooseWords = fillSections(sections, chosen, report.runs.indexOf(run), actions);
+    } else if (view.row === shown.row) {
+      return;
+    }
+    shown = { run, repeat, row: view.row };
+    setSwitch(runSwitch, runs.indexOf(run));
+    setSwitch(repeatSwitch, repeats.indexOf(repeat));
+    chooseWords?.(view.row);
+    for (const row of sections.querySelectorAll("[data-row]")) {
+      row.classList.toggle("chosen", row.dataset.row === view.row);
+    }
+  };
+  const about = el("small", [path, today && `today is ${today}`, ...tags].filter(Boolean).join(" \u00b7 "));
+  const switches = [runs.length > 1 && runSwitch, repeats.length > 1 && repeatSwitch];
+  return { node: el("div.body", el("div.about", about, switches), sections), show, revealWords };
+}
+
+/** The grade shows every run; the turns and the graph are the chosen one's. Returns what marks a row's words. */
+function fillSections(sections, passes, run, actions) {
   const pass = passes[run];
   const heading = (title) => el("h3", title, severalRuns && [" ", chip(run)]);
-  const grade = passes.some((each) => each?.rows.length) && [el("h3", "Gold beside extracted"), gradeTable(passes)];
-  if (!pass) return [el("div", el("p.note", "This run has no such repeat."), grade)];
-  return [
-    el("div", heading("Turns"), el("ol.turns", pass.turns.map(turnItem)), highlightKey(pass)),
-    el("div", grade),
-    el("div", heading("Graph"), graphPicture(pass.graph)),
-    el("div", pass.questions.length > 0 && [heading("Open questions"), el("ol.asks", pass.questions.map(askItem))]),
+  const graded = passes.some((each) => each?.rows.length);
+  const grade = el("div", graded && [el("h3", "Gold beside extracted"), gradeTable(passes, actions.toWords)]);
+  if (!pass) return sections.replaceChildren(el("p.note", "This run has no such repeat."), grade);
+  const turns = turnList(run, pass, actions);
+  sections.replaceChildren(
+    el("div", heading("Turns"), turns.node),
+    grade,
+    ...memorySections(pass, heading),
     el("div", pass.warnings.length > 0 && [heading("Warnings"), pass.warnings.map((text) => el("p.caution", text))]),
-  ];
-}
-
-function turnItem(turn) {
-  const words = turn.pieces.map(([text, outcome, labels]) =>
-    outcome ? withAttributes(el(`mark.${outcome}`, text), { title: labels }) : text,
   );
-  return el(
-    `li.${turn.speaker}`,
-    el("small", turn.speaker),
-    el(
-      "div",
-      withAttributes(el("p.said", words), { dir: "auto" }),
-      turn.failures?.map((text) => el("p.caution", text)),
-      turn.result && lazyDetails("details", "Result", () => el("pre", turn.result)),
-    ),
-  );
+  return turns.choose;
 }
 
-function highlightKey(pass) {
-  const used = new Set(pass.turns.flatMap((turn) => turn.pieces.map(([, outcome]) => outcome)));
-  const entries = ["found", "missed", "extra", "stored"].filter((outcome) => used.has(outcome));
-  const samples = entries.map((outcome) => [" ", el(`mark.${outcome}`, outcome)]);
-  return entries.length > 0 && el("p.note.key", "Source spans:", samples);
-}
-
-function askItem([priority, who, question]) {
-  return el("li", el(`span.outcome.${priority === "immediate" ? "now" : "stored"}`, priority), " ", question, " ", el("small", who));
-}
-
-function gradeTable(passes) {
-  const rows = new Map();
-  passes.forEach((pass, run) => {
-    for (const row of pass?.rows ?? []) {
-      if (!rows.has(row.key)) rows.set(row.key, { ...row, cells: [] });
-      rows.get(row.key).cells[run] = row;
-    }
-  });
-  const head = ["gold", ...passes.map((_, run) => (severalRuns ? [chip(run), " extracted"] : "extracted"))];
-  const bodies = Object.entries(QUESTION_TITLES).map(([question, title]) => {
-    const own = [...rows.values()].filter((row) => row.question === question);
-    const ordered = [...own.filter((row) => row.inGold), ...own.filter((row) => !row.inGold)];
-    const caption = el("tr.caption", withAttributes(el("th", title), { colspan: head.length, scope: "rowgroup" }));
-    return own.length > 0 && el("tbody", caption, ordered.map((row) => gradeRow(row, passes)));
-  });
-  const columns = el("tr", head.map((cell) => withAttributes(el("th", cell), { scope: "col" })));
-  return el("table.grade", el("thead", columns), bodies);
-}
-
-function gradeRow(row, passes) {
-  const onlyACaution = row.outcome === "unsure" || row.outcome === "ungrounded";
-  const gold = row.inGold ? claim(row.label, row.who) : el("small", onlyACaution ? "not counted" : "not in gold");
-  const cells = passes.map((pass, run) => {
-    const cell = row.cells[run];
-    if (!cell && !row.inGold) return el("td.empty");
-    const content = cell ? gradeCell(cell) : el("small", pass?.graded ? "not scored" : "not graded");
-    return el("td", el("div.cell", severalRuns && chip(run), el("div", content)));
-  });
-  return el("tr", withAttributes(el("th", gold), { scope: "row" }), cells);
-}
-
-function gradeCell({ outcome, inGold, label, who, why, detail, fact, remarks = [] }) {
-  const extracted = fact ? claim(...fact) : !inGold && claim(label, who);
-  // For gold, a detail only describes the extracted statement, which is shown whole.
-  const notes = [!(fact && inGold) && detail, ...remarks].filter(Boolean).join("; ");
+function memorySections({ graph, questions }, heading = (title) => el("h3", title)) {
   return [
-    el(`span.outcome.${outcome}`, OUTCOME_WORDS[outcome] ?? outcome), " ",
-    why && [el("span.why", why), " "],
-    extracted,
-    notes && [" ", el("small", `(${notes})`)],
+    el("div", heading("Graph"), graphPicture(graph)),
+    el("div", questions.length > 0 && [heading("Open questions"), el("ol.asks", questions.map(askItem))]),
   ];
-}
-
-function claim(label, who, when) {
-  return el("span.claim", who && el("small", `${who}: `), el("code", label), when && el("small", ` ${when}`));
 }

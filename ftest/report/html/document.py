@@ -8,19 +8,19 @@ from importlib.resources import files
 from string import Template
 
 from ftest.core.results.run import Run
-from ftest.report.html.conversations import conversations
+from ftest.report.html.conversations import script_data
 from ftest.report.html.markup import joined
-from ftest.report.html.overview import overview, signatures
-from ftest.report.scoreboard import letter
+from ftest.report.html.overview import overview
+
+_SCRIPTS = (
+    "dom.js", "address.js", "graph.js", "grade.js", "exchange.js", "turns.js", "conversation.js", "list.js",
+    "page.js",
+)  # fmt: skip
 
 
 def page(runs: Sequence[Run]) -> str:
     style = _assets("page.css", "conversation.css")
-    script = _assets("dom.js", "graph.js", "conversation.js", "list.js")
-    data = {
-        "runs": [letter(index) for index in range(len(runs))],
-        "conversations": list(conversations(runs)),
-    }
+    script = _assets(*_SCRIPTS)
     return (
         Template(_assets("page.html"))
         .substitute(
@@ -29,9 +29,8 @@ def page(runs: Sequence[Run]) -> str:
             title=joined("ftest: " + " · ".join(dict.fromkeys(run.model for run in runs))),
             style=style,
             overview=overview(runs),
-            signatures=signatures(runs),
             # With no `<` in it, nothing in the data can end the element that holds it.
-            data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+            data=json.dumps(script_data(runs), separators=(",", ":")).replace("<", "\\u003c"),
             script=script,
         )
         .encode("ascii", "xmlcharrefreplace")

@@ -10,7 +10,7 @@ function el(selector, ...children) {
   const [name, ...classes] = selector.split(".");
   const node = document.createElement(name);
   if (classes.length) node.className = classes.join(" ");
-  for (const child of children.flat(2)) if (child) node.append(child);
+  for (const child of children.flat(Infinity)) if (child) node.append(child);
   return node;
 }
 
@@ -34,21 +34,47 @@ function lazyDetails(selector, summary, content) {
   return details;
 }
 
+/** For a <details> that the address opens and closes: `toggled` is told what the reader wants. */
+function whenToggled(details, toggled) {
+  details.firstChild.addEventListener("click", (event) => {
+    event.preventDefault();
+    toggled(!details.open);
+  });
+}
+
+function button(selector, label, pressed) {
+  const node = withAttributes(el(selector, label), { type: "button" });
+  node.addEventListener("click", pressed);
+  return node;
+}
+
+/** Brings the eye and the keyboard there. A turn's meaning is shown together with its words. */
+function goTo(node) {
+  if (!node) return;
+  node.tabIndex = -1;
+  node.focus({ preventScroll: true });
+  node.scrollIntoView({ block: "nearest" });
+  node.parentElement.querySelector(".said .chosen")?.scrollIntoView({ block: "nearest" });
+}
+
 let radioGroups = 0;
 
 /** Fills `group` with radio buttons, so that the arrow keys work as everywhere else. */
-function fillSwitch(group, labels, chosen, choose) {
+function fillSwitch(group, labels, choose) {
   const name = `switch${radioGroups++}`;
   labels.forEach((label, index) => {
-    const input = withAttributes(el("input"), { type: "radio", name });
-    input.checked = index === chosen;
+    const input = withAttributes(el("input"), { type: "radio", name, autocomplete: "off" });
     input.addEventListener("change", () => choose(index));
     group.append(el("label", input, el("span", label)));
   });
   return group;
 }
 
-function switchOf(name, labels, chosen, choose) {
+function setSwitch(group, chosen) {
+  group.querySelectorAll("input")[chosen].checked = true;
+}
+
+function switchOf(name, values, choose) {
   const group = withAttributes(el("div.switch"), { role: "radiogroup", "aria-label": name });
-  return fillSwitch(group, labels, chosen, choose);
+  return fillSwitch(group, values.map((value) => `${name} ${value}`), (at) => choose(values[at]));
 }

@@ -31,9 +31,9 @@ function graphPicture(nodes) {
 
 function entityCard(node, index, links) {
   const lines = node.lines.map((line) => {
-    const remark = { extra: "extra", ended: "no longer held" }[line.outcome];
+    const remark = (line.outcome === "ended" || report.faults.includes(line.outcome)) && wordFor(line.outcome);
     const item = el(
-      `li.${line.outcome}`,
+      `li${classesOf(line.outcome)}`,
       el("code", line.predicate), " ", el("span.value", line.value),
       remark && [" ", el("em", remark)],
       line.when && el("small", line.when),
@@ -41,8 +41,9 @@ function entityCard(node, index, links) {
     if (line.to !== null && line.to !== index) links.push({ item, from: index, ...line });
     return item;
   });
-  const kind = node.speaker ? ".speaker" : node.placeholder ? ".placeholder" : "";
-  const title = [el("b", node.label), node.placeholder && el("span.badge", "placeholder"), el("small", node.kind)];
+  const kind = ["speaker", "placeholder", "invented"].map((key) => (node[key] ? `.${key}` : "")).join("");
+  const badges = [node.placeholder && el("span.badge", "placeholder"), node.invented && badge("invented")];
+  const title = [el("b", node.label), badges, el("small", node.kind)];
   return el(`div.entity${kind}`, el("div.title", title), lines.length > 0 && el("ul", lines));
 }
 

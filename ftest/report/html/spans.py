@@ -1,64 +1,135 @@
-"""Finds quotations in a turn. The model only quotes; where the words stand is worked out here."""
+"""Finds quotations in the turns. The model and gold only quote; where the words stand is worked out here."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from ftest.core.values import fold
 
-_BY_URGENCY = ("extra", "missed", "found", "stored")
+_CLAUSE_END = re.compile(r"[.,;!?\n。，、；！？]")
+
+
+class Place(NamedTuple):
+    turn: int  # among the user's, from 1
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, slots=True)
-class Highlight:
-    start: int
-    end: int
-    outcome: str  # one of _BY_URGENCY
-    label: str
+class Quotation:
+    wordings: tuple[str | None, ...]  # the first that stands in the talk is taken
+    people: tuple[str, ...] = ()  # what the talk may call those whom it is about
+    turn: int | None = None  # where it was extracted
+    elsewhere: bool = False  # whether it may stand in another turn than that
+    fact: int | None = None  # quotations of one fact may share their words
 
 
-def locate(quotation: str, text: str) -> tuple[int, int] | None:
-    """Where it first stands, as whole words if possible, ignoring case, spacing and Unicode form."""
-    folded, starts, ends = _folded(text)
-    wanted = _folded(quotation)[0].strip()
-    if wanted and (at := _find(wanted, folded)) >= 0:
-        return starts[at], ends[at + len(wanted) - 1]
-    # Models tidy punctuation when they quote.
-    words = re.findall(r"\w+", wanted)
-    found = re.search(r"\W+".join(words), folded) if words else None
-    return (starts[found.start()], ends[found.end() - 1]) if found else None
+class Talk:
+    """The user's turns. Case, spacing and Unicode form are ignored."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = dict(enumerate(texts, start=1))
+        self._folded = {turn: _folded(text) for turn, text in self._texts.items()}
+
+    def place(self, quotations: Sequence[Quotation]) -> list[Place | None]:
+        """Words said twice go to whom they stand beside, or else to the place that is still free."""
+        options = [self._options(quotation) for quotation in quotations]
+        places: list[Place | None] = [None] * len(quotations)
+        taken: defaultdict[int, list[tuple[Place, int | None]]] = defaultdict(list)
+
+        def doubt(index: int, place: Place) -> tuple[float, ...]:
+            quotation, (clauses, letters) = quotations[index], options[index][place]
+            is_taken = any(
+                other.start < place.end
+                and place.start < other.end
+                and (fact is None or fact != quotation.fact)
+                for other, fact in taken[place.turn]
+            )
+            return clauses > 0, place.turn != quotation.turn, is_taken, clauses, letters
+
+        located = (index for index, own in enumerate(options) if own)
+        for index in sorted(located, key=lambda at: (len(options[at]) > 1, min(options[at].values()))):
+            places[index] = best = min(options[index], key=lambda place: doubt(index, place))
+            taken[best.turn].append((best, quotations[index].fact))
+        return places
+
+    def first_mention(self, quotation: Quotation) -> Place | None:
+        turns = self._turns(quotation)
+        return next((place for name in quotation.people for place in self._whole(name, turns)), None)
+
+    def _turns(self, quotation: Quotation) -> list[int]:
+        if quotation.elsewhere or quotation.turn is None:
+            return list(self._texts)
+        return [quotation.turn] if quotation.turn in self._texts else []
+
+    def _options(self, quotation: Quotation) -> dict[Place, tuple[float, float]]:
+        """Each place where it stands, with how far that is from its people."""
+        turns = self._turns(quotation)
+        found = (self._occurrences(wording, turns) for wording in quotation.wordings if wording)
+        places: list[Place] = next(filter(None, found), [])
+        people = quotation.people if len(places) > 1 else ()
+        return {place: self._distance(place, people) for place in places}
+
+    def _distance(self, place: Place, people: Sequence[str]) -> tuple[float, float]:
+        """In clauses and in letters, to the nearest mention in the same turn."""
+        text = self._texts[place.turn]
+        between = (
+            text[min(place.end, mention.end) : max(place.start, mention.start)]
+            for name in people
+            for mention in self._whole(name, [place.turn])
+        )
+        never = float("inf")
+        return min(((len(_CLAUSE_END.findall(gap)), len(gap)) for gap in between), default=(never, never))
+
+    def _occurrences(self, wording: str, turns: Sequence[int]) -> list[Place]:
+        """As whole words if possible; at worst with other punctuation, which models tidy when they quote."""
+        wanted = _wanted(wording)
+        words = re.findall(r"\w+", wanted)
+        return (
+            self._whole(wording, turns)
+            or self._matches(re.escape(wanted), turns)
+            or self._matches(r"\W+".join(words), turns)
+        )
+
+    def _whole(self, wording: str, turns: Sequence[int]) -> list[Place]:
+        wanted = _wanted(wording)
+        places = []
+        for turn in turns if wanted else ():
+            folded, starts, ends = self._folded[turn]
+            at = -1
+            while (at := folded.find(wanted, at + 1)) >= 0:
+                end = at + len(wanted)
+                if not folded[at - 1 : at].isalnum() and not folded[end : end + 1].isalnum():
+                    places.append(Place(turn, starts[at], ends[end - 1]))
+        return places
+
+    def _matches(self, pattern: str, turns: Sequence[int]) -> list[Place]:
+        places = []
+        for turn in turns if pattern else ():
+            folded, starts, ends = self._folded[turn]
+            places += [
+                Place(turn, starts[m.start()], ends[m.end() - 1]) for m in re.finditer(pattern, folded)
+            ]
+        return places
 
 
-def pieces(text: str, highlights: Sequence[Highlight]) -> list[tuple[str, ...]]:
-    """The whole text as (words,) and (words, outcome, labels). Where highlights overlap, the worst shows."""
-    cuts = sorted({0, len(text), *(cut for each in highlights for cut in (each.start, each.end))})
+def pieces(text: str, places: Mapping[int, Place]) -> list[tuple[str, list[int]]]:
+    """The whole text, cut wherever a place starts or ends, each piece with the places that cover it."""
+    cuts = sorted({0, len(text), *(cut for place in places.values() for cut in (place.start, place.end))})
     return [
-        _piece(text[start:end], [each for each in highlights if each.start <= start and end <= each.end])
+        (text[start:end], [key for key, place in places.items() if place.start <= start and end <= place.end])
         for start, end in pairwise(cuts)
     ]
 
 
-def _piece(words: str, over: Sequence[Highlight]) -> tuple[str, ...]:
-    if not over:
-        return (words,)
-    worst = min((each.outcome for each in over), key=_BY_URGENCY.index)
-    return words, worst, "\n".join(dict.fromkeys(f"{each.outcome}: {each.label}" for each in over))
+def _wanted(wording: str) -> str:
+    return _folded(wording)[0].strip()
 
 
-def _find(form: str, folded: str) -> int:
-    first = at = folded.find(form)
-    while at >= 0:
-        before, after = folded[at - 1 : at], folded[at + len(form) : at + len(form) + 1]
-        if not before.isalnum() and not after.isalnum():
-            return at
-        at = folded.find(form, at + 1)
-    return first
-
-
-@lru_cache(maxsize=256)
 def _folded(text: str) -> tuple[str, Sequence[int], Sequence[int]]:
     """The folded text, and for each of its characters where that starts and ends in the original."""
     if text.isascii() and text.isprintable() and "  " not in text:
