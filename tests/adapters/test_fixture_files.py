@@ -247,3 +247,11 @@ def test_an_empty_folder_or_set_is_refused(tmp_path):
     with pytest.raises(InputError, match="in this folder"):
         load_fixtures([tmp_path], BUILT_IN)
     assert faults("\n// later\n", "a.jsonl") == ["a.jsonl:1: there is no fixture in it"]
+
+
+@pytest.mark.parametrize("turn", [0, 2])
+def test_a_follow_ups_turn_must_be_one_of_the_users(turn):
+    turns = [{"speaker": "assistant", "text": "Hello."}, {"speaker": "user", "text": "My aunt."}]
+    gold = {"followups": [{"gap": "e1.name", "priority": "immediate", "turn": turn}]}
+    with pytest.raises(InputError, match=f"there is no user turn {turn}: they are counted from 1 to 1"):
+        read_fixtures(json.dumps({"turns": turns, "gold": gold}), "a.json", load_ontology(None))

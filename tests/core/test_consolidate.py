@@ -1,3 +1,6 @@
+import cProfile
+import pstats
+
 import pytest
 
 from ftest.core.consolidation.consolidator import Consolidator, remember
@@ -259,12 +262,12 @@ def test_what_the_turns_show_of_two_handles(turns, people):
         (
             [PRYCE],
             [who("e2", "Mr Pryce", "Mr Pryce")],
-            "e2 (Mr Pryce) was taken for e1 (Ed Pryce, my landlord)",
+            "e2 'Mr Pryce' was taken for e1 'Ed Pryce (my landlord)'",
         ),
         (
             [PRYCE],
             [who("e2", "my son", "Ed Pryce")],
-            "'Ed Pryce, my son' was kept apart from 'Ed Pryce, my landlord'",
+            "'Ed Pryce (my son)' was kept apart from 'Ed Pryce (my landlord)'",
         ),
         (
             [who("e1", "the choir", type="Group")],
@@ -329,3 +332,19 @@ def test_mornings_and_evenings_of_one_day_are_two_facts():
         for part in ("mornings", "evenings")
     )
     assert len(told(*turns).memory().facts) == 2
+
+
+def test_one_more_turn_reads_no_earlier_entity_or_fact_again():
+    def turn(number):
+        handle = f"e{number}"
+        name = "Ka" + "".join("bdfgklmnrt"[int(digit)] + "a" for digit in str(number))
+        return result(
+            who(handle, "my cousin", name), says(handle, "birthday", "May 2"), asks(f"{handle}.phone")
+        )
+
+    def calls_for_a_turn_after(turns):
+        consolidator, profiler = told(*map(turn, range(turns))), cProfile.Profile()
+        profiler.runcall(consolidator.add, turn(1000 + turns))
+        return pstats.Stats(profiler).total_calls
+
+    assert calls_for_a_turn_after(300) < 1.2 * calls_for_a_turn_after(10)

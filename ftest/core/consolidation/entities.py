@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from itertools import islice
 
+from ftest.core.consolidation.declarations import described, described_too, merged, named
 from ftest.core.consolidation.handles import Handles
 from ftest.core.consolidation.joins import continues, told_apart
 from ftest.core.consolidation.roster import Roster, is_relative
@@ -13,13 +14,11 @@ from ftest.core.identity.difference import names_agree, names_conflict
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.names import forms_of_one_name, real_name, same_name
 from ftest.core.identity.profile import Profile, also_called, profile
-from ftest.core.identity.relation import FITS, OTHER, UNSTATED
+from ftest.core.identity.relation import FITS
 from ftest.core.identity.transcript import gives_as_name, tied_names
 from ftest.core.identity.words import words
-from ftest.core.records.facts import USER, Entity, Resolution, Result
+from ftest.core.records.facts import USER, Entity, Result
 from ftest.core.records.ontology import Ontology
-
-_MOST_DESCRIPTIONS = 8  # kept beside the main one
 
 
 class EntityTable:
@@ -32,11 +31,12 @@ class EntityTable:
         self.doubts: list[str] = []  # about declarations, until the caller has taken them
         self._present: set[str] = set()  # the keys that this conversation has used
         self._has_earlier = False
+        self._saw_earlier = False  # the model was shown the entities of earlier conversations
         self._tied: dict[str, str] = {}  # each word that the talk gives as another name, with that name
         self.begin_turn("", Result())
 
     def begin_next(self, *, shared_handles: bool) -> None:
-        self._present, self._has_earlier = set(), True
+        self._present, self._has_earlier, self._saw_earlier = set(), True, shared_handles
         self._handles.begin_next(shared=shared_handles)
 
     def begin_turn(self, text: str, result: Result) -> None:
@@ -73,8 +73,8 @@ class EntityTable:
     def find(self, reference: str) -> str | None:
         """The entity that a subject or object means: by handle, as the speaker, or by name."""
         key = self._handles.key_of(reference) or (USER if is_speaker(reference) else None)
-        if key is None and len(named := self._roster.named(reference)) == 1:
-            key = named[0]
+        if key is None and len(bearers := self._roster.named(reference)) == 1:
+            key = bearers[0]
         if key is not None:
             self._present.add(key)
         return key
@@ -84,7 +84,7 @@ class EntityTable:
 
     def declare(self, entity: Entity) -> str:
         handle = entity.handle.strip().casefold()
-        entity = _named(entity, self._real_name(entity.name, entity))
+        entity = named(entity, self._real_name(entity.name, entity))
         if handle == USER or is_speaker(entity.mention):
             key, before = self._declare_speaker(entity), self.entities.get(USER)
         else:
@@ -115,10 +115,10 @@ class EntityTable:
         if old and forms_of_one_name(old, new) and len(new) <= len(old):
             return
         if is_main and (key == USER or not old or forms_of_one_name(old, new)):
-            self.update(_named(entity, real))
+            self.update(named(entity, real))
             self._join(key, is_new=False)
         else:
-            self.update(_described_too(entity, real))
+            self.update(described_too(entity, real))
 
     def withdraw_name(self, key: str, name: str | None, *, is_main: bool) -> None:
         if entity := self.entities.get(key):
@@ -126,7 +126,7 @@ class EntityTable:
             # A description that holds the name would go on vouching for it.
             also = tuple(text for text in entity.also if not spoken or not set(spoken) <= set(words(text)))
             kept = None if is_main and spoken == words(entity.name or "") else entity.name
-            self.update(replace(_named(entity, kept), also=also))
+            self.update(replace(named(entity, kept), also=also))
 
     def _profile(self, entity: Entity) -> Profile:
         return profile(entity, self._ontology)
@@ -187,7 +187,14 @@ class EntityTable:
         new = self._roster.placed(new)
         fits = {key: affinity(self._placed(key), new) for group in groups for key in self._absent(group)}
         best = [key for key, fit in fits.items() if fit == max(fits.values()) >= FITS]
+        if len(best) == 1 and self._saw_earlier:
+            self._warn_of_join(entity, self.entities[best[0]])
         return best[0] if len(best) == 1 else None
+
+    def _warn_of_join(self, new: Entity, known: Entity) -> None:
+        self.doubts.append(
+            f"{new.handle} {described(new)!r} was taken for {known.handle} {described(known)!r}"
+        )
 
     def _absent(self, keys: Iterable[str]) -> Iterator[str]:
         return (key for key in keys if key not in self._present and key != USER)
@@ -197,29 +204,7 @@ class EntityTable:
         if old is None:
             self.update(new if new.handle == key else replace(new, handle=key))
         elif old != new:
-            self.update(self._merged(old, new))
-
-    def _merged(self, old: Entity, new: Entity) -> Entity:
-        keeps_name = old.name and set(words(new.name or "")) <= set(words(old.name))
-        attrs = {**old.attrs, **new.attrs}
-        if "rel" in old.attrs and self._tells_relation(old) and not self._tells_relation(new):
-            attrs["rel"] = old.attrs["rel"]
-        tells_more = new.mention != old.mention and self._detail(new) > self._detail(old)
-        main, other = (new, old) if tells_more else (old, new)
-        merged = _named(replace(old, mention=main.mention, attrs=attrs), old.name if keeps_name else new.name)
-        return reduce(_described_too, (other.mention, *new.also), merged)
-
-    def _tells_relation(self, entity: Entity) -> bool:
-        """Whether its `rel` does: small models also put `likes:tea` there."""
-        return self._profile(replace(entity, mention="", also=())).familiar
-
-    def _detail(self, entity: Entity) -> int:
-        """How much a mention tells of who somebody is."""
-        own = self._profile(replace(entity, attrs={}, also=()))
-        if not own.person or not own.familiar:
-            return 0 if own.anonymous else 1
-        last = own.relations[0].steps[-1]
-        return 2 + bool(last.order) + (own.relations[0].anchor not in (OTHER, UNSTATED))
+            self.update(merged(old, new, self._ontology))
 
     def _join(self, key: str, *, is_new: bool) -> str:
         """Merge it with the one known entity that it must be, if there is just one."""
@@ -237,12 +222,11 @@ class EntityTable:
         if len(same) != 1:
             if fitting and entity.name:
                 self.doubts.append(
-                    f"{_described(entity)!r} was kept apart from {_described(self.entities[fitting[0]])!r}"
+                    f"{described(entity)!r} was kept apart from {described(self.entities[fitting[0]])!r}"
                 )
             return key
         kept, gone = sorted((key, same[0]), key=lambda one: (one != USER, self._roster.places[one]))
-        taken, known = (f"{one} ({_described(self.entities[one])})" for one in (gone, kept))
-        self.doubts.append(f"{taken} was taken for {known}")
+        self._warn_of_join(self.entities[gone], self.entities[kept])
         self._store(kept, self._roster.remove(gone))
         self._handles.merge(gone, kept)
         self._present.discard(gone)
@@ -274,22 +258,3 @@ class EntityTable:
         key_of = self._handles.key_of
         linked = (each for each in self._result.statements if each.object)
         return any({key_of(each.subject), key_of(each.object or "")} == {one, other} for each in linked)
-
-
-def _described(entity: Entity) -> str:
-    named = not entity.name or set(words(entity.name)) <= set(words(entity.mention))
-    return entity.mention if named else f"{entity.name}, {entity.mention}"
-
-
-def _described_too(entity: Entity, wording: str) -> Entity:
-    known = (entity.mention, entity.name or "", *entity.also)
-    if len(entity.also) >= _MOST_DESCRIPTIONS or words(wording) in map(words, known) or entity.handle == USER:
-        return entity
-    return replace(entity, also=(*entity.also, wording))
-
-
-def _named(entity: Entity, name: str | None) -> Entity:
-    resolution: Resolution = "resolved" if name or entity.handle == USER else "nil_placeholder"
-    if (entity.name, entity.resolution) == (name, resolution):
-        return entity
-    return replace(entity, name=name, resolution=resolution)

@@ -1,8 +1,9 @@
 """How strongly identity says that two entities are one. Zero: nothing says so, or something denies it."""
 
 from functools import lru_cache
-from itertools import product
+from itertools import product, takewhile
 
+from ftest.core.identity import lexicon
 from ftest.core.identity.difference import (
     descriptions_conflict,
     names_agree,
@@ -23,8 +24,11 @@ ASIDE = 2  # less for a description that is not the main one
 
 @lru_cache(maxsize=1 << 16)
 def affinity(a: Profile, b: Profile) -> int:
-    if ruled_out(a, b):
-        return 0
+    evidence = _evidence(a, b)
+    return 0 if not evidence or ruled_out(a, b) else evidence
+
+
+def _evidence(a: Profile, b: Profile) -> int:
     if a.anonymous or b.anonymous:
         return POSSIBLE if a.type == b.type else 0
     if a.person != b.person:
@@ -54,6 +58,8 @@ def described_differently(a: Profile, b: Profile) -> bool:
 def description_fit(a: Profile, b: Profile) -> int:
     """Of the two descriptions that agree best, whatever the names."""
     view_fit = _person_fit if a.person else _thing_fit
+    if not a.others and not b.others:
+        return view_fit(a, b)
     fits = (
         fit - ASIDE * (one is not a or other is not b)
         for one, other in product(a.views, b.views)
@@ -67,12 +73,16 @@ def _has_the_name(a: Profile, b: Profile) -> bool:
 
 
 def _as_people(a: Profile, b: Profile) -> int:
-    if names_agree(a, b):
-        return (SAME_NAME if _has_the_name(a, b) else SHORTER_NAME) + description_fit(a, b)
-    # A name in lower case is not told from other words until the other side gives it as one.
-    named, other = (a, b) if a.name else (b, a)
-    in_wording = named.name and any(stem(named.name[0]) in view.wording for view in other.views)
-    return SHORTER_NAME * bool(in_wording and not described_differently(a, b)) + description_fit(a, b)
+    is_named = names_agree(a, b) or _is_called(a, b) or _is_called(b, a)
+    return is_named * (SAME_NAME if _has_the_name(a, b) else SHORTER_NAME) + description_fit(a, b)
+
+
+def _is_called(one: Profile, other: Profile) -> bool:
+    """`my friend priya`: a name in lower case is not told from other words until the other side gives it."""
+    if one.name or not other.name or stem(other.name[0]) not in one.wording:
+        return False
+    head = takewhile(lambda word: word not in lexicon.CLAUSE, words(one.mention))
+    return other.name[0] in head and not described_differently(one, other)
 
 
 def _person_fit(a: Profile, b: Profile) -> int:

@@ -7,6 +7,7 @@ from ftest.core.identity import lexicon
 from ftest.core.identity.lexicon import CHILD, PARENT, PARTNER, SIBLING
 from ftest.core.identity.mention import anchor_of
 from ftest.core.identity.names import forms_of_one_name, same_name
+from ftest.core.identity.phrase import term_for
 from ftest.core.identity.profile import GENERIC, Profile
 from ftest.core.identity.relation import ME, OTHER, UNSTATED, Relation, fit
 from ftest.core.identity.words import script_of, stem, words
@@ -102,13 +103,18 @@ def _understood(one: Profile) -> list[Profile]:
 
 
 def _firm(one: Profile) -> list[Profile]:
-    """Those that say whose relative somebody is. `The dad` and `Uncle Fitz` do not."""
+    """Those that say whose relative somebody is. `The dad`, `Uncle Fitz` and `my girl` do not."""
     return [
         view
         for view in _telling(one)
-        if _unambiguous(view)
+        if _unambiguous(view) and not _is_implied(view)
         if not _is_unowned(view) or {*lexicon.ARTICLES, *view.name}.isdisjoint(words(view.mention))
     ]
+
+
+def _is_implied(view: Profile) -> bool:
+    spoken = [word for word in words(view.mention) if word not in view.name]
+    return not lexicon.SOMEONE.keys().isdisjoint(spoken[-1:]) and not any(map(term_for, spoken))
 
 
 def _is_unowned(view: Profile) -> bool:
@@ -142,9 +148,10 @@ def _exclude(a: Relation, b: Relation) -> bool:
     first, second = _family_path(a), _family_path(b)
     if not lexicon.KIN.issuperset((*first, *second)):
         return False
-    # The same way, and yet no fit: the older and the younger.
-    alike = [step.kind for step in a.steps] == [step.kind for step in b.steps]
-    return alike or set(_shortened(first)).isdisjoint(_shortened(second))
+    if [step.kind for step in a.steps] == [step.kind for step in b.steps]:
+        # The same way, and yet no fit: the older and the younger. A middle one is both.
+        return "middle" not in (a.steps[-1].order, b.steps[-1].order)
+    return set(_shortened(first)).isdisjoint(_shortened(second))
 
 
 def _start(way: Relation) -> str:

@@ -11,6 +11,7 @@ from ftest.core.identity.phrase import term_for
 from ftest.core.identity.words import POSSESSIVE, spaced, stem, tokens, words
 
 _PLAIN_WORDS = frozenset(map(stem, lexicon.FILLER | lexicon.GENERIC))
+_SENTENCE_END = re.compile(r"[!?\n]|(?<!\b[DMS][rst])(?<!\bMrs)(?<!\b[A-Z])\.")  # not in Dr. or Mrs.
 _IS = ("is", POSSESSIVE)
 
 _SMALL = (
@@ -81,7 +82,10 @@ class Transcript:
         return all(self._has_stem(stem(word)) for word in unsaid)
 
     def has_phrase(self, text: str) -> bool:
-        self._running = self._running or "|".join(map(spaced, self._texts))
+        """Within one sentence."""
+        if not self._running:
+            sentences = (part for text in self._texts for part in _SENTENCE_END.split(text))
+            self._running = "|".join(map(spaced, sentences))
         return spaced(text) in self._running
 
     def invents(self, name: str, *, person: bool) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
 from ftest.core.consolidation.claims import DATED, NAMING, Claim, claim, implied
+from ftest.core.consolidation.declarations import described
 from ftest.core.consolidation.history import predicate_of
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker
@@ -38,10 +39,7 @@ class Side:
         entity = self.entities.get(handle)
         if entity is None:
             return "anyone" if handle == ANYONE else handle
-        if entity.name and handle != USER and not set(words(entity.name)) <= set(words(entity.mention)):
-            is_fuller = set(words(entity.mention)) <= set(words(entity.name))
-            return entity.name if is_fuller else f"{entity.name} ({entity.mention})"
-        return entity.mention or entity.label
+        return entity.mention if handle == USER else described(entity)
 
     def who(self, handle: str) -> str:
         """With the handle, where two would read alike."""
