@@ -320,6 +320,31 @@ def test_two_spells_are_two_facts(tellings, spells):
     assert [(f.statement.valid_from, f.statement.valid_until) for f in told(*turns).memory().facts] == spells
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "holding"),
+    [
+        ((None, "2099-11-09"), (None, "2099-12-14"), [(None, "2099-12-14")]),
+        (("2099-01-05", "2099-11-09"), (None, "2099-12-14"), [("2099-01-05", "2099-12-14")]),
+        (("2099-01-05", None), ("2099-01-12", None), [("2099-01-12", None)]),
+        ((None, "2099-03-01"), ("2099-09-01", "2099-12-14"), None),
+        (("2099-01-05", "2099-03-01"), ("2099-09-01", None), None),
+        (("2019-02-01", None), ("2025-09-01", None), None),
+        ((None, "2021-06-30"), (None, "2099-12-14"), None),
+    ],
+)
+def test_a_later_turn_moves_a_day_that_is_still_to_come_unless_it_tells_of_another_spell(
+    first, second, holding
+):
+    turns = (
+        result(says("user", "employer", "Acme", valid_from=a, valid_until=b)) for a, b in (first, second)
+    )
+    state = told(*turns)
+    assert [(one.valid_from, one.valid_until) for one in state.memory().current().statements] == (
+        holding or [first, second]
+    )
+    assert bool(state.warnings) == bool(holding)
+
+
 def test_a_value_that_is_over_does_not_replace_the_present_one():
     past = says("user", "prefers_pronoun", "she", valid_until="2020-01-01")
     memory = told(result(says("user", "prefers_pronoun", "they")), result(past)).memory()

@@ -230,3 +230,19 @@ def test_the_ontology_says_which_types_are_people():
     assert ["seems to be a person" in doubt for doubt in doubts(fixture, ONTOLOGY)] == [True]
     assert graded(wanted, result(carer), ontology=declared).placeholders == Count(1, 1)
     assert not list(doubts(fixture, declared))
+
+
+@pytest.mark.parametrize(
+    ("mention", "wanted", "given", "found"),
+    [
+        ("my half brother", "user sibling_of e1", "e1 half-brother user", 1),
+        ("my foster son", "user parent_of e1", "e1 foster-son user", 1),
+        ("my foster son", "user parent_of e1", "user foster-mother e1", 1),
+        ("my foster son", "user parent_of e1", "e1 foster-mother user", 0),
+        ("my son", "user parent_of e1", "e1 foster-son user", 0),
+    ],
+)
+def test_a_narrower_tie_is_right_where_gold_describes_the_person_so(mention, wanted, given, found):
+    ana = who("e1", mention, "Ana")
+    grade = graded(gold(ana, tie(*wanted.split())), result(ana, tie(*given.split())), text=f"{mention} Ana")
+    assert grade.statements.found == found

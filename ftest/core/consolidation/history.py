@@ -5,7 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ftest.core.consolidation.spells import Qualifiers, Spells, agree, is_over, one_spell, qualifier_keys
+from ftest.core.consolidation.spells import (
+    Qualifiers,
+    Spells,
+    agree,
+    is_over,
+    moved_day,
+    one_spell,
+    qualifier_keys,
+)
 from ftest.core.identity.names import forms_of_one_name
 from ftest.core.identity.words import words
 from ftest.core.records.facts import USER, Statement
@@ -104,11 +112,28 @@ class History:
                     same.add(index, self._keys[index])
                 return index
         index = len(self.facts)
+        if (moved := self._moved(same, keys, told)) is not None:
+            # What the correction leaves unsaid still holds.
+            old = self.facts[moved]
+            statement, canonical = _qualified(statement, old.statement), _qualified(canonical, old.canonical)
+            keys = {**self._keys[moved], **keys}
+            self._end(moved, told, index)
         same.add(index, keys)
         self._about[statement.subject, statement.predicate][index] = None
         self._keys.append(keys)
         self.facts.append(Fact(statement, canonical, told.turn, told.conversation))
         return index
+
+    def _moved(self, same: Spells, keys: Qualifiers, told: TurnStatements) -> int | None:
+        """The earlier turn's fact that this one tells again with another first or last day."""
+        for index in same.latest():
+            fact, known = self.facts[index], self._keys[index]
+            is_earlier = (fact.conversation, fact.turn) != (told.conversation, told.turn)
+            if fact.current and is_earlier and (key := moved_day(known, keys, told.values.today)):
+                about = f"{self._label(fact.statement.subject)}'s {fact.statement.predicate}"
+                self._warn(told.turn, f"the {key} of {about} was {known[key]!r} and is now {keys[key]!r}")
+                return index
+        return None
 
     def _withdraw(self, statement: Statement, told: TurnStatements) -> list[int]:
         about = self._about[statement.subject, statement.predicate]

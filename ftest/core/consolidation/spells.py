@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date
+from itertools import islice
 
 from ftest.core.identity.words import words
 from ftest.core.records.facts import Statement
@@ -13,6 +14,7 @@ from ftest.core.values.calendar_words import MONTHS
 Qualifiers = Mapping[str, str]
 """Those that a statement has, by key, in the form in which equal ones are the same text."""
 
+_RECENT = 8
 _YEAR = re.compile(r"\b(?:19|20)\d\d(?:-\d\d){0,2}\b")
 _GONE_BY = re.compile(r"last (?:week|month|year|spring|summer|autumn|fall|winter)|.* ago", re.IGNORECASE)
 
@@ -41,6 +43,18 @@ def one_spell(old: Qualifiers, new: Qualifiers, today: date | None) -> bool:
         return not is_over(old.get("valid_until"), today)
     both = {**old, **new}
     return both in (old, new) or not _is_before(both.get("valid_until", ""), both.get("valid_from", ""))
+
+
+def moved_day(old: Qualifiers, new: Qualifiers, today: date | None) -> str | None:
+    """Which day, first or last, a later telling moves: one still to come, with all else agreeing."""
+    differing = [key for key in old.keys() & new.keys() if old[key] != new[key]]
+    if differing not in (["valid_from"], ["valid_until"]) or not today:
+        return None
+    is_ahead = not is_over(old[differing[0]], today) and _known_part(old[differing[0]])
+    apart = any(
+        _is_before(a.get("valid_until", ""), b.get("valid_from", "")) for a, b in ((old, new), (new, old))
+    )
+    return differing[0] if is_ahead and not apart else None
 
 
 def _is_before(first: str, second: str) -> bool:
@@ -72,6 +86,10 @@ class Spells:
         for key in QUALIFIER_KINDS:
             self._by_qualifier[key, None].discard(index)
             self._by_qualifier[key, qualifiers.get(key)].add(index)
+
+    def latest(self) -> list[int]:
+        """The few told last: only those are likely to be corrected."""
+        return list(islice(reversed(self._all), _RECENT))
 
     def candidates(self, qualifiers: Qualifiers) -> list[int]:
         """Oldest first; among them are all that agree."""

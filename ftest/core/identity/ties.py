@@ -1,11 +1,12 @@
 """The tie that a word such as `grandmother` names, and whether two accounts of a tie say the same."""
 
+from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import read_mention
-from ftest.core.identity.relation import ME, Relation, Step, fit
+from ftest.core.identity.relation import ME, Relation, Step, fit, includes
 from ftest.core.identity.words import words
 
 Path = tuple[Step, ...]
@@ -53,6 +54,17 @@ def same_tie(wanted: str, given: str, *, backwards: bool) -> bool:
         _kinds(one) == _kinds(other) and fit(Relation(ME, one), Relation(ME, other))
         for one in paths_of(wanted)
         for other in read_ties(given, backwards=backwards)
+    )
+
+
+def is_described_kind(wanted: str, given: str, described: Container[str], *, backwards: bool) -> bool:
+    """A half-brother is a sibling, provided that one of the two is `described` as that kind of one."""
+    wider = [path[0].kind for path in paths_of(wanted) if len(path) == 1]
+    narrower = [path[0].kind for path in read_ties(given, backwards=backwards) if len(path) == 1]
+    return any(
+        includes(kind, own) and (own in described or _opposite(own) in described)
+        for kind in wider
+        for own in narrower
     )
 
 

@@ -74,7 +74,11 @@ class Comparer:
     def content(self, gold: Claim, one: Claim, may_pair: MayPair) -> Iterator[Needs]:
         """Each way in which subject, predicate, value and object agree."""
         if compares_ties(gold, one):
-            yield from (way.needs for way in tie_ways(gold, one, may_pair) if way.agrees)
+            ends = (
+                self.gold.profiles[end] for end in (gold.subject, gold.object) if end in self.gold.profiles
+            )
+            kinds = {step.kind for end in ends for relation in end.relations for step in relation.steps[-1:]}
+            yield from (way.needs for way in tie_ways(gold, one, may_pair) if way.agrees(kinds))
             return
         if gold.object:
             ways = [(form, (one.subject, one.name, one.object)) for form in gold.forms()]

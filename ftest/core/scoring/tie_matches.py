@@ -1,10 +1,10 @@
 """`related_to` beside any claim of a tie: they are compared by meaning, from either end."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 from ftest.core.consolidation.claims import RELATED_TO, Claim
-from ftest.core.identity.ties import paths_of, same_tie
+from ftest.core.identity.ties import is_described_kind, paths_of, same_tie
 from ftest.core.records.fixture import ANYONE
 
 
@@ -16,12 +16,14 @@ class TieWay(NamedTuple):
     given: str
     backwards: bool
 
-    @property
-    def agrees(self) -> bool:
+    def agrees(self, described: Container[str]) -> bool:
+        """`described` holds the kinds of relation by which gold describes the two people."""
         # Gold cannot say from which end an unknown word among its `also` is meant.
         unknown = (word for word in self.wanted[1:] if not paths_of(word))
-        return any(same_tie(word, self.given, backwards=self.backwards) for word in self.wanted) or any(
-            same_tie(word, self.given, backwards=False) for word in unknown
+        return (
+            any(same_tie(word, self.given, backwards=self.backwards) for word in self.wanted)
+            or any(same_tie(word, self.given, backwards=False) for word in unknown)
+            or is_described_kind(self.wanted[0], self.given, described, backwards=self.backwards)
         )
 
 
