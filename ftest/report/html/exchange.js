@@ -15,7 +15,7 @@ function messageOf(run, pass, wanted) {
 }
 
 function quoted(title, text) {
-  return [el("h4", title), el("pre", text || el("i", "empty"))];
+  return el("div", el("h4", title), el("pre", text || el("i", "empty")));
 }
 
 function requestParts(run, pass, turn) {
@@ -35,11 +35,13 @@ function requestParts(run, pass, turn) {
 function exchange(run, pass, turn) {
   const parts = [
     ["Request", turn.prompt, () => requestParts(run, pass, turn)],
-    ["Reasoning", turn.reasoning, () => el("pre", turn.reasoning)],
-    ["Raw reply", turn.reply, () => el("pre", turn.reply || el("i", "empty"))],
-    ["Result", turn.result, () => el("pre", turn.result)],
+    ["Reasoning", turn.reasoning, () => quoted("Reasoning", turn.reasoning)],
+    ["Raw reply", turn.reply, () => quoted("Raw reply", turn.reply)],
+    ["Result", turn.result, () => quoted("Result", turn.result)],
   ].filter(([, held]) => held !== undefined);
-  const holders = parts.map(([name]) => withAttributes(el("div"), { role: "group", "aria-label": name, hidden: "" }));
+  const holders = parts.map(([name]) =>
+    withAttributes(el("div"), { role: "group", "aria-label": name, hidden: "" }),
+  );
   const buttons = parts.map(([name, , content], at) => {
     const toggle = button("button.fold", name, () => {
       if (!holders[at].firstChild) holders[at].append(content());

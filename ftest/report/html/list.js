@@ -57,7 +57,9 @@ function matching(butFor) {
 /** How many conversations each value would list, with the other filters as they are. */
 function counter(key) {
   const counts = new Map();
-  for (const { under } of matching(key)) for (const value of under[key]) counts.set(value, (counts.get(value) ?? 0) + 1);
+  for (const { under } of matching(key)) {
+    for (const value of under[key]) counts.set(value, (counts.get(value) ?? 0) + 1);
+  }
   return (value) => figure(counts.get(value) ?? 0);
 }
 
