@@ -14,8 +14,9 @@ from ftest.core.values.relative_dates import Calendar
 from ftest.core.values.text import fold
 
 _PAST = (
-    "since|left|started|began|joined|moved|quit|ended|finished|stopped|retired|resigned|graduated|died|passed"
-    "|born|married|divorced|diagnosed|hired|fired|laid off|opened|closed|arrived|came|went|got|took|had|did"
+    "(?:re)?(?:started|joined|opened|married|hired)|relocated|resumed|returned"
+    "|since|left|began|moved|quit|ended|finished|stopped|retired|resigned|graduated|died|passed"
+    "|born|divorced|diagnosed|fired|laid off|closed|arrived|came|went|got|took|had|did"
     "|was|were|turned|switched|changed|became|worked|lived|stayed|studied|ran|used to|back in|been"
 )
 _AHEAD = (
