@@ -1,5 +1,6 @@
 import cProfile
 import pstats
+from dataclasses import replace
 
 import pytest
 
@@ -71,6 +72,20 @@ def test_a_later_name_fills_the_placeholder_and_answers_its_question():
 )
 def test_how_many_entities_two_declarations_are(first, second, people):
     assert len(remember([result(first), result(second)], ONTOLOGY).entities) == people
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "people"),
+    [
+        ("my cousin", "my cousin", 2),
+        ("my papik", "my son", 2),
+        ("my husband", "my husband", 1),
+        ("Nick", "my son", 1),
+    ],
+)
+def test_namesakes_who_are_described_in_one_turn_stay_two(first, second, people):
+    turn = result(who("e1", first, "Nick"), who("e2", second, "Nick"))
+    assert len(remember([turn], ONTOLOGY).entities) == people
 
 
 def test_a_reused_handle_means_the_newcomer_and_the_prompt_says_so():
@@ -213,6 +228,25 @@ def test_a_withdrawal_may_be_worded_differently(stated, withdrawal, left):
         [result(who("e1", "Acme", "Acme", "Organization"), *stated), result(withdrawal)], ONTOLOGY
     )
     assert [statement.recurrence for statement in memory.current().statements] == left
+
+
+@pytest.mark.parametrize(
+    ("spells", "withdrawn", "left"),
+    [
+        (["ended", "resumed"], "ended", ["resumed"]),
+        (["ended", "resumed"], "resumed", ["ended"]),
+        (["ended", "resumed"], "undated", ["ended"]),
+        (["ended", "undated"], "ended", ["undated"]),
+        (["ended"], "undated", []),
+        (["undated"], "ended", []),
+    ],
+)
+def test_a_withdrawal_takes_only_the_spell_that_it_means(spells, withdrawn, left):
+    dates = {"ended": {"valid_until": "2025-06-30"}, "resumed": {"valid_from": "2026-01-05"}, "undated": {}}
+    told = {spell: says("user", "employer", "Acme", **days) for spell, days in dates.items()}
+    turns = [*(result(told[spell]) for spell in spells), result(replace(told[withdrawn], retracted=True))]
+    memory = remember(turns, ONTOLOGY, today=TODAY)
+    assert list(memory.current().statements) == [told[spell] for spell in left]
 
 
 def test_a_withdrawn_tie_leaves_rel_too():

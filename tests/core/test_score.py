@@ -139,13 +139,19 @@ def test_a_value_that_only_contains_a_name_is_not_that_entity(value, found):
     assert graded(wanted, result(says("user", "located_in", value))).statements.found == found
 
 
-def test_one_forbidden_day_among_others_counts():
-    assert (
-        graded(gold(SON, forbidden=[weekly("TU")], partial=True), result(SON, weekly("TU,TH"))).tallies[
-            "forbidden"
-        ]
-        == 1
-    )
+@pytest.mark.parametrize(
+    ("wanted", "given", "forbidden"),
+    [
+        ([], "TU,TH", 1),
+        ([weekly("TU,TH")], "TU,TH", 0),
+        ([weekly("TU,TH")], "MO,TH", 1),
+        ([weekly("TU,TH")], "MO,TU", 1),
+        ([says("e1", "has_activity", "chess", recurrence="FREQ=WEEKLY;BYDAY=TH")], "TU,TH", 1),
+    ],
+)
+def test_one_forbidden_day_among_others_counts_unless_gold_wants_it(wanted, given, forbidden):
+    case = gold(SON, *wanted, forbidden=[weekly("MO,TH")], partial=True)
+    assert graded(case, result(SON, weekly(given))).tallies["forbidden"] == forbidden
 
 
 def test_a_second_name_that_nobody_said_is_invented():

@@ -240,6 +240,9 @@ def test_the_ontology_says_which_types_are_people():
         ("my foster son", "user parent_of e1", "user foster-mother e1", 1),
         ("my foster son", "user parent_of e1", "e1 foster-mother user", 0),
         ("my son", "user parent_of e1", "e1 foster-son user", 0),
+        ("my birth mother", "e1 parent_of user", "e1 birth-mother user", 1),
+        ("my adopted son", "user parent_of e1", "e1 adopted-son user", 1),
+        ("my birth mother", "e1 birth-mother user", "e1 adoptive-mother user", 0),
     ],
 )
 def test_a_narrower_tie_is_right_where_gold_describes_the_person_so(mention, wanted, given, found):

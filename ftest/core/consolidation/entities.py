@@ -7,7 +7,7 @@ from itertools import islice
 
 from ftest.core.consolidation.declarations import described, described_too, merged, named
 from ftest.core.consolidation.handles import Handles
-from ftest.core.consolidation.joins import continues, told_apart
+from ftest.core.consolidation.joins import continues, may_be_namesakes, told_apart
 from ftest.core.consolidation.roster import Roster, is_relative
 from ftest.core.identity.affinity import affinity
 from ftest.core.identity.difference import names_agree, names_conflict
@@ -249,8 +249,8 @@ class EntityTable:
         old, new, known = self.entities[other], self.entities[key], self._placed(other)
         if USER in (other, key):
             return (own if other == USER else known).familiar
-        if not own.person and other in self._declared:
-            return True  # one turn gave two handles, so it meant two things
+        if other in self._declared and (not own.person or may_be_namesakes(known, own)):
+            return True  # one turn gave two handles, so it meant two
         return self._linked(other, key) or told_apart(old, new, known, own)
 
     def _linked(self, one: str, other: str) -> bool:

@@ -13,6 +13,7 @@ from ftest.core.consolidation.spells import (
     moved_day,
     one_spell,
     qualifier_keys,
+    spells_meant,
 )
 from ftest.core.identity.names import forms_of_one_name
 from ftest.core.identity.words import words
@@ -142,17 +143,17 @@ class History:
         ]
         candidates += self._same[self._claim(statement, told.values)].candidates({})
         keys = qualifier_keys(statement, told.values)
-        ended = []
-        for index in dict.fromkeys(candidates):
-            fact, known = self.facts[index], self._keys[index]
-            kept = _days_left(known.get("recurrence"), keys.get("recurrence"))
-            wanted = keys if kept is None else {key: keys[key] for key in keys.keys() - {"recurrence"}}
-            if fact.current and agree(known, wanted):
-                ended.append(index)
-                self._end(index, told, None)
-                if kept:
-                    rest = replace(fact.statement, recurrence=told.values.canonical(RULE, kept))
-                    self._end(index, told, self._state(rest, told))
+        fitting = {
+            index: self._keys[index]
+            for index in candidates
+            if self.facts[index].current and _withdraws(keys, self._keys[index])
+        }
+        ended = spells_meant(fitting, keys, told.values.today)
+        for index in ended:
+            self._end(index, told, None)
+            if kept := _days_left(self._keys[index].get("recurrence"), keys.get("recurrence")):
+                rest = replace(self.facts[index].statement, recurrence=told.values.canonical(RULE, kept))
+                self._end(index, told, self._state(rest, told))
         return ended
 
     def _means(self, withdrawal: Statement, stated: Statement, values: Values) -> bool:
@@ -219,6 +220,13 @@ class History:
 def _is_one_name(old: Statement, new: Statement) -> bool:
     """`Delia Marsh` does not correct `Delia`."""
     return new.predicate == "name" and forms_of_one_name(words(old.value or ""), words(new.value or ""))
+
+
+def _withdraws(withdrawal: Qualifiers, known: Qualifiers) -> bool:
+    """Of the days of a weekly rule, it need share only one."""
+    if _days_left(known.get("recurrence"), withdrawal.get("recurrence")) is not None:
+        withdrawal = {key: withdrawal[key] for key in withdrawal.keys() - {"recurrence"}}
+    return agree(known, withdrawal)
 
 
 def _days_left(rule: str | None, withdrawn: str | None) -> str | None:

@@ -57,6 +57,14 @@ def moved_day(old: Qualifiers, new: Qualifiers, today: date | None) -> str | Non
     return differing[0] if is_ahead and not apart else None
 
 
+def spells_meant(spells: Mapping[int, Qualifiers], withdrawal: Qualifiers, today: date | None) -> list[int]:
+    """Of those that a withdrawal fits: the ones with its first or last day, or else the ones not yet over."""
+    days = withdrawal.keys() & {"valid_from", "valid_until"}
+    dated = [index for index, spell in spells.items() if days & spell.keys()]
+    going_on = [index for index, spell in spells.items() if not is_over(spell.get("valid_until"), today)]
+    return dated or going_on or list(spells)
+
+
 def _is_before(first: str, second: str) -> bool:
     """As far as both are known: 2021 is before 2025-09-01, but not before 2021-06."""
     one, other = _known_part(first), _known_part(second)

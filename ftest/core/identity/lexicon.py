@@ -149,6 +149,7 @@ PREFIXED: dict[str, dict[str, tuple[tuple[str, ...], ...]]] = {
     "foster": {PARENT: (("parent/foster",),), CHILD: (("child/foster",),), SIBLING: (("sibling/foster",),)},
 }
 FORMER = _table("ex former previous")
+ORIGINS = _table("birth biological adoptive adopted")  # how a tie came about
 
 # Two steps that lead where one does: my daughter's brother is my son.
 SHORTCUTS = {(CHILD, SIBLING): CHILD, (SIBLING, SIBLING): SIBLING, (SIBLING, PARENT): PARENT}

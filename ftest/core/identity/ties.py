@@ -53,7 +53,7 @@ def same_tie(wanted: str, given: str, *, backwards: bool) -> bool:
     return any(
         _kinds(one) == _kinds(other) and fit(Relation(ME, one), Relation(ME, other))
         for one in paths_of(wanted)
-        for other in read_ties(given, backwards=backwards)
+        for other in read_ties(_without_origin(given), backwards=backwards)
     )
 
 
@@ -76,6 +76,12 @@ def ties_differ(wanted: str, given: str, *, backwards: bool) -> bool:
     return not any(
         fit(Relation(ME, one), Relation(ME, other)) for one in paths_of(wanted) for other in others
     )
+
+
+def _without_origin(word: str) -> str:
+    """A birth mother and an adoptive one are both mothers."""
+    first, _, rest = plain_tie(word).replace("-", " ").partition(" ")
+    return rest if first.casefold() in lexicon.ORIGINS else word
 
 
 def _kinds(path: Path) -> list[str]:

@@ -65,11 +65,24 @@ class Comparer:
         """One forbidden day among others is enough. History is never forbidden."""
         may_pair = among(partners)
         for ban in self.gold.forbidden:
+            banned_days = self._banned_days(ban)
             for one in self.candidates.likely(ban, partners):
                 wrong = self.wrong_qualifiers(ban, one)
-                on_a_day = wrong == ["recurrence"] and _days([ban]) & _days([one])
+                on_a_day = wrong == ["recurrence"] and banned_days & _days([one])
                 if not one.past and (not wrong or on_a_day):
                     yield from (Match(ban, (one,), needs, one) for needs in self.content(ban, one, may_pair))
+
+    def _banned_days(self, ban: Claim) -> set[str]:
+        """A class that moved from Monday and Thursday to Tuesday and Thursday is still on Thursday."""
+        if not ban.recurrence:
+            return set()
+        wanted = (
+            one
+            for one in self.gold.claims
+            if (one.subject, one.name, one.object) == (ban.subject, ban.name, ban.object) and not one.past
+            if not ban.values or self._any_satisfies(ban, one.values, ban.values)
+        )
+        return _days([ban]) - _days(wanted)
 
     def content(self, gold: Claim, one: Claim, may_pair: MayPair) -> Iterator[Needs]:
         """Each way in which subject, predicate, value and object agree."""
