@@ -9,7 +9,7 @@ from ftest.cli.output import to_stdout
 from ftest.core.errors import InputError
 
 _STARTERS = ("01-birthdays.json", "02-choir.json", "03-soccer.json")
-_SUITE = ("suite/tuning.jsonl", "suite/test.jsonl")
+_SUITE = ("suite/tuning.jsonl", "suite/test.jsonl", "suite/everyday.jsonl", "suite/hard.jsonl")
 # Not beside the fixtures, so that DIR/*.json is only fixtures.
 _ONTOLOGY = "ontology/family.json"
 

@@ -74,6 +74,7 @@ def test_the_suites_gold_can_be_written_in_the_schema():
         answer = result_json(as_result(fixture.gold, "Person"))
         for entity in answer["entities"]:
             del entity["resolution"]  # it follows from the name
+            entity.pop("also", None)  # a model gives one description at a time
         answer["followups"] = [
             {"gap": one["gap"], "priority": one["priority"], "question": "?"} for one in answer["followups"]
         ]
