@@ -78,32 +78,19 @@ def _write(kind: "ReportKind", target: str, measurement: "Measurement", measured
 def _save(target: str, measurement: "Measurement", measured: "Measured") -> None:
     from ftest.adapters.files.atomic import write_atomically, write_copy
     from ftest.core.results.run_json import runs_json
+    from ftest.runner.sparing import why_spared
 
     if os.path.isfile(target) and not any(
         fixture.answered for run in measured.runs for fixture in run.fixtures
     ):
         return warn(f"{target} was left as it is, since nothing was extracted")
     text = runs_json(measured.runs)
-    if reason := _why_spared(target, measurement, measured):
+    if reason := why_spared(target, measurement, measured):
         return warn(f"{target} was left as it is, since {reason}; this run is in {write_copy(target, text)}")
     try:
         return write_atomically(target, text)
     except InputError as error:
         raise InputError(f"{error.faults[0]}; the run is in {write_copy(target, text)}") from None
-
-
-def _why_spared(target: str, measurement: "Measurement", measured: "Measured") -> str:
-    def is_target(path: str) -> bool:
-        return os.path.isfile(path) and os.path.isfile(target) and os.path.samefile(path, target)
-
-    baseline = measurement.gating.baseline
-    if baseline and is_target(baseline.file) and not measured.passed:
-        return "it is the baseline, and the gate did not pass"
-    held = sum(
-        one.answered for run in measurement.sources.saved if is_target(run.file) for one in run.fixtures
-    )
-    kept = sum(one.answered for run in measured.runs for one in run.fixtures)
-    return "it holds answers that this run does not" if held > kept else ""
 
 
 def _update(measurement: "Measurement", measured: "Measured") -> None:

@@ -13,7 +13,7 @@ from ftest.core.results.gate import Gate, as_gated, ensure_gradable
 from ftest.core.results.pairing import paired
 from ftest.core.results.run import Run
 from ftest.core.results.stats import FEWEST_FOR_A_VERDICT
-from ftest.core.results.totals import totals
+from ftest.core.results.totals import by_conversation, totals
 from ftest.report import scoreboard as words
 from ftest.report.summary import gate_line
 from ftest.runner.grading import Grading
@@ -24,6 +24,7 @@ from ftest.runner.sources import Warn
 class Verdict(NamedTuple):
     holds: bool
     line: str
+    could_fail: bool = True
 
 
 def read_baseline(path: str) -> Run:
@@ -44,9 +45,14 @@ class Gating:
     def ensure_possible(self, fixtures: Sequence[Fixture], ontology: Ontology, grading: Grading) -> None:
         ensure_gradable(self.gates, grading.blanks(fixtures, ontology))
         if self.baseline:
-            shared = [fixtures[at] for at in paired(fixtures, conversations(self.baseline))]
-            if not shared:
-                raise InputError(f"-baseline {self.baseline.file}: it holds none of these conversations")
+            file, pairs = self.baseline.file, paired(fixtures, conversations(self.baseline))
+            if not pairs:
+                raise InputError(f"-baseline {file}: it holds none of these conversations")
+            held = list(by_conversation(self.baseline).values())
+            if not any(turn.result for at in pairs.values() for one in held[at] for turn in one.turns):
+                cause = "every turn of these conversations failed in that run, so no drop can show"
+                raise InputError(f"-baseline {file}: {cause}; make it again")
+            shared = [fixtures[at] for at in pairs]
             ensure_gradable([Gate("accuracy", 0)], grading.blanks(shared, ontology))
 
     def verdicts(self, run: Run, grading: Grading, warn: Warn) -> Iterator[Verdict]:
@@ -89,7 +95,8 @@ def _drops(comparison: Comparison) -> Iterator[Verdict]:
     untestable = [question for question, change in asked.items() if change.could_drop < FEWEST_FOR_A_VERDICT]
     needs = f"a drop can show only with {FEWEST_FOR_A_VERDICT} conversations in which the baseline scores"
     if len(untestable) == len(asked):
-        yield Verdict(True, f"gate cannot fail: too few conversations for -baseline; {needs}. Use -min")
+        line = f"gate cannot fail: too few conversations for -baseline; {needs}. Use -min"
+        yield Verdict(True, line, could_fail=False)
     else:
         but = f" (too few conversations to test {', '.join(untestable)})" if untestable else ""
         yield Verdict(True, f"gate passed: no question is significantly worse than the baseline{but}")

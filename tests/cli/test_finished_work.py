@@ -10,7 +10,7 @@ import time
 import pytest
 
 from ftest.adapters.files.atomic import ensure_writable, locked, write_atomically, write_copy
-from tests.support import COMMAND, MockModel, conversation, environment, ftest, need, write
+from tests.support import COMMAND, MockModel, completion, conversation, environment, ftest, need, write
 
 ANSWER = {"statements": [{"subject": "user", "predicate": "likes", "value": "café 😀"}]}
 
@@ -52,6 +52,33 @@ def test_fixtures_are_printed_as_they_finish_and_kept_after_a_signal(tmp_path, s
         == path.read_text().count("recorded")
         == 2
     )
+
+
+def test_an_interrupted_run_is_saved_beside_a_complete_one(tmp_path):
+    path, saved, release = write(tmp_path / "set.jsonl", talks(4)), tmp_path / "r.json", threading.Event()
+    with MockModel.answering(ANSWER) as model:
+        ftest("run", "-o", saved, path, model=model)
+    before = saved.read_text()
+    with MockModel.answering(lambda request: (number(request) < 2 or release.wait(30)) and ANSWER) as model:
+        process = start("run", "-jobs", 1, "-o", saved, path, model=model, stderr=subprocess.PIPE)
+        assert any(line.startswith("=== f1") for line in process.stdout)
+        process.terminate()
+        errors = process.communicate(timeout=30)[1]
+        release.set()
+    copy = tmp_path / "r-copy.json"
+    assert (saved.read_text(), f"this run is in {copy}" in errors) == (before, True)
+    assert len(json.loads(copy.read_text())["fixtures"]) == 2
+
+
+@pytest.mark.parametrize(("first", "second", "spared"), [(4, 3, True), (3, 2, True), (2, 3, False)])
+def test_after_an_outage_the_run_with_more_answers_keeps_the_name(tmp_path, first, second, spared):
+    path, saved = write(tmp_path / "set.jsonl", talks(4)), tmp_path / "r.json"
+    for answers in (first, second):
+        replies = [(200, completion(ANSWER))] * answers + [(401, {"error": "expired"})] * 4
+        with MockModel(lambda request, replies=replies: replies[number(request)]) as model:
+            done = ftest("run", "-jobs", 1, "-o", saved, path, model=model)
+    assert sum(one["graded"] for one in json.loads(saved.read_text())["fixtures"]) == max(first, second)
+    assert ((tmp_path / "r-copy.json").exists(), "r-copy.json" in done.stderr) == (spared, spared)
 
 
 def test_a_reader_that_leaves_costs_no_file(tmp_path):

@@ -76,6 +76,39 @@ def test_a_failed_run_never_becomes_its_own_baseline_and_is_kept_beside_it(tmp_p
 
 
 @pytest.mark.parametrize(
+    ("size", "args", "status", "cause"),
+    [
+        (8, "-name f0 set.jsonl", 0, 'holds 7 conversations that this run lacks, first "f1"'),
+        (8, " ".join(f"set.jsonl:{n}" for n in range(1, 8)), 0, "holds 1 conversation that this run lacks"),
+        (5, "set.jsonl", 0, "the gate could not fail"),
+        (8, "-model mock -model other set.jsonl", 0, "a baseline is one run"),
+        (9, "set.jsonl", 1, "a turn of this run failed"),
+    ],
+)
+def test_only_a_real_pass_on_all_its_conversations_replaces_a_baseline(tmp_path, size, args, status, cause):
+    def answer(request):
+        thing = request["messages"][-1]["content"].split()[-1]
+        return "No." if thing == "thing8" else likes(thing)
+
+    saved = tmp_path / "b.json"
+    ftest("run", "-replay", "-o", saved, suite(tmp_path, size))
+    before = saved.read_text()
+    with MockModel.answering(answer, models=("mock", "other")) as model:
+        done = ftest("run", "-baseline", saved, "-o", "b.json", *args.split(), model=model, cwd=tmp_path)
+    assert (done.returncode, saved.read_text(), (tmp_path / "b-copy.json").exists()) == (status, before, True)
+    assert cause in done.stderr
+    assert "this run is in b-copy.json" in done.stderr
+
+
+def test_a_baseline_in_which_every_turn_failed_is_refused(tmp_path):
+    path, saved = suite(tmp_path, 7), tmp_path / "b.json"
+    with MockModel.answering("No.") as model:
+        ftest("run", "-o", saved, path, model=model)
+    done = ftest("run", "-replay", "-baseline", saved, path)
+    assert (done.returncode, "every turn of these conversations failed" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
     ("change", "cause"),
     [
         (lambda run: run.update(interrupted=True), "was interrupted"),
