@@ -64,6 +64,14 @@ def test_a_later_name_fills_the_placeholder_and_answers_its_question():
         (who("e1", "Noel", "Noel"), who("e2", "a different Noel", "Noel"), 2),
         (who("e1", "my friend from work", "Noel"), who("e2", "my friend from choir", "Noel"), 2),
         (who("e1", "森田 美咲", "森田 美咲"), who("e2", "森田美咲", "森田美咲"), 1),
+        (who("e1", "my friend", "Hùng"), who("e2", "my friend", "Hưng"), 2),
+        (who("e1", "my friend", "Hùng"), who("e2", "my friend", "Hung"), 1),
+        (who("e1", "my friend", "Omar bin Khalid"), who("e2", "Khalid", "Khalid"), 2),
+        (who("e1", "my friend", "Omar bin Khalid"), who("e2", "Omar", "Omar"), 1),
+        (who("e1", "my sister", "María José"), who("e2", "José María", "José María"), 2),
+        (who("e1", "my sister", "Anne-Marie"), who("e2", "Marie", "Marie"), 2),
+        (who("e1", "王丽", "王丽"), who("e2", "王丽华", "王丽华"), 2),
+        (who("e1", "丽华", "丽华"), who("e2", "王丽华", "王丽华"), 1),
         (who("e1", "सुनील", "सुनील"), who("e2", "सोनल", "सोनल"), 2),
         (who("e1", "my Zyrtec", "Zyrtec", "Activity"), who("e2", "Theo's Zyrtec", "Zyrtec", "Activity"), 2),
         (who("e1", "the choir", type="Group"), who("e1", "the choir", type="Organization"), 1),
@@ -86,6 +94,15 @@ def test_how_many_entities_two_declarations_are(first, second, people):
 def test_namesakes_who_are_described_in_one_turn_stay_two(first, second, people):
     turn = result(who("e1", first, "Nick"), who("e2", second, "Nick"))
     assert len(remember([turn], ONTOLOGY).entities) == people
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kept"),
+    [("Ed Pryce", "Mr Pryce", "Ed Pryce"), ("Hùng", "Hưng", "Hưng"), ("Hùng", "Hung", "Hùng")],
+)
+def test_the_best_name_is_kept(first, second, kept):
+    turns = [result(who("e1", "my friend", name)) for name in (first, second)]
+    assert [one.name for one in remember(turns, ONTOLOGY).entities] == [kept]
 
 
 def test_a_reused_handle_means_the_newcomer_and_the_prompt_says_so():
@@ -293,6 +310,11 @@ def test_what_the_turns_show_of_two_handles(turns, people):
 @pytest.mark.parametrize(
     ("first", "second", "warning"),
     [
+        (
+            [PRYCE],
+            [who("e1", "my landlord", "Max")],
+            "e1 was 'Ed Pryce' and is now 'Max': taken as a correction",
+        ),
         (
             [PRYCE],
             [who("e2", "Mr Pryce", "Mr Pryce")],

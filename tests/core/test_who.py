@@ -73,12 +73,44 @@ def cast(written):
         ("Robert=Robert", "Bob=Bob", "Robert, Bob and I like tea.", 0),
         ("Robert=Robert", "Bob=Bob", "Robert has a son, we call him Bob.", 0),
         ("Robert=Robert; Bob=Bob", "Bob=Bob", "Robert (Bob too) likes tea.", 0),
+        ("Robert=Robert", "Bob=Bob", "Robert (Bob's boss) likes tea.", 0),
+        ("Robert=Robert", "Bob=Bob", "I introduced Robert and Bob to everyone.", 0),
+        ("Robert=Robert", "Bob=Bob", "Bob, whose real name is Robert, likes tea.", 1),
+        ("Robert=Robert", "Bob=Bob", "Robert, her husbands name is Bob.", 0),
+        ("Robert=Robert Ruiz", "Bob=Bob", 'Robert "Bob" Ruiz likes tea.', 1),
+        ("my boss=Klaus Vogel", "my boss=Herr Vogel", "Klaus Vogel. Herr Vogel.", 1),
+        ("my boss=Kenji Tanaka", "my boss=Tanaka-san", "Kenji Tanaka. Tanaka-san.", 1),
+        ("Abu Ali=Abu Ali", "Ali=Ali", "Abu Ali came with Ali.", 0),
+        ("Thúy=Thúy", "Thùy=Thùy", "Thúy and Thùy.", 0),
+        ("Thúy=Thúy", "Thuý=Thuý", "Thúy.", 1),
+        ("Thúy=Thúy", "Thuy=Thuy", "Thúy.", 1),
         ("my tita=Baby", "Baby=Baby", "My tita Baby likes tea.", 1),
         ("Mom=Mom", "my mother", "Mom likes tea.", 1),
     ],
 )
 def test_a_fact_is_found_on_the_same_person_only(wanted, given, text, found):
     assert graded(gold(*cast(wanted)), result(*cast(given)), text=text).statements.found == found
+
+
+@pytest.mark.parametrize(
+    ("wanted", "given", "near"),
+    [
+        ("my son=Aleksandr", "my son=Sasha", 1),
+        ("my son=Aleksandr", "my uncle=Sasha", 0),
+        ("my son=Aleksandr; my husband=Sasha", "my son=Sasha; my husband=Aleksandr", 0),
+    ],
+)
+def test_another_name_for_the_same_description_is_near(wanted, given, near):
+    grade = graded(gold(*cast(wanted)), result(*cast(given)), text="Aleksandr. Sasha.")
+    assert (grade.statements.found, grade.tallies["near"]) == (0, near)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "forbidden"), [("my pikin", 1), ("my mother", 0), ("my pikin; my egbon", 0)]
+)
+def test_what_is_forbidden_counts_on_somebody_who_may_be_the_same(wanted, forbidden):
+    banned = gold(*cast(wanted)[:-1], forbidden=[says("e1", "likes", "tea")])
+    assert graded(banned, result(*cast("my child"))).tallies["forbidden"] == forbidden
 
 
 def test_a_nickname_in_the_answer_shows_who_is_meant():

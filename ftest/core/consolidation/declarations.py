@@ -3,9 +3,10 @@
 from dataclasses import replace
 from functools import reduce
 
+from ftest.core.identity.names import name_words
 from ftest.core.identity.profile import profile
 from ftest.core.identity.relation import OTHER, UNSTATED
-from ftest.core.identity.words import words
+from ftest.core.identity.words import accents, words
 from ftest.core.records.facts import USER, Entity, Resolution
 from ftest.core.records.ontology import Ontology
 
@@ -13,7 +14,7 @@ _MOST_DESCRIPTIONS = 8  # kept beside the main one
 
 
 def merged(old: Entity, new: Entity, ontology: Ontology) -> Entity:
-    keeps_name = old.name and set(words(new.name or "")) <= set(words(old.name))
+    keeps_name = old.name and _says_no_more(new.name or "", old.name)
     attrs = {**old.attrs, **new.attrs}
     if "rel" in old.attrs and _tells_relation(old, ontology) and not _tells_relation(new, ontology):
         attrs["rel"] = old.attrs["rel"]
@@ -21,6 +22,13 @@ def merged(old: Entity, new: Entity, ontology: Ontology) -> Entity:
     main, other = (new, old) if tells_more else (old, new)
     both = named(replace(old, mention=main.mention, attrs=attrs), old.name if keeps_name else new.name)
     return reduce(described_too, (other.mention, *new.also), both)
+
+
+def _says_no_more(new: str, old: str) -> bool:
+    """Neither `Pryce` nor `Mr Pryce` replaces `Edmund Pryce`."""
+    if words(new) == words(old):
+        return accents(new) <= accents(old)
+    return set(words(new)) <= set(words(old)) or set(name_words(new)) < set(name_words(old))
 
 
 def _tells_relation(entity: Entity, ontology: Ontology) -> bool:

@@ -155,8 +155,12 @@ class EntityTable:
         if meant and key is None:
             before = "the speaker" if meant[0] == USER else repr(self.label(meant[0]))
             self.doubts.append(f"{handle} was {before} and is now {entity.label!r}: taken as another entity")
-        elif key and (old := self.entities[key]).type.casefold() != entity.type.casefold():
+        elif key is None:
+            return None
+        elif (old := self.entities[key]).type.casefold() != entity.type.casefold():
             self.doubts.append(f"{old.label!r} was {old.type} and is now {entity.type}: taken as one entity")
+        elif old.name and names_conflict(self._roster.profiles[key], self._profile(entity)):
+            self.doubts.append(f"{handle} was {old.name!r} and is now {entity.name!r}: taken as a correction")
         return key
 
     def _continues(self, key: str, new: Entity) -> bool:

@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 
 from ftest.core.identity import lexicon
 from ftest.core.identity.affinity import affinity, described_differently, ruled_out
-from ftest.core.identity.difference import descriptions_conflict, names_conflict
+from ftest.core.identity.difference import accents_conflict, descriptions_conflict, names_conflict
 from ftest.core.identity.names import same_name
 from ftest.core.identity.profile import Profile
 from ftest.core.identity.relation import OTHER, UNSTATED, Relation, Step
@@ -40,6 +40,8 @@ def told_apart(old: Entity, new: Entity, before: Profile, after: Profile) -> boo
     unshared = before.wording and after.wording and before.wording.isdisjoint(after.wording)
     return (
         bool(suffixes or unshared)
+        or accents_conflict(before, after)
+        or _share_only_parts(old.name or "", new.name or "")
         or descriptions_conflict(before, after)
         or described_differently(before, after)
     )
@@ -58,6 +60,15 @@ def sole_relations(one: Profile) -> list[Relation]:
     return [
         Relation(way.anchor, tuple(map(_plain, way.steps))) for way in ways if all(map(_is_sole, way.steps))
     ]
+
+
+def _share_only_parts(one: str, other: str) -> bool:
+    """José María is not María José, nor is Marie Anne-Marie."""
+    first, second = words(one), words(other)
+    if set(first) == set(second):
+        return first != second
+    short, long = (first, other) if len(first) < len(second) else (second, one)
+    return any(short == words(part)[1:] for part in long.split() if short)
 
 
 def _is_sole(step: Step) -> bool:

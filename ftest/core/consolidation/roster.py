@@ -79,7 +79,9 @@ class Roster:
         entries += [("possessor", anchor_of(own.name[:1]))] if own.name else []
         yield from (self._index[entry] for entry in entries)
         if is_relative(own):
-            yield self._kin[own._replace(mention="", name=("*",) * bool(own.name), others=())]
+            yield self._kin[
+                own._replace(mention="", name=("*",) * bool(own.name), others=(), accents=frozenset())
+            ]
 
 
 def is_relative(one: Profile) -> bool:

@@ -27,9 +27,16 @@ _MAY_LEAD_TO: dict[tuple[str, ...], tuple[tuple[str, ...], ...]] = {
 
 def names_agree(a: Profile, b: Profile) -> bool:
     """Whether some name of one is a form of some name of the other."""
+    if accents_conflict(a, b):
+        return False
     if a.name and a.name == b.name:
         return True
     return any(_one_name(first, second, a, b) for first, second in product(a.names, b.names))
+
+
+def accents_conflict(a: Profile, b: Profile) -> bool:
+    """Hung may be Hùng or Hưng, but those are two names."""
+    return any(word == other and marks != own for word, marks in a.accents for other, own in b.accents)
 
 
 def names_conflict(a: Profile, b: Profile) -> bool:

@@ -196,12 +196,15 @@ NUMBERS = {
 }
 
 TITLES = {
-    **dict.fromkeys(_table("mr mister sir"), "male"),
-    **dict.fromkeys(_table("mrs ms miss madam"), "female"),
-    **dict.fromkeys(_table("dr mx rev")),
+    **dict.fromkeys(_table("mr mister sir herr monsieur senor senhor signor"), "male"),
+    **dict.fromkeys(
+        _table("mrs ms miss madam frau madame mme mlle senora sra senorita senhora signora"), "female"
+    ),
+    **dict.fromkeys(_table("dr mx rev reverend prof rabbi imam")),
 }
 
-SUFFIXES = _table("jr junior sr senior ii iii")
+SUFFIXES = _table("jr junior sr senior ii iii filho neto")
+NAMED_AFTER = _table("abu umm bin ibn bint binti")  # the next word is a child's name, or a father's
 ANOTHER = _table("other another different second new")
 
 # Words for a person that tell at most a gender.

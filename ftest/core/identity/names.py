@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker, read_mention
@@ -12,13 +13,14 @@ from ftest.core.values.calendar_words import MONTHS
 from ftest.core.values.dates import read_day
 
 _STAND_IN = re.compile(r"[<\[{(].*[>\]})]|e\d+[a-z]?", re.IGNORECASE | re.DOTALL)
+_HONORIFIC = re.compile(r"-(?:san|sama|kun|sensei)$")
 _NUMBERED = re.compile(r"([a-z]+)\d")
 
 
 @lru_cache(maxsize=8192)
 def name_words(name: str) -> tuple[str, ...]:
     """A person's name without its titles: `Dr Okafor` and `Aunt Rosa` are Okafor and Rosa."""
-    spoken = words(name)
+    spoken = words(_HONORIFIC.sub("", name))
     while len(spoken) > 1 and (spoken[0] in lexicon.TITLES or _is_title(spoken[0])):
         spoken = spoken[1:]
     return spoken
@@ -97,10 +99,22 @@ def same_name(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
 
 def forms_of_one_name(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
     """`Dana` may be `Dana Reyes`; `Dana Cole` and `Dan` may not."""
-    if same_name(a, b) or set(a) <= set(b) or set(b) <= set(a):
+    first, second = _own_words(a), _own_words(b)
+    if same_name(a, b) or first <= second or second <= first:
         return True
     short, long = sorted(("".join(a), "".join(b)), key=len)
-    return len(short) > 1 and is_unspaced(long) and (long.startswith(short) or long.endswith(short))
+    # One more sign before a name is a family's; one more after it makes another name.
+    is_part = long.endswith(short) or long[:-2].startswith(short)
+    return len(short) > 1 and is_unspaced(long) and is_part
+
+
+def _own_words(name: tuple[str, ...]) -> set[str]:
+    """Abu Ali is not Ali."""
+    if lexicon.NAMED_AFTER.isdisjoint(name):
+        return set(name)
+    return {
+        before + word if before in lexicon.NAMED_AFTER else word for before, word in pairwise(("", *name))
+    }
 
 
 def name_keys(name: tuple[str, ...]) -> set[str]:

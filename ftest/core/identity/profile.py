@@ -10,7 +10,7 @@ from ftest.core.identity.names import name_words
 from ftest.core.identity.phrase import term_for
 from ftest.core.identity.relation import ME, OTHER, UNSTATED, Relation, fit
 from ftest.core.identity.ties import plain_tie
-from ftest.core.identity.words import POSSESSIVE, stem, tokens, words
+from ftest.core.identity.words import POSSESSIVE, accents, stem, tokens, words
 from ftest.core.records.facts import USER, Entity
 from ftest.core.records.ontology import Ontology
 
@@ -28,6 +28,7 @@ class Profile(NamedTuple):
     wording: frozenset[str] = frozenset()
     generic: frozenset[str] = frozenset()  # of a thing: `lesson`, `club`
     others: tuple["Profile", ...] = ()  # by its other descriptions and names
+    accents: frozenset[tuple[str, frozenset[str]]] = frozenset()  # of a person's name, by word
 
     @property
     def views(self) -> tuple["Profile", ...]:
@@ -161,7 +162,7 @@ def _profile(entity_type: str, person: bool, mention: str, name: str | None) -> 
         and term_for(own_name[0])
     ):
         parts.append(read_mention(own_name[0]))  # somebody whose name is given as Mom is also a mother
-    return view(said)._replace(others=tuple(map(view, parts)))
+    return view(said)._replace(others=tuple(map(view, parts)), accents=accents(name or ""))
 
 
 def _thing(entity_type: str, mention: str, name: str | None) -> Profile:

@@ -15,20 +15,21 @@ _SENTENCE_END = re.compile(r"[!?\n]|(?<!\b[DMS][rst])(?<!\bMrs)(?<!\b[A-Z])\.") 
 _IS = ("is", POSSESSIVE)
 
 _SMALL = (
-    r"(?:(?:[,(;]|but|and|or|though|who|he|she|they|we|i|it|is|'s|all|just|always|usually|mostly|now|also|"
+    r"(?:(?:[,(;]|but|and|or|though|who|whose|he|she|they|we|i|it|is|'s|all|just|always|usually|mostly|now|also|"
     r"better|everyone|everybody|people|his|her|their|friends|family|prefers|likes|to|be|being) )"
 )
 _CALLED = (
     r"(?:calls? (?:him|her|them)(?:self)?|(?:is|'s|be|being) called|go(?:es)? by|known as|aka|a k a|"
-    r"nicknamed?|short for)"
+    r"nicknamed?|short for|(?:real|full|proper|given|birth|legal|english) name)"
 )
 _TO_THEM = r"(?:for short|to (?:every\w+|us|me|(?:his|her|their) \w+|the family))"
 _NAMES_TIED = (
     re.compile(rf" (\w+)(?= {_SMALL}{{0,6}}{_CALLED} (?:is |just )?(\w+) )"),
-    re.compile(rf" (\w+)(?= {_SMALL}{{0,3}}(\w+) {_TO_THEM} )"),
-    re.compile(r" (\w+)(?= \( (?:or )?(\w+) )"),
+    re.compile(rf" (\w+)(?! and \w+ to )(?= {_SMALL}{{0,3}}(\w+) {_TO_THEM} )"),
 )
-_ANY_CUE = re.compile(r"call|go\w* by|known|aka|a\W+k\W+a|nickname|short|to |\(", re.IGNORECASE)
+# These need the closing mark, which is no token: `Priya (Anil's boss)` is not Anil.
+_SET_OFF = re.compile(r"""(\w+) (?:\((?:or )?(\w+)\)|["“](\w+)["”] (?=[A-Z]))""")
+_ANY_CUE = re.compile(r'call|go\w* by|known|aka|a\W+k\W+a|name|short|to |[("“]', re.IGNORECASE)
 
 
 def tied_names(text: str) -> Iterator[tuple[str, str]]:
@@ -36,6 +37,8 @@ def tied_names(text: str) -> Iterator[tuple[str, str]]:
     if _ANY_CUE.search(text):
         running = f" {' '.join(tokens(text)).casefold()} "
         yield from ((found[1], found[2]) for pattern in _NAMES_TIED for found in pattern.finditer(running))
+        for name, bracketed, quoted in _SET_OFF.findall(text):
+            yield "".join(words(name)), "".join(words(bracketed or quoted))
 
 
 def gives_as_name(text: str, name: str) -> bool:

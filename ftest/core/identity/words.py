@@ -10,6 +10,7 @@ POSSESSIVE = "'s"
 _OPTIONAL_MARKS = re.compile(
     "[\u0300-\u036f\u1dc0-\u1dff\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670\u200c\u200d\ufe00-\ufe0f]"
 )
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]+")
 # Letters whose accent Unicode does not take apart.
 _PLAIN = str.maketrans(
@@ -40,6 +41,13 @@ def tokens(text: str) -> list[str]:
 @lru_cache(maxsize=8192)
 def words(text: str) -> tuple[str, ...]:
     return tuple(token.casefold() for token in tokens(text) if token[0].isalnum())
+
+
+def accents(text: str) -> frozenset[tuple[str, frozenset[str]]]:
+    """Each word that has accents, with them."""
+    written = unicodedata.normalize("NFD", text).split() if not text.isascii() else ()
+    marked = ((word, frozenset(_ACCENTS.findall(word))) for word in written)
+    return frozenset(("".join(words(word)), marks) for word, marks in marked if marks)
 
 
 def is_unspaced(word: str) -> bool:

@@ -30,13 +30,7 @@ class NearMatches:
     ) -> None:
         self._comparer, self._recognition, self._pairing, self._spare = comparer, recognition, pairing, spare
         self._gold, self._extracted, self._values = comparer.gold, comparer.extracted, comparer.values
-        taken = set(pairing.values())
-        unpaired = [own for own in self._extracted.profiles if own not in taken]
-        self._partners = {handle: {own} for handle, own in pairing.items()} | {
-            handle: {own for own in unpaired if recognition.undecided(handle, own)}
-            for handle in self._gold.profiles
-            if handle not in pairing
-        }
+        self._partners = recognition.possible_partners(pairing)
         self._known_values: dict[Predicate, set[str]] = {}
 
     def of(self, gold: Claim) -> list[NearMatch]:

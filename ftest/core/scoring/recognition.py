@@ -46,16 +46,31 @@ class Recognition:
         self._add([(pair, self._tied_by_the_talk(pair)) for pair in self._leftovers()])
         self._add((pair, FITS) for pair in self._listed_by_gold())
 
+    def possible_partners(self, pairing: Mapping[str, str]) -> dict[str, set[str]]:
+        """For each of gold's, the one paired with it, or else all those left over that it might be."""
+        taken = set(pairing.values())
+        unpaired = [own for own in self._own if own not in taken]
+        return {handle: {own} for handle, own in pairing.items()} | {
+            handle: {own for own in unpaired if self.undecided(handle, own)}
+            for handle in self.wanted
+            if handle not in pairing
+        }
+
     def undecided(self, handle: str, own: str) -> bool:
         """Whether two that were left unpaired might still be one."""
         a, b = self._profiles((handle, own))
         if a.person != b.person or self._is_unlike(handle, own):
             return False
         if a.person:
-            return not ruled_out(a, b)
+            return not ruled_out(a, b) or self._may_have_two_names(a, b)
         return not descriptions_conflict(a, b) and self.transcript.has_words(
             self._extracted.entities[own].label
         )
+
+    def _may_have_two_names(self, a: Profile, b: Profile) -> bool:
+        """`my son Aleksandr` may be `my son Sasha`, unless either side has somebody else by that name."""
+        is_alike = description_fit(a, b) and not descriptions_conflict(a, b)
+        return bool(is_alike) and not _has_namesake(b, self.wanted) and not _has_namesake(a, self._own)
 
     def _profiles(self, pair: _Pair) -> tuple[Profile, Profile]:
         return self.wanted[pair[0]], self._own[pair[1]]

@@ -1,5 +1,6 @@
 """The verdict on every statement, once it is known who is who."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from ftest.core.consolidation.claims import Claim
@@ -42,7 +43,7 @@ class StatementMarks:
         # A wide ban leaves room for what gold itself wants; one on a qualifier is meant as it stands.
         self._forbidden = dict.fromkeys(
             match.extracted[0]
-            for match in comparer.forbidden(partners)
+            for match in comparer.forbidden(self._suspects())
             if qualifier_phrases(match.gold) or match.extracted[0] not in self._accounted
         )
         self._judged: Mapping[Claim, Match] = {}
@@ -70,6 +71,12 @@ class StatementMarks:
         for one in self._forbidden:
             if one.position is not None or stated.isdisjoint(one.forms()):
                 yield self._mark("forbidden", self._extracted, one, "must not be stored", fact=one)
+
+    def _suspects(self) -> dict[str, list[str]]:
+        """A doubt about who is who lets no denied allergy through, unless they might be somebody else too."""
+        possible = self._recognition.possible_partners(self._pairing) if self._gold.forbidden else {}
+        claimants = Counter(own for owns in possible.values() for own in owns)
+        return {handle: [own for own in owns if claimants[own] == 1] for handle, owns in possible.items()}
 
     def _settled(self, gold: Claim) -> bool:
         return gold in self._found or gold in self._judged or gold in self._unscored
