@@ -25,4 +25,6 @@ def test_a_real_models_reply_is_read_and_graded(tmp_path):
     (fixture,) = run["fixtures"]
     assert (done.returncode, run["drift"], fixture["failures"], fixture["graded"]) == (0, None, [], True)
     assert fixture["statements"]["gold"] == 1
-    assert fixture["facts"]["statements"]
+    (turn,) = fixture["turns"]
+    assert [one["predicate"] for one in turn["result"]["statements"]][:1] == ["birthday"]
+    assert turn["usage"]["completion_tokens"] > 0
