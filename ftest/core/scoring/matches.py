@@ -70,7 +70,13 @@ class Comparer:
                 wrong = self.wrong_qualifiers(ban, one)
                 on_a_day = wrong == ["recurrence"] and banned_days & _days([one])
                 if not one.past and (not wrong or on_a_day):
-                    yield from (Match(ban, (one,), needs, one) for needs in self.content(ban, one, may_pair))
+                    ways = self.content(ban, self._with_heads(one), may_pair)
+                    yield from (Match(ban, (one,), needs, one) for needs in ways)
+
+    def _with_heads(self, one: Claim) -> Claim:
+        """No gloss lifts a ban: `peanuts (mild)` stores `peanuts`."""
+        heads = (self.values.head(one.predicate, text) for text in one.values)
+        return one._replace(values=tuple(dict.fromkeys((*one.values, *heads))))
 
     def _banned_days(self, ban: Claim) -> set[str]:
         """A class that moved from Monday and Thursday to Tuesday and Thursday is still on Thursday."""
@@ -176,7 +182,7 @@ class Comparer:
         return POSSIBLE < fits[handle] == max(fits.values())
 
     def _any_satisfies(self, gold: Claim, given: Iterable[str], wanted: Sequence[str]) -> bool:
-        return any(self.values.satisfies(gold.predicate, text, right) for text in given for right in wanted)
+        return any(self.values.satisfies_any(gold.predicate, text, wanted) for text in given)
 
 
 def _days(claims: Iterable[Claim]) -> set[str]:

@@ -110,6 +110,8 @@ class NearMatches:
 
     def _is_said(self, gold: Claim, doubt: Doubt) -> bool:
         kind = QUALIFIER_KINDS[doubt.about] if doubt.kind == "qualifier" else gold.predicate
+        if self._values.satisfies(kind, self._values.head(kind, doubt.extracted), doubt.gold):
+            return True  # only a gloss is in doubt, and that is in the model's own words
         return self._recognition.transcript.has_words(self._unread(kind, doubt.gold, doubt.extracted))
 
     def _is_ruled_out(self, gold: Claim, doubt: Doubt) -> bool:

@@ -74,7 +74,8 @@ def who_is_who(fixture: Fixture, memory: Memory, ontology: Ontology) -> dict[str
 def _prepared(
     fixture: Fixture, memory: Memory, ontology: Ontology, earlier_talk: Transcript, exact: bool
 ) -> tuple[Comparer, Recognition]:
-    values = Values(ontology.region, fixture.today, exact)
+    talk = "\n".join(turn.text for turn in fixture.turns)
+    values = Values(ontology.region, fixture.today, exact, talk=talk)
     wanted = gold_side(fixture.gold or Gold(), ontology, values.told_in("\n".join(_user_texts(fixture))))
     # Gold may mend a name that speech-to-text misspelt.
     names = (one.name for one in wanted.entities.values() if one.name)

@@ -1,5 +1,6 @@
 """Reads and compares values by their predicate's kind."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -15,7 +16,7 @@ from ftest.core.values.schedules import days_of, same_schedule
 from ftest.core.values.tense import past_days
 from ftest.core.values.text import fold
 from ftest.core.values.times import same_digits
-from ftest.core.values.wording import without_article, without_gloss
+from ftest.core.values.wording import Glossed, glossed, without_article
 
 DAY = Predicate("day", "date")
 """The kind of `valid_from` and `valid_until`."""
@@ -35,6 +36,7 @@ class Values:
     today: date | None = None
     exact: bool = False  # free text must be the same words: no synonyms, and articles and glosses count
     turn: str = ""  # where the values were said
+    talk: str = ""  # the whole conversation, which may show that a gloss only renames
 
     def told_in(self, turn: str) -> "Values":
         """These values as said in that text, which shows whether a day with no year is past."""
@@ -64,10 +66,26 @@ class Values:
     def index_keys(self, predicate: Predicate, text: str) -> set[str]:
         """Two values can satisfy each other only if they share one of these."""
         term = self._term(predicate, folded := fold(text))
-        keys = self._accepted(predicate, folded)
+        keys = self._accepted(predicate, folded) | {self._term(predicate, self.head(predicate, folded))}
         if found := self._reading(predicate, term):
             keys.add(_shared_part(predicate.value, found))
         return keys
+
+    def head(self, predicate: Predicate, text: str) -> str:
+        """Free text without its closing gloss, whatever that says."""
+        parts = self._glossed(predicate, fold(text))
+        return parts.head if parts else text
+
+    def satisfies_any(self, predicate: Predicate, extracted: str, rights: Sequence[str]) -> bool:
+        """Gold that lists both `football` and `soccer` shows that `football (soccer)` only renames."""
+
+        def is_right(text: str) -> bool:
+            return any(self.satisfies(predicate, text, right) for right in rights)
+
+        if is_right(extracted):
+            return True
+        parts = self._glossed(predicate, fold(extracted))
+        return bool(parts and is_right(parts.head) and is_right(parts.gloss))
 
     def satisfies(self, predicate: Predicate, extracted: str, gold: str) -> bool:
         """Whether an extracted value is right: it has gold's key, or a rule about the pair accepts it."""
@@ -76,7 +94,10 @@ class Values:
         extracted, gold = fold(extracted), fold(gold)
         said, wanted = self._term(predicate, extracted), self._term(predicate, gold)
         # One side may drop its gloss, but not both: Paris (Texas) is not Paris (France).
-        if wanted in self._accepted(predicate, extracted) or said == self._unglossed(predicate, gold):
+        if wanted in self._accepted(predicate, extracted):
+            return True
+        parts = self._glossed(predicate, gold)  # gold's own gloss needs no evidence
+        if parts and parts.could_rename() and said == self._term(predicate, parts.head):
             return True
         one = self._reading(predicate, said)
         other = one and self._reading(predicate, wanted)
@@ -104,7 +125,9 @@ class Values:
 
     def _accepted(self, predicate: Predicate, folded: str) -> set[str]:
         """The terms of the gold values that its words satisfy."""
-        terms = {self._term(predicate, folded), self._unglossed(predicate, folded)}
+        terms = {self._term(predicate, folded)}
+        if (parts := self._glossed(predicate, folded)) and self._only_renames(predicate, parts):
+            terms.add(self._term(predicate, parts.head))
         if predicate.synonyms and not self.exact:
             spellings = (folded, self._bare(predicate, folded))
             headings = (heading for one in spellings for heading in vocabulary(predicate).headings(one))
@@ -123,8 +146,14 @@ class Values:
         # "An Nguyen" has no article.
         return without_article(folded) if self._is_loose(predicate) and predicate.name != "name" else folded
 
-    def _unglossed(self, predicate: Predicate, folded: str) -> str:
-        return self._term(predicate, without_gloss(folded) if self._is_loose(predicate) else folded)
+    def _glossed(self, predicate: Predicate, folded: str) -> Glossed | None:
+        return glossed(folded) if self._is_loose(predicate) else None
+
+    def _only_renames(self, predicate: Predicate, parts: Glossed) -> bool:
+        """It takes evidence: by its form alone, `penicillin (negative)` is like `flax (linseed)`."""
+        if self._term(predicate, parts.head) == self._term(predicate, parts.gloss):
+            return True
+        return parts.plainly_renames() or parts.is_renamed_in(self.talk)
 
     def _is_loose(self, predicate: Predicate) -> bool:
         return predicate.value in ("text", "entity") and not self.exact
