@@ -102,6 +102,21 @@ def test_a_name_is_due_where_the_talk_plainly_brings_its_bearer_up(entities, tex
     assert Timeline(talk(gold(*entities), *texts), ONTOLOGY).due(asks("e1.name")) == turn
 
 
+@pytest.mark.parametrize(
+    ("first", "last", "late"),
+    [
+        (("My auntie is visiting.", AUNT), "Bye.", True),
+        (("My favourite aunt likes chess.", AUNT, says("e1", "likes", "chess")), "Bye.", True),
+        (("My auntie likes chess.", AUNT, says("e1", "likes", "chess")), "My aunt is here.", True),
+        (("Hello.",), "My auntie is visiting.", False),
+        (("My aunt's neighbour rang.", AUNT), "My aunt is visiting.", False),
+    ],
+)
+def test_the_model_shows_when_somebody_came_up_in_other_words(first, last, late):
+    wanted = gold(AUNT, who("e2", "my aunt's neighbour"), asks("e1.name"))
+    assert faults(wanted, first, ("Nice day.",), (last, AUNT, asks("e1.name"))) == ["late"] * late
+
+
 def test_a_value_said_first_of_somebody_else_does_not_make_a_question_late():
     wanted = gold(who("e1", "the man next door"), says("e1", "located_in", "Dayton"), asks("e1.name"))
     neighbour = ("A neighbour helps.", who("e1", "the man next door"), asks("e1.name"))
@@ -186,6 +201,24 @@ def test_a_guess_that_is_stored_is_not_what_the_user_said():
         ("e1.birthday", "What's her name?", True),
         ("e1.phone", "Where does she live?", True),
         ("e1.relation", "What does she like?", True),
+        ("e1.name", "What is {name}?", True),
+        ("e1.name", "What is [PERSON_1]'s name?", True),
+        ("e1.name", "e1_name", True),
+        ("e1.name", "PROVIDE NAME", True),
+        ("e1.name", "TODO", True),
+        ("e1.name", "Nice weather today.", True),
+        ("e1.name", "What is your name?", True),
+        ("user.name", "What is your name?", False),
+        ("e1.name", "What's your name for her?", False),
+        ("e1.name", "Sorry, aunt what?", False),
+        ("e1.name", "HER NAME", False),
+        ("e1.name", "What's her name [optional]?", False),
+        ("e1.name", "Dime su nombre.", False),
+        ("e1.name", "What should I put down for her?", False),
+        ("e1.name", "What's she known by?", False),
+        ("e1.name", "What does she answer to?", False),
+        ("e1.name", "What would you like me to write for her?", False),
+        ("e1.email", "Is it like ana_ruiz@example.org?", False),
         ("mother.name", "What's your mother's name?", False),
         ("a.name", "Does she have a name?", False),
         ("b12.name", "Who takes the B12?", False),

@@ -41,6 +41,7 @@ class Consolidator:
         if result is None:
             return
         for key, entity in [(self._table.declare(entity), entity) for entity in result.entities]:
+            self._declared.setdefault(key, self._turn)
             if "rel" in entity.attrs:
                 self._resolve_rel(self._table.key(key), entity.attrs["rel"])
         statements = [resolved for statement in result.statements if (resolved := self._resolve(statement))]
@@ -66,7 +67,11 @@ class Consolidator:
     def memory(self) -> Memory:
         """Of the present conversation's own turns."""
         blank = Memory(*self._conversations[-1])
-        return self._settle(blank, self._table.present_entities(), self._history, self._first_question)
+        memory = self._settle(blank, self._table.present_entities(), self._history, self._first_question)
+        declared: dict[str, int] = {}
+        for key, turn in self._declared.items():
+            declared.setdefault(self._table.key(key), turn)
+        return replace(memory, declared=declared)
 
     def shared_memory(self) -> Memory:
         """Of all the conversations so far."""
@@ -80,6 +85,7 @@ class Consolidator:
         self._values = Values(self._ontology.region, today)
         self._first_turn, self._first_question = len(self._told), len(self._questions)
         self._history = self._retold(self._first_turn, self._warn)
+        self._declared: dict[str, int] = {}
         self._with_facts: set[str | None] = set()
 
     def _warn(self, turn: int, message: str) -> None:

@@ -3,7 +3,8 @@
 Turns are numbered from 1 over a conversation's user turns.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ftest.core.records.facts import Entity, Followup, Priority, Result, Statement
@@ -58,6 +59,7 @@ class Memory:
     entities: tuple[Entity, ...] = ()
     facts: tuple[Fact, ...] = ()
     questions: tuple[Question, ...] = ()
+    declared: Mapping[str, int] = field(default_factory=dict)  # each handle's first turn, in one conversation
 
     def current(self) -> Result:
         """What holds now, and what is still to be asked."""

@@ -5,16 +5,23 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from ftest.core.consolidation.answers import Gap, kind_of
+from ftest.core.consolidation.claims import RELATED_TO
 from ftest.core.identity.names import name_words
 from ftest.core.identity.words import quotes, words
 from ftest.core.records.facts import USER, Followup, Priority
 from ftest.core.records.fixture import Fixture, Gold
 from ftest.core.records.gaps import split_gap, topic_of
 from ftest.core.records.grade import ABSENT, LATE, Mark, Outcome
-from ftest.core.records.memory import Ask, Memory
+from ftest.core.records.memory import Ask, Fact, Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.scoring.people import not_paired
-from ftest.core.scoring.question_words import asks_anew, asks_for_something_else, shown_code
+from ftest.core.scoring.question_words import (
+    asks_anew,
+    asks_for_something_else,
+    asks_speakers_name,
+    is_instruction,
+    shown_code,
+)
 from ftest.core.scoring.sides import ExtractedSide, GoldSide
 from ftest.core.scoring.timeline import Timeline
 
@@ -36,6 +43,10 @@ class FollowupMarks:
         self._timeline = Timeline(fixture, ontology)
         self._kinds = {topic_of(one.name): kind_of(one) for one in ontology.predicates}
         self._asks = _asks_by_gap(memory, extracted)
+        self._declared = memory.declared
+        self._told_of = {
+            fact.statement.subject: fact.turn for fact in reversed(memory.facts) if _is_own_fact(fact)
+        }
 
     def __iter__(self) -> Iterator[Mark]:
         for gap, priority in self._gold.gaps.items():
@@ -69,7 +80,7 @@ class FollowupMarks:
         if self._known((own, topic), first):
             return "after the answer", _quoted(first)
         followup = self._wanted(gap)
-        due = followup and self._timeline.due(followup)
+        due = followup and self._timeline.due(followup, self._declared.get(own), self._told_of.get(own))
         return (LATE, f"due in turn {due}, {_quoted(first)}") if due and first.turn > due else None
 
     def _extras(self) -> Iterator[Mark]:
@@ -143,7 +154,11 @@ class FollowupMarks:
             return None
         if code := shown_code(ask.question, ask.gap, self._extracted.entities, self._talk):
             return f"shows {code}"
+        if is_instruction(ask.question):
+            return "is no question"
         own, topic = gap
+        if topic == "name" and own != USER and asks_speakers_name(ask.question):
+            return "asks for the speaker's name"
         if (
             topic == "name"
             and own != USER
@@ -176,6 +191,11 @@ def _asks_by_gap(memory: Memory, extracted: ExtractedSide) -> dict[Gap, list[Ask
         for ask in sorted(question.asks, key=lambda ask: ask.priority != "immediate"):
             by_turn.setdefault(ask.turn, ask)
     return {gap: [by_turn[turn] for turn in sorted(by_turn)] for gap, by_turn in by_gap.items()}
+
+
+def _is_own_fact(fact: Fact) -> bool:
+    """A tie may be to somebody who was only passed over, and what was taken back may be of somebody else."""
+    return fact.current and not fact.statement.object and fact.statement.predicate != RELATED_TO
 
 
 def _quoted(ask: Ask) -> str:

@@ -36,7 +36,15 @@ def as_result(gold: Gold, entity_type: str) -> Result:
 def right_answer(fixture: Fixture, ontology: Ontology) -> Result:
     """That answer, with the `turn` of each follow-up filled in."""
     whole, timeline = as_result(fixture.gold or Gold(), ontology.entity_types[0]), Timeline(fixture, ontology)
-    return replace(whole, followups=tuple(replace(one, turn=timeline.place(one)) for one in whole.followups))
+
+    def place(followup: Followup) -> int:
+        """In time also by its own showing: `as_turns` declares everybody in the first turn."""
+        handle, usual = split_gap(followup.gap)[0], timeline.place(followup)
+        turns = (turn_of(one, timeline.texts) for one in whole.statements if one.subject == handle)
+        told_of = min((turn + 1 for turn in turns if turn is not None), default=None)
+        return min(usual, timeline.due(followup, 1, told_of) or usual)
+
+    return replace(whole, followups=tuple(replace(one, turn=place(one)) for one in whole.followups))
 
 
 def as_turns(whole: Result, fixture: Fixture) -> list[Result]:

@@ -59,16 +59,24 @@ _WANTS_MORE = _set(
 )
 _TOKEN = re.compile(r"\w+(?:[.@]\w+)*")
 _CODED = re.compile(r"[a-z]+\d+[a-z]?|\w+_\w+")
+# A template's slot that was never filled, or a name from a program.
+_SLOT = re.compile(
+    r"\{+ ?[\w.]+ ?\}+|<[a-z_.\d]+>|\[(?:\w*[_\d]\w*|name|person)\]|(?<![\w@.])[a-z\d]+_\w+(?![\w@.])"
+)
+_SMALL_TALK = _set("nice great good lovely today okay")
+_OWN_NAME = re.compile(r"^(?:(?:and|so|sorry) )?what(?: is| s|s)? your (?:first |last |full )?name$")
 # Wordings that lean on the question before, or could ask for anything.
 _OPEN_ENDED = re.compile(
     r"^(?:and|what about|how about)\b|\b(?:hers|his|theirs|yours)$|\b(?:which (?:one|of)"
-    r"|go(?:es)? by|known as|(?:tell me|say) (?:\w+ ){0,3}about"
+    r"|go(?:es)? by|known (?:as|by)|answers? to|(?:tell me|say) (?:\w+ ){0,3}about"
+    r"|(?:what|how) (?:should|shall|do|can|would) (?:i|we)|like me to"
+    r"|(?:as|by|under|what|who)$|(?:s?he is|they are)$"
     r"|(?:save|put|list|address|add) (?:her|him|them|your))\b"
 )
 
 
 def shown_code(question: str, gap: str, handles: Collection[str], talk: str) -> str | None:
-    """A handle or a gap in the question. `mother` is only a word, as is whatever the user said."""
+    """A handle, a gap or a slot in the question. `mother` is only a word, as is whatever the user said."""
     handle, _, topic = gap.strip().casefold().rpartition(".")
     text = question.casefold()
     for token in map(str, _TOKEN.findall(text)):
@@ -80,7 +88,18 @@ def shown_code(question: str, gap: str, handles: Collection[str], talk: str) -> 
             coded = (is_handle or token in (topic, "nil_placeholder")) and _is_no_word(token, text)
         if coded and not re.search(rf"\b{re.escape(token)}\b", talk):
             return token
-    return None
+    return next((slot for slot in map(str, _SLOT.findall(text)) if slot not in talk), None)
+
+
+def is_instruction(question: str) -> bool:
+    """`TODO`, `PROVIDE NAME`: a word or two in capitals, addressed to nobody."""
+    said = question.split()
+    is_label = len(said) <= 2 and all(word.isascii() and word.isalpha() and word.isupper() for word in said)
+    return is_label and _GRAMMAR.isdisjoint(words(question))
+
+
+def asks_speakers_name(question: str) -> bool:
+    return bool(_OWN_NAME.match(" ".join(words(question))))
 
 
 def _is_no_word(token: str, text: str) -> bool:
@@ -97,7 +116,8 @@ def asks_for_something_else(question: str, topic: str, kind: Predicate | None, c
     if not said:
         return True
     ways = _MAY_ASK_FOR.get(topic) or _MAY_ASK_FOR.get(kind.value if kind else "")
-    if not ways or not _is_english(said) or not ways.union(words(topic)).isdisjoint(said):
+    is_remark = question.endswith((".", "!")) and "?" not in question and len(_SMALL_TALK & set(said)) > 1
+    if not ways or not (_is_english(said) or is_remark) or not ways.union(words(topic)).isdisjoint(said):
         return False
     own = {word for text in called for word in words(text)}
     if _OPEN_ENDED.search(" ".join(said)) or "or" in said or any(word[0].isdigit() for word in said):

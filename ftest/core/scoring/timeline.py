@@ -33,17 +33,22 @@ class Timeline:
         self._index = TurnIndex(self.texts, self._values)
         self._entities = {one.handle: one for one in self._gold.entities if not is_speaker(one.mention)}
 
-    def due(self, followup: Followup) -> int | None:
-        """The last turn in which it is in time. When a phone first matters, only gold can say."""
+    def due(self, followup: Followup, declared: int | None = None, told_of: int | None = None) -> int | None:
+        """The last turn in which it is in time. When a phone first matters, only gold can say.
+
+        A model shows that the person had come up by the turn in which it `declared` them, or `told_of` them.
+        The first yields to the talk's own words, since `my sister's husband` may declare a sister too.
+        """
         handle, topic = split_gap(followup.gap)
         entity = self._entities.get(handle)
         if followup.turn or not entity or topic not in ("name", "relation"):
             return followup.turn
+        noticed = _earliest(told_of, None if self._described(entity) else declared)
         if topic == "relation":
-            return self._first_heard(entity)
+            return _earliest(self._first_heard(entity), noticed)
         # Gold that wants a name asked for shows that its bearer came up before the name did.
         named = self._named(entity)
-        return _earliest(self._brought_up(entity), named and max(named - 1, 1))
+        return _earliest(self._brought_up(entity), named and max(named - 1, 1), noticed)
 
     def place(self, followup: Followup) -> int:
         """The turn in which a right answer asks it."""
