@@ -15,7 +15,12 @@ ORDERS = ("dmy", "mdy", "ymd")
 
 _NO_DATE = {"", "-", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "\\n", "0"}
 _IN_FIGURES = re.compile(r"(?<![\d:./-])(\d\d?) ?([-/. ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
-_COUNT = re.compile(r"(?!20\d{6}(?:\d{6})?$)\d+(?:[.,]\d+)?")  # a number, but not 20260310
+_COUNT = re.compile(r"\d+(?:[.,]\d+)?")
+# 20260310, perhaps with its hour, or on to its minutes, seconds and their fraction. As Unix time, these would
+# be in the 1970s, or from late 2033 on.
+_COMPACT = re.compile(
+    r"20[12]\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d|(?:19|20)\d{6}(?:\d{4}|\d{6}(?:[.,]\d+|\d{3})?)?"
+)
 _SPREADSHEET_DAY_0 = datetime(1899, 12, 30)
 _YEARS = range(1970, 2070)
 
@@ -75,8 +80,12 @@ def _readings(text: str) -> dict[str, datetime]:
 
 def _moment(text: str) -> datetime | None:
     try:
-        counted = _COUNT.fullmatch(text)
-        moment = _counted(float(text.replace(",", "."))) if counted else _iso(text) or _in_words(text)
+        if _COMPACT.fullmatch(text):
+            moment = _iso(f"{text[:8]}T{text[8:14]:0<6}")
+        elif _COUNT.fullmatch(text):
+            moment = _counted(float(text.replace(",", ".")))
+        else:
+            moment = _iso(text) or _in_words(text)
     except (ValueError, ArithmeticError, OSError):
         return None
     return moment if moment and moment.year in _YEARS else None
