@@ -189,3 +189,22 @@ def test_gold_from_the_repl(path, model):
         terminal.enter("/quit")
         assert terminal.exit_status() == 0
     assert saved(path)["gold"] == {**AUNT, "followups": [{**AUNT["followups"][0], "turn": 1}]}
+
+
+def test_undo_after_gold_takes_the_turns_gold_along(path):
+    answers = iter([AUNT, {"statements": [{"subject": "user", "predicate": "likes", "value": "figs"}]}])
+    with (
+        MockModel.answering(lambda _: next(answers)) as model,
+        Terminal("record", "-o", path, model=model) as terminal,
+    ):
+        for line in ("My aunt was born on May 6.", "I like figs.", "/gold"):
+            terminal.enter(line)
+        terminal.answer("t")
+        terminal.answer("t")
+        terminal.see("gold has 2 facts")
+        terminal.enter("/undo")
+        terminal.see("and the gold that was drafted from it")
+        terminal.enter("/quit")
+        assert terminal.exit_status() == 0
+    assert saved(path)["origin"] == "gold drafted by mock, reviewed to turn 1"
+    assert ftest("run", "-replay", "-min", "perfect=1", path).returncode == 0

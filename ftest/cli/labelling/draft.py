@@ -72,8 +72,8 @@ class Draft:
             for item in self._offered
         ]
         saved = {
-            *map(_as_drafted, [*self._gold.statements, *self._gold.forbidden]),
-            *map(_as_drafted, self._gold.followups),
+            *map(as_drafted, [*self._gold.statements, *self._gold.forbidden]),
+            *map(as_drafted, self._gold.followups),
         }
         people = [item for item in moved if isinstance(item.offer, Entity)]
         # An agreed fact brings its person into gold before their name has been asked about.
@@ -84,7 +84,7 @@ class Draft:
             for item in moved
             if item.turn >= turn
             and not isinstance(item.offer, Entity)
-            and saved.isdisjoint(_as_drafted(part) for part in (item.offer, item.rival))
+            and saved.isdisjoint(as_drafted(part) for part in (item.offer, item.rival))
         ]
         speaking = [*later, *(item for item in people if item.turn >= turn)]
         wanted = {
@@ -146,7 +146,7 @@ class Draft:
         return min(alike, default=(True, len(self._texts)))[1]
 
 
-def _as_drafted(part: Part | None) -> Part | None:
+def as_drafted(part: Part | None) -> Part | None:
     """Without what keeping it may have added, so that it is not offered again."""
     if isinstance(part, GoldStatement):
         return replace(part, also=(), optional=False)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ftest.cli.labelling.wording import Wording
-from ftest.cli.output import to_stderr
+from ftest.cli.output import to_stderr, warn
 from ftest.cli.repl.recording import Recording
 from ftest.core.errors import InputError
 from ftest.core.graph.cypher import compile_cypher
@@ -44,9 +44,13 @@ def _undo(recording: Recording) -> None:
         raise InputError(
             "nothing to undo" + "; the turns that were in the file stay" * bool(recording.earlier)
         )
-    turn = recording.turns[-1]
-    recording.file.remove_last_turn()
+    turn, gold = recording.turns[-1], recording.file.fixture.gold
+    warnings = recording.remove_last_turn()
     to_stderr(f"took back: {'a: ' * (turn.speaker == 'assistant')}{turn.text}")
+    if recording.file.fixture.gold != gold:
+        to_stderr("and the gold that was drafted from it")
+    for warning in warnings:
+        warn(warning)
 
 
 def _retry(recording: Recording) -> None:
@@ -83,7 +87,7 @@ def _ask(recording: Recording) -> None:
         raise InputError("there is no open question")
     asked = {turn.text for turn in recording.turns if turn.speaker == "assistant"}
     question = next((text for text in questions if text not in asked), questions[0])
-    recording.file.add_turn(Turn("assistant", question))
+    recording.add_turn(Turn("assistant", question))
     to_stderr(f"a: {question}")
 
 

@@ -68,7 +68,7 @@ def _add_turn(line: str, recording: Recording) -> None:
     found = _SPEAKER.match(line)
     prefix, text = found.groups("") if found else ("", line)
     if text:
-        recording.file.add_turn(Turn("assistant" if prefix.lower() == "a" else "user", text))
+        recording.add_turn(Turn("assistant" if prefix.lower() == "a" else "user", text))
     else:
         complain(f"nothing follows {line}")
 

@@ -3,9 +3,11 @@
 import sys
 
 from ftest.adapters.files.open_fixture import OpenFixture
+from ftest.cli.labelling.unsaying import Unsaying
 from ftest.cli.output import complain, to_stderr, to_stdout, warn
 from ftest.cli.repl.progress import Progress
 from ftest.core.records.extraction import Extraction
+from ftest.core.records.fixture import Gold, Turn
 from ftest.core.records.ontology import Ontology
 from ftest.report.summary import drift_warning
 from ftest.report.text import result_lines
@@ -21,10 +23,27 @@ class Recording(Dialogue):
         self.lost = False  # a turn was refused, being over a limit, or could not be written anywhere
         self._progress = progress
         self._drift_told = False
+        self._gold_before: dict[int, Gold | None] = {}  # each turn of this recording, by its index
 
     @property
     def failed(self) -> bool:
         return self.lost or any(index >= self.earlier for index in self.unextracted)
+
+    def add_turn(self, turn: Turn) -> None:
+        self._gold_before[len(self.turns)] = self.file.fixture.gold
+        self.file.add_turn(turn)
+
+    def remove_last_turn(self) -> list[str]:
+        """Its gold goes with it. Returns warnings of what could not be told from the rest."""
+        fixture, warnings = self.file.fixture, []
+        if fixture.turns[-1].speaker == "user":
+            unsaid = Unsaying(fixture, self._gold_before[len(fixture.turns) - 1], self.ontology)
+            # Gold goes first: a kill in between then leaves only a turn that is still to be labelled.
+            if (unsaid.gold, unsaid.origin) != (fixture.gold, fixture.origin):
+                self.file.set_gold(unsaid.gold, unsaid.origin)
+            warnings = unsaid.warnings
+        self.file.remove_last_turn()
+        return warnings
 
     def extract_from(self, first: int, *, again: bool = False) -> None:
         """Extract each user turn from this index on."""

@@ -36,8 +36,12 @@ class ProgressNote:
         state = " so far" * self.unfinished + ", hence partial" * self.made_partial
         if self.unread is not None:
             state += f", but only where they differed: {counted(self.unread, 'statement')} agreed and unread"
-        rest = _NOTE.sub("", origin or "").removeprefix("; ")
+        rest = without_note(origin) or ""
         return f"{rest}{'; ' * bool(rest)}gold {source}, reviewed to turn {self.turn}{state}"
+
+
+def without_note(origin: str | None) -> str | None:
+    return _NOTE.sub("", origin or "").removeprefix("; ") or None
 
 
 def unread_statements(gold: Gold | None, origin: str | None) -> int:
