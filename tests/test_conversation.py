@@ -119,3 +119,37 @@ def test_conversations_share_a_set_a_line_each(tmp_path):
 def test_a_turn_that_no_fixture_could_hold_is_refused_at_once(text):
     with pytest.raises(ftest.InputError):
         talking().user(text)
+
+
+def test_a_reopened_conversation_keeps_its_date(tmp_path):
+    path = tmp_path / "kin.json"
+    talking(texts=["Ida."]).save(path)
+    assert ftest.Conversation.open(path, today=DAY, extractor=scripted).facts["entities"]
+    with pytest.raises(ftest.InputError, match=r"is dated 2026-03-10.*after="):
+        ftest.Conversation.open(path, today=date(2026, 3, 11), extractor=scripted)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: talking(after="mon.json", extractor=scripted), r"Conversation\.open"),
+        (lambda: talking().user(None), "not NoneType"),
+        (lambda: talking().assistant(b"Hi"), "not bytes"),
+        (lambda: talking(7), "name is a str"),
+        (lambda: ftest.Conversation(today="Monday", extractor=scripted), "today= takes a date"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(call, cause):
+    with pytest.raises(ftest.InputError, match=cause):
+        call()
+
+
+def test_a_save_before_the_user_has_spoken_warns_as_record_does(tmp_path):
+    path, talk = tmp_path / "kin.json", talking()
+    with pytest.warns(UserWarning, match="nothing was saved"):
+        talk.save(path)
+    assert not path.exists()
+    talk.assistant("Hi")
+    with pytest.warns(UserWarning, match="no user turn yet"):
+        talk.save(path)
+    assert json.loads(path.read_text())["turns"] == [{"speaker": "assistant", "text": "Hi"}]

@@ -42,10 +42,17 @@ class Conversation:
         **request: Unpack[RequestSettings],
     ) -> None:
         """`today` is the clock's unless it is given. `after` carries the known entities forward."""
+        if not isinstance(name, str):
+            raise InputError(f"a conversation's name is a str, not {type(name).__name__}")
+        if not isinstance(after, Conversation | None):
+            raise InputError(
+                f"after= takes a Conversation, not {type(after).__name__}; "
+                "for a saved one, pass Conversation.open(path)"
+            )
         vocabulary = after._dialogue.ontology if after and ontology is None else ontology_from(ontology)
         sources = Sources([model_settings(request)], Path(cache) if cache else None, extractor=extractor)
         (answerer,) = sources.answerers((), vocabulary, warnings.warn)
-        day = datetime.date.fromisoformat(str(today)[:10]) if today else datetime.date.today()
+        day = _date(today) if today else datetime.date.today()
         self._turns: UnsavedTurns = UnsavedTurns(Fixture(name, (), today=day))
         before = (*after._dialogue.before, after._turns.fixture) if after else ()
         self._dialogue: Dialogue = Dialogue(self._turns, vocabulary, answerer, before)
@@ -57,16 +64,26 @@ class Conversation:
         cls,
         path: FilePath,
         *,
+        today: datetime.date | None = None,
         ontology: Document | None = None,
         extractor: ExtractorFunction | None = None,
         after: "Conversation | None" = None,
         cache: FilePath | None = None,
         **request: Unpack[RequestSettings],
     ) -> Self:
-        """Go on with a saved conversation, from its recorded answers. No model is called."""
+        """Go on with a saved conversation, from its recorded answers. No model is called.
+
+        It keeps its date, and another `today` is refused.
+        """
         talk = cls(ontology=ontology, extractor=extractor, after=after, cache=cache, **request)
         blank = talk._dialogue
-        talk._turns.fixture = talk._file.open(fspath(path))
+        talk._turns.fixture = saved = talk._file.open(fspath(path))
+        if today and _date(today) != saved.today:
+            dated = f"is dated {saved.today}" if saved.today else "has no date"
+            raise InputError(
+                f"{saved.place}: {dated}, and all its turns share that; for {_date(today)}, "
+                "begin another with Conversation(name, today=..., after=Conversation.open(path))"
+            )
         talk._dialogue = Dialogue(talk._turns, blank.ontology, blank.answerer, blank.before)
         return talk
 
@@ -110,7 +127,14 @@ class Conversation:
 
     def save(self, path: FilePath, *, force: bool = False) -> None:
         """Write a fixture; its gold and comments stay. Only `force` replaces another conversation."""
+        turns = self._dialogue.turns
+        if not turns:
+            warnings.warn(f"nothing was said, so nothing was saved to {fspath(path)}", stacklevel=2)
+            return
         self._file.save(fspath(path), self._turns.fixture, force=force)
+        if all(turn.speaker != "user" for turn in turns):
+            refused = "`ftest check` and `ftest run` refuse it until it is saved with one"
+            warnings.warn(f"{fspath(path)} has no user turn yet; {refused}", stacklevel=2)
 
     def close(self) -> None:
         """Hang up, and let an embedded model go."""
@@ -124,6 +148,8 @@ class Conversation:
 
     def _add(self, speaker: Speaker, text: str) -> None:
         """What a fixture could not hold is refused now, so that the conversation can always be saved."""
+        if not isinstance(text, str):
+            raise InputError(f"a turn's text is a str, not {type(text).__name__}")
         if speaker == "user" and not text.strip():
             raise InputError("a user turn needs text")
         if len(self._dialogue.turns) >= MAX_TURNS:
@@ -149,3 +175,10 @@ class Conversation:
             self._drift_told = True
             warnings.warn(drift_warning(drift), stacklevel=3)
         return result_json(extraction.result)
+
+
+def _date(today: object) -> datetime.date:
+    try:
+        return datetime.date.fromisoformat(str(today)[:10])
+    except ValueError:
+        raise InputError(f"today= takes a date, such as date(2026, 3, 10), not {today!r}") from None

@@ -24,5 +24,8 @@ def test_it_asks_writes_to_the_graph_and_leaves_a_fixture(database, tmp_path):
         )
     assert (done.returncode, done.stdout.splitlines()[0]) == (0, "Who is that?"), done.stderr
     assert database.ask("MATCH (p)-[:SUBJECT_OF]->(s) RETURN [p.name, s.value]") == [["Ida", "05-09"]]
-    turns = json.loads((tmp_path / "kin.json").read_text())["turns"]
-    assert [turn["text"] for turn in turns if turn["speaker"] == "user"] == typed.splitlines()
+    with MockModel.answering(AUNT) as model:
+        subprocess.run(command, input=b"Again.\n", cwd=tmp_path, env=environment(model), check=True)
+    saved = [json.loads(path.read_text())["turns"] for path in sorted(tmp_path.glob("kin-*.json"))]
+    said = [[turn["text"] for turn in turns if turn["speaker"] == "user"] for turns in saved]
+    assert said == [typed.splitlines(), ["Again."]]
