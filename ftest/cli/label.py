@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from ftest.cli.flags import OntologyFlag
 from ftest.cli.output import to_stderr, warn
 from ftest.core.errors import InputError
 from ftest.core.phrasing import advice, counted, quoted
@@ -30,7 +29,14 @@ def label(
             help="Draft from this saved run. Given twice, keep what both runs agree on, and ask the rest.",
         ),
     ] = None,
-    ontology: OntologyFlag = None,
+    ontology: Annotated[
+        str | None,
+        Option(
+            "-ontology",
+            metavar="FILE",
+            help="Predicates and types. Default: that of -from, $AATOOLKIT_FTEST_ONTOLOGY, or built-in.",
+        ),
+    ] = None,
 ) -> None:
     """Draft gold from what a model extracted, and review it in plain words.
 
@@ -45,7 +51,8 @@ def label(
 
     if os.path.exists(file) and not os.path.isfile(file):
         raise InputError(f"{file}: label takes one .json or .jsonl file")
-    vocabulary = load_ontology(ontology)
+    saved = SavedAnswers(runs or [])
+    vocabulary = saved.ontology() if runs and not ontology else load_ontology(ontology)
     fixtures = load_fixtures([file], vocabulary)
     ensure_writable(file)
     chosen = [fixture for fixture in fixtures if name in (None, fixture.name)]
@@ -53,7 +60,6 @@ def label(
         raise InputError(
             f"{file}: no fixture is named {quoted(name)}{advice(name, [f.name for f in fixtures])}"
         )
-    saved = SavedAnswers(runs or [])
     _walk_all(_answered(chosen, saved) if runs else _next_in_need(chosen), vocabulary, saved.of)
 
 

@@ -195,3 +195,14 @@ def test_runs_that_cannot_draft_are_refused(runs, bare):
     unknown = ftest("label", bare, "-name", "zz", *runs)
     assert (twice.returncode, unknown.returncode) == (2, 2)
     assert ("one run twice" in twice.stderr, "no answer is to the turns" in unknown.stderr) == (True, True)
+
+
+@pytest.mark.parametrize("runs", [["house"], ["house", "plain"], ["plain", "house"]])
+def test_the_ontology_is_that_of_the_runs(tmp_path, runs):
+    house = write(tmp_path / "ontology.json", {"extends": "built-in", "predicates": ["school"]})
+    path = write(tmp_path / "a.json", conversation("a", ["I go to Elm."], recorded=[mine(school="Elm")]))
+    for name, ontology in (("house", house), ("plain", "built-in")):
+        ftest("run", "-replay", "-ontology", ontology, "-o", tmp_path / name, path)
+    done = ftest("label", path, *(f"-from={tmp_path / name}" for name in runs), typed="\n" * 4)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(path.read_text())["gold"]["statements"] == mine(school="Elm")["statements"]

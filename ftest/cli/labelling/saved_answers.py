@@ -6,7 +6,9 @@ from dataclasses import replace
 from ftest.adapters.files.saved_runs import load_all
 from ftest.core.errors import InputError
 from ftest.core.records.fixture import Fixture, Turn
+from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import FixtureRun, Run
+from ftest.runner.regrading import ontology_of
 
 
 class SavedAnswers:
@@ -22,7 +24,13 @@ class SavedAnswers:
             )
         alike = len({run.model for run in runs}) < len(runs)
         self.models = [f"{run.model} (run {n})" if alike else run.model for n, run in enumerate(runs, 1)]
-        self._passes = list(map(_by_turns, runs))
+        self._runs, self._passes = runs, list(map(_by_turns, runs))
+
+    def ontology(self) -> Ontology:
+        """The last run's, unless the first's has all of its predicates and more."""
+        first, last = ontology_of(self._runs[0]), ontology_of(self._runs[-1])
+        in_first, in_last = ({one.name for one in each.predicates} for each in (first, last))
+        return first if in_first > in_last else last
 
     def of(self, fixture: Fixture) -> list[Fixture]:
         """The fixture as each run that has its turns answered it."""
