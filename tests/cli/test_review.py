@@ -147,3 +147,23 @@ def test_an_answer_that_does_not_fit_changes_nothing(saved):
     run, path = saved(NURSES)
     before = path.read_text()
     assert (ftest("review", run, typed="maybe\ny\n").returncode, path.read_text()) == (2, before)
+
+
+def test_runs_from_before_there_was_gold_are_told_what_works(tmp_path):
+    said, answer = (
+        ["I like figs."],
+        {"statements": [{"subject": "user", "predicate": "likes", "value": "figs"}]},
+    )
+    write(tmp_path / "log.json", conversation("a", said, recorded=[answer]))
+    write(tmp_path / "set.json", conversation("a", said, answer))
+    for name in ("a.json", "b.json"):
+        ftest("run", "-replay", "-o", name, "log.json", cwd=tmp_path)
+    for command, status, hint in (
+        ("review b.json", 2, "no gold to review in log.json; if it is in another file, name that with -in"),
+        ("review b.json -in set.json", 0, ""),
+        ("compare a.json b.json", 2, "`ftest run -from b.json -o GRADED.json PATH`"),
+        ("run -from b.json -o graded.json set.json", 0, ""),
+        ("compare a.json graded.json", 0, ""),
+    ):
+        done = ftest(*command.split(), cwd=tmp_path)
+        assert (done.returncode, hint in done.stderr) == (status, True), done.stderr

@@ -31,7 +31,11 @@ def fixtures_of(runs: Sequence[Run], paths: Sequence[str], ontology: Ontology) -
             warn(f"{run.file}: no fixture has the turns of {first}; {_HINT}")
         found |= {pairs[at]: fixtures[pairs[at]] for at in sorted(pairs) if fixtures[pairs[at]].gold}
     if not found:
-        raise InputError("these fixtures have no gold to review; `ftest label FILE -from RUN.json` drafts it")
+        files = ", ".join(list(dict.fromkeys(fixture.path for fixture in fixtures))[:3])
+        raise InputError(
+            f"there is no gold to review in {files}; if it is in another file, name that with -in FILE; "
+            f"if there is none yet, `ftest label FILE -from {runs[-1].file}` drafts it"
+        )
     for path in {fixture.path for fixture in found.values()}:
         ensure_writable(path)
     return list(found.values())

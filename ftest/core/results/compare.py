@@ -73,7 +73,7 @@ def compare(a: Run, b: Run) -> Comparison:
     in_a, in_b = grades_by_conversation(a), grades_by_conversation(b)
     pairs = {key: (grades, in_b[key]) for key, grades in in_a.items() if key in in_b}
     if not pairs:
-        raise InputError("the runs cannot be compared: no conversation was graded in both")
+        raise InputError(f"the runs cannot be compared: no conversation was graded in both; {_remedy(a, b)}")
     names = {fixture.id: fixture.name for fixture in b.fixtures + a.fixtures if fixture.gold or fixture.grade}
     moved = [item for key, pair in pairs.items() for item in _moved(names[key], pair)]
     return Comparison(
@@ -177,3 +177,10 @@ def _gold_items(repeats: Sequence[Grade]) -> tuple[dict[object, float], dict[obj
         else:
             misses.setdefault(item, mark)
     return {item: found[item] / times for item, times in seen.items()}, misses
+
+
+def _remedy(a: Run, b: Run) -> str:
+    if any(fixture.gold for fixture in a.fixtures + b.fixtures):
+        return "run both to the end on the same fixtures, with gold"
+    again = f"`ftest run -from {b.file or 'RUN.json'} -o GRADED.json PATH`"
+    return f"neither had gold. Once the fixtures have it, grade one with {again}, and compare with that"
