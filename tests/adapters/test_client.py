@@ -63,6 +63,14 @@ def test_thinking_sets_every_servers_switch(client_of):
     assert (sent["reasoning_effort"], "response_format" in sent) == ("medium", False)
 
 
+@pytest.mark.parametrize(("content", "warned"), [("fine", True), ("<think>Hm.</think>fine", False)])
+def test_thinking_that_does_not_happen_is_warned_of(client_of, content, warned):
+    warnings = []
+    with MockModel.answering(content) as model:
+        ask(client_of(model.url, warnings.append, thinking=True, schema=False))
+    assert ["no reasoning" in warning for warning in warnings] == [True] * warned
+
+
 def test_no_server(client_of):
     url = f"http://127.0.0.1:{free_port()}/v1"
     client = client_of(url)

@@ -14,6 +14,7 @@ from ftest.adapters.model.masking import mask_reply, masked_fields
 from ftest.adapters.model.usage import usage_of
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.records.extraction import Usage
+from ftest.core.reply.text import raw_text
 from ftest.core.request.body import chat_request, seems_cut
 from ftest.core.request.drift import is_listed, same_model
 from ftest.core.request.rejection import rejection_warning
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _PROMPT_CUT = "the server seems to cut long prompts; give it a larger context (Ollama: OLLAMA_CONTEXT_LENGTH)"
 _THINKING_WITH_SCHEMA = "on some servers a schema leaves a model no room to think; add -no-schema"
+_NO_REASONING = "a reply shows no reasoning; a model may copy the ontology's examples, which have none"
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +92,8 @@ class ModelClient:
         reply = self._reply(*self._kept_or_new(request, repeat))
         if seems_cut(messages, reply.usage.prompt_tokens):
             self._warn_once(_PROMPT_CUT)
+        if self.settings.thinking and not (raw_text(reply.body)[1] or reply.usage.reasoning_tokens):
+            self._warn_once(f"-thinking: {_NO_REASONING}")
         return reply
 
     def prepare(self) -> None:
