@@ -88,6 +88,9 @@ def test_classic_scoring_does_not_mind_when(replay):
     [
         ([AUNT], ["Hello.", "Our aunt is here.", "My aunt left."], 2),
         ([who("e1", "my sister")], ["My sister-in-law rang.", "My sister rang."], 2),
+        ([who("e1", "my friend")], ["My friend group met.", "My friend rang."], 2),
+        ([who("e1", "my teacher")], ["My teacher friend rang.", "My teacher is strict."], 2),
+        ([who("e1", "my sister")], ["My sister Tia rang.", "My sister left."], 1),
         ([who("e1", "my son"), who("e2", "my son's coach")], ["My son's coach rang.", "My son is ill."], 2),
         ([who("e1", "my aunt Rosa", "Rosa")], ["My aunt rang.", "Hello.", "My aunt Rosa, yes."], 1),
         ([who("e1", "the carer", "Marek")], ["Somebody comes at night.", "Hello.", "Marek."], 2),

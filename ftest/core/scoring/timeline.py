@@ -9,8 +9,10 @@ from functools import cached_property
 
 from ftest.core.consolidation.answers import DAY_KINDS, Gap, answered_by, kind_of
 from ftest.core.consolidation.history import predicate_of
+from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.names import name_words, real_name
+from ftest.core.identity.phrase import term_for
 from ftest.core.identity.profile import profile
 from ftest.core.records.facts import USER, Entity, Followup
 from ftest.core.records.fixture import Fixture, Gold, GoldStatement
@@ -76,7 +78,7 @@ class Timeline:
         return self._described(entity) or _earliest(*spans)
 
     def _described(self, entity: Entity) -> int | None:
-        """The first turn with its own mention. `my sister's husband` is somebody else."""
+        """The first turn with its own mention. `my sister's husband` and `my mum friend` are others."""
         mention = self._description(entity)
         if self._descriptions[mention] > 1 or profile(entity, self._ontology).anonymous:
             return None
@@ -85,7 +87,7 @@ class Timeline:
             text = self._index.phrase(turn)
             for other in longer:
                 text = text.replace(other, " | ")
-            if mention in text:
+            if not all(map(_begins_with_a_noun, text.split(mention)[1:])):
                 return turn
         return None
 
@@ -98,9 +100,13 @@ class Timeline:
     def _named(self, entity: Entity) -> int | None:
         """A name counts once it can be tied to its bearer: not before they have been described."""
         turns = self._index.quoting(self._name_of(entity))
-        described = self._described(entity) if turns else None
-        tied = (turn for turn in self._surely_named(entity) if described and turn >= described)
-        return next(tied, max(turns[-1], described or 0)) if turns else None
+        if not turns:
+            return None
+        described = self._described(entity)
+        if not described or len(turns) == 1:
+            return max(turns[-1], described or 0)
+        tied = (turn for turn in self._surely_named(entity) if turn >= described)
+        return next(tied, max(turns[-1], described))
 
     def _surely_named(self, entity: Entity) -> list[int]:
         """The turns with its name, unless that is also a common word or somebody else's."""
@@ -139,6 +145,8 @@ class Timeline:
     def _longer(self) -> dict[str, list[str]]:
         """For each description, the others that hold it."""
         descriptions = list(self._descriptions)
+        if len(descriptions) < 2:
+            return {}
         index = TurnIndex(descriptions, self._values)
         holding = {one: (descriptions[at - 1] for at in index.quoting(one)) for one in descriptions}
         return {one: [other for other in others if other != one] for one, others in holding.items()}
@@ -168,6 +176,12 @@ class Timeline:
                 if topic != "relation" or ties_to_speaker:
                     answers[USER if handle in speakers else handle, topic].append(statement)
         return answers
+
+
+def _begins_with_a_noun(text: str) -> bool:
+    """One that takes the words before it for its own: `my friend group`, `my teacher friend`."""
+    word = text.partition(" ")[0]
+    return word in ("group", "circle", "chat") or (bool(term_for(word)) and word not in lexicon.ALSO_NAMES)
 
 
 def _earliest(*turns: int | None) -> int | None:
