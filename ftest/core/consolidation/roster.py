@@ -22,6 +22,7 @@ class Roster:
         self._ontology = ontology
         self._arrivals = count()
         self._index: defaultdict[Hashable, dict[str, None]] = defaultdict(dict)
+        self._listed_in: dict[str, list[dict[str, None]]] = {}
         self._kin: defaultdict[Profile, dict[str, None]] = defaultdict(dict)  # by description alone
 
     def put(self, entity: Entity) -> None:
@@ -31,7 +32,8 @@ class Roster:
         else:
             self.places[key] = next(self._arrivals)
         self.entities[key], self.profiles[key] = entity, profile(entity, self._ontology)
-        for listing in self._listings(key):
+        self._listed_in[key] = list(self._listings(key))
+        for listing in self._listed_in[key]:
             listing[key] = None
 
     def remove(self, key: str) -> Entity:
@@ -68,7 +70,7 @@ class Roster:
         return sorted(keys, key=self.places.__getitem__)
 
     def _unlist(self, key: str) -> None:
-        for listing in self._listings(key):
+        for listing in self._listed_in.pop(key):
             listing.pop(key, None)
 
     def _listings(self, key: str) -> Iterator[dict[str, None]]:

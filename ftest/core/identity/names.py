@@ -50,6 +50,7 @@ def _is_a_noun(word: str) -> bool:
     return explained(word) and word not in lexicon.SOMEONE
 
 
+@lru_cache(maxsize=8192)
 def _is_other_data(name: str) -> bool:
     """What a model puts in the field for want of a name: an address, a number, a date or its own `mum2`."""
     spoken = words(name)
@@ -62,17 +63,16 @@ def _is_other_data(name: str) -> bool:
 
 def _describes_a_person(name: str, mention: str, given: bool) -> bool:
     spoken = words(name)
-    around = read_mention(mention, spoken)
     if len(spoken) == 1 and (spoken[0] in lexicon.ALSO_NAMES or (given and _is_a_noun(spoken[0]))):
         # Tia is a name, unless she is the aunt.
-        as_term = read_mention(name).relations
-        agrees = any(fit(one, other) for one in as_term for other in around.relations)
-        return agrees or (not around.relations and words(mention) != spoken)
+        as_term, around = read_mention(name).relations, read_mention(mention, spoken).relations
+        agrees = any(fit(one, other) for one in as_term for other in around)
+        return agrees or (not around and words(mention) != spoken)
     if len(spoken) == 1 and spoken[0] in ("an", "my") and name.istitle():
         return False
     if all(explained(word) or word.isdigit() or word in lexicon.NO_NAME for word in spoken):
         return True
-    if set(spoken) <= around.possessors and words(mention).count(spoken[0]) == 1:
+    if words(mention).count(spoken[0]) == 1 and set(spoken) <= read_mention(mention, spoken).possessors:
         return True  # `Erin's mother` is not called Erin
     itself = read_mention(name)
     if itself.name:
@@ -84,13 +84,10 @@ def _describes_a_person(name: str, mention: str, given: bool) -> bool:
     if itself.familiar and (POSSESSIVE in tokens(name) or (term_for(spoken[-1]) and not name.istitle())):
         return True
     # `luthier`, taken from `my luthier`
+    if not set(spoken) < set(words(mention)):
+        return False
     whole = read_mention(mention)
-    return (
-        not whole.name
-        and not around.relations
-        and set(spoken) < set(words(mention))
-        and bool(whole.relations)
-    )
+    return bool(whole.relations) and not whole.name and not read_mention(mention, spoken).relations
 
 
 def same_name(a: tuple[str, ...], b: tuple[str, ...]) -> bool:

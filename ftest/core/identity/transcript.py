@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from ftest.core.identity import lexicon
@@ -29,16 +30,19 @@ _NAMES_TIED = (
 )
 # These need the closing mark, which is no token: `Priya (Anil's boss)` is not Anil.
 _SET_OFF = re.compile(r"""(\w+) (?:\((?:or )?(\w+)\)|["“](\w+)["”] (?=[A-Z]))""")
-_ANY_CUE = re.compile(r'call|go\w* by|known|aka|a\W+k\W+a|name|short|to |[("“]', re.IGNORECASE)
+_ANY_CUE = re.compile(r'call|go\w* by|known|aka|a\W+k\W+a|name|short|to |[("“]')
 
 
-def tied_names(text: str) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=1024)
+def tied_names(text: str) -> tuple[tuple[str, str], ...]:
     """The words that `Robert, Bob to everyone` or `Robert, but we call him Bob` gives as one person's."""
-    if _ANY_CUE.search(text):
-        running = f" {' '.join(tokens(text)).casefold()} "
-        yield from ((found[1], found[2]) for pattern in _NAMES_TIED for found in pattern.finditer(running))
-        for name, bracketed, quoted in _SET_OFF.findall(text):
-            yield "".join(words(name)), "".join(words(bracketed or quoted))
+    if not _ANY_CUE.search(text.casefold()):
+        return ()
+    running = f" {' '.join(tokens(text)).casefold()} "
+    pairs = [(found[1], found[2]) for pattern in _NAMES_TIED for found in pattern.finditer(running)]
+    for name, bracketed, quoted in _SET_OFF.findall(text):
+        pairs.append(("".join(words(name)), "".join(words(bracketed or quoted))))
+    return tuple(pairs)
 
 
 def gives_as_name(text: str, name: str) -> bool:

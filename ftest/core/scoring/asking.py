@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ftest.core.consolidation.answers import Gap, kind_of
 from ftest.core.consolidation.claims import RELATED_TO
@@ -13,7 +13,7 @@ from ftest.core.records.fixture import Fixture, Gold
 from ftest.core.records.gaps import split_gap, topic_of
 from ftest.core.records.grade import ABSENT, LATE, Mark, Outcome
 from ftest.core.records.memory import Ask, Fact, Memory
-from ftest.core.records.ontology import Ontology
+from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.scoring.people import not_paired
 from ftest.core.scoring.question_words import (
     asks_anew,
@@ -41,7 +41,7 @@ class FollowupMarks:
         self._labelled = fixture.gold or Gold()
         self._in_gold = {own: handle for handle, own in pairing.items()} | {USER: USER}
         self._timeline = Timeline(fixture, ontology)
-        self._kinds = {topic_of(one.name): kind_of(one) for one in ontology.predicates}
+        self._kinds = _kinds_by_topic(ontology)
         self._asks = _asks_by_gap(memory, extracted)
         self._declared = memory.declared
         self._told_of = {
@@ -180,6 +180,11 @@ class FollowupMarks:
     @cached_property
     def _talk(self) -> str:
         return "\n".join(self._timeline.texts).casefold()
+
+
+@lru_cache(maxsize=16)
+def _kinds_by_topic(ontology: Ontology) -> Mapping[str, Predicate]:
+    return {topic_of(one.name): kind_of(one) for one in ontology.predicates}
 
 
 def _asks_by_gap(memory: Memory, extracted: ExtractedSide) -> dict[Gap, list[Ask]]:

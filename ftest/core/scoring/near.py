@@ -8,7 +8,7 @@ from ftest.core.identity.ties import ties_differ
 from ftest.core.records.fixture import keyed
 from ftest.core.records.grade import Doubt
 from ftest.core.records.ontology import Predicate
-from ftest.core.scoring.candidates import Candidates
+from ftest.core.scoring.candidates import Candidates, Partners
 from ftest.core.scoring.matches import Comparer, Match, Needs, among
 from ftest.core.scoring.recognition import Recognition
 from ftest.core.scoring.sides import called
@@ -26,11 +26,16 @@ class NearMatch(NamedTuple):
 
 class NearMatches:
     def __init__(
-        self, comparer: Comparer, recognition: Recognition, pairing: Mapping[str, str], spare: Candidates
+        self,
+        comparer: Comparer,
+        recognition: Recognition,
+        pairing: Mapping[str, str],
+        partners: Partners,
+        spare: Candidates,
     ) -> None:
         self._comparer, self._recognition, self._pairing, self._spare = comparer, recognition, pairing, spare
         self._gold, self._extracted, self._values = comparer.gold, comparer.extracted, comparer.values
-        self._partners = recognition.possible_partners(pairing)
+        self._partners = partners
         self._known_values: dict[Predicate, set[str]] = {}
 
     def of(self, gold: Claim) -> list[NearMatch]:

@@ -86,8 +86,10 @@ class Recognition:
 
     def _add_tied_names(self) -> None:
         """Bob is gold's Robert if the talk says so, unless either side has both."""
+        given = {one.name for one in self._own.values()}
         for one in self.wanted.values():
-            tied = self.transcript.other_names(one.name) if one.person else set()
+            is_missing = one.person and one.name and one.name not in given
+            tied = self.transcript.other_names(one.name) if is_missing else set()
             for own, other in self._own.items() if tied and not _has_namesake(one, self._own) else ():
                 if other.person and not tied.isdisjoint(other.name) and not _has_namesake(other, self.wanted):
                     self._own[own] = also_called(other, one.name)

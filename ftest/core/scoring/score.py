@@ -7,7 +7,16 @@ from ftest.core.consolidation.claims import Claim
 from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import quotes
 from ftest.core.records.fixture import Fixture, Gold
-from ftest.core.records.grade import FAULTS, MOST_IN_A_TURN, QUESTIONS, TALLIES, Count, Grade, Mark
+from ftest.core.records.grade import (
+    FAULTS,
+    MOST_IN_A_TURN,
+    QUESTIONS,
+    TALLIES,
+    Count,
+    Grade,
+    Mark,
+    QuestionName,
+)
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.schema import statement_keys
@@ -51,16 +60,12 @@ def score(
         *followups,
         *_cautions(memory, extracted, texts, review_below),
     )
-    seen = Counter((mark.question, mark.outcome) for mark in marks)
-    counts: dict[str, Count] = {
-        name: Count(seen[name, "found"] + seen[name, "missed"], seen[name, "found"], seen[name, "extra"])
-        for name in QUESTIONS
-    }
+    counts: dict[str, Count] = {name: _count(name, marks) for name in QUESTIONS}
     return Grade(
         **counts,
         packed=_packed(gold, marks, texts) if counts["statements"].gold > 1 else Count(),
         tallies=_tallies(marks, memory, ontology) | {MOST_IN_A_TURN: followups.most_in_a_turn()},
-        perfect=not any(outcome in (*FAULTS, "unscored") for _, outcome in seen),
+        perfect=not any(mark.outcome in FAULTS or mark.outcome == "unscored" for mark in marks),
         exact=proved,
         marks=marks,
     )
@@ -93,6 +98,11 @@ def _turn_of(one: Claim, memory: Memory, texts: Sequence[str]) -> str:
     """The turn that a claim came from; all of them, if an entity implies it."""
     turn = memory.facts[one.position].turn if one.position is not None else 0
     return texts[turn - 1] if 0 < turn <= len(texts) else "\n".join(texts)
+
+
+def _count(question: QuestionName, marks: Sequence[Mark]) -> Count:
+    seen = [mark.outcome for mark in marks if mark.question == question]
+    return Count(seen.count("found") + seen.count("missed"), seen.count("found"), seen.count("extra"))
 
 
 def _tallies(marks: Sequence[Mark], memory: Memory, ontology: Ontology) -> dict[str, int]:

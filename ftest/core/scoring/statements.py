@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 from ftest.core.consolidation.claims import Claim
 from ftest.core.records.facts import qualifier_phrases
@@ -43,7 +44,7 @@ class StatementMarks:
         # A wide ban leaves room for what gold itself wants; one on a qualifier is meant as it stands.
         self._forbidden = dict.fromkeys(
             match.extracted[0]
-            for match in comparer.forbidden(self._suspects())
+            for match in (comparer.forbidden(self._suspects()) if self._gold.forbidden else ())
             if qualifier_phrases(match.gold) or match.extracted[0] not in self._accounted
         )
         self._judged: Mapping[Claim, Match] = {}
@@ -51,8 +52,9 @@ class StatementMarks:
         if referee:
             self._consult(referee)
         missed = [one for one in self._gold.claims if self._gold.requires(one) and not self._settled(one)]
-        self._search = Reasons(comparer, pairing, self._spare(), self._guesses)
-        self._reasons = self._search.of(missed, [] if referee else self._near_misses(missed))
+        self._reasons = (
+            self._search.of(missed, [] if referee else self._near_misses(missed)) if missed else {}
+        )
 
     def __iter__(self) -> Iterator[Mark]:
         yield from map(self._gold_mark, filter(self._gold.requires, self._gold.claims))
@@ -74,9 +76,18 @@ class StatementMarks:
 
     def _suspects(self) -> dict[str, list[str]]:
         """A doubt about who is who lets no denied allergy through, unless they might be somebody else too."""
-        possible = self._recognition.possible_partners(self._pairing) if self._gold.forbidden else {}
-        claimants = Counter(own for owns in possible.values() for own in owns)
-        return {handle: [own for own in owns if claimants[own] == 1] for handle, owns in possible.items()}
+        claimants = Counter(own for owns in self._possible.values() for own in owns)
+        return {
+            handle: [own for own in owns if claimants[own] == 1] for handle, owns in self._possible.items()
+        }
+
+    @cached_property
+    def _possible(self) -> dict[str, set[str]]:
+        return self._recognition.possible_partners(self._pairing)
+
+    @cached_property
+    def _search(self) -> Reasons:
+        return Reasons(self._comparer, self._pairing, self._spare(), self._guesses)
 
     def _settled(self, gold: Claim) -> bool:
         return gold in self._found or gold in self._judged or gold in self._unscored
@@ -113,7 +124,9 @@ class StatementMarks:
     def _doubtful(self, unmatched: list[Claim]) -> list[NearMatch]:
         if not unmatched:
             return []
-        search = NearMatches(self._comparer, self._recognition, self._pairing, self._spare(sound=True))
+        search = NearMatches(
+            self._comparer, self._recognition, self._pairing, self._possible, self._spare(sound=True)
+        )
         return [near for gold in unmatched for near in search.of(gold)]
 
     def _near_misses(self, missed: list[Claim]) -> list[Reason]:

@@ -10,6 +10,7 @@ from ftest.core.records.ontology import Predicate
 from ftest.core.values import Values
 
 _LONGEST_VALUE = 6  # words
+_FEW_TURNS = 10  # are read through sooner than they are indexed
 _UNSPACED = re.compile("[\\u0e00-\\u0eff\\u3040-\\u9fff]")  # Thai, Lao, Japanese and Chinese
 
 
@@ -24,12 +25,16 @@ class TurnIndex:
         self._runs: dict[Predicate, dict[str, list[tuple[int, str]]]] = {}
 
     def phrase(self, turn: int) -> str:
-        return as_phrase(self._texts[turn - 1])
+        return self._phrases[turn - 1]
 
     def quoting(self, text: str) -> list[int]:
         phrase = as_phrase(text)
+        if not phrase.strip():
+            return []
         if _UNSPACED.search(phrase):
-            return [turn for turn in range(1, len(self._texts) + 1) if phrase.strip() in self.phrase(turn)]
+            return self._holding(phrase.strip())
+        if len(self._texts) <= _FEW_TURNS:
+            return self._holding(phrase)
         rarest = min((self._by_word.get(word, []) for word in phrase.split()), key=len, default=[])
         return [turn for turn in rarest if phrase in self.phrase(turn)]
 
@@ -40,6 +45,9 @@ class TurnIndex:
         runs = (run for key in self._values.index_keys(kind, value) for run in self._runs[kind].get(key, ()))
         return sorted({turn for turn, run in runs if self._values.satisfies(kind, run, value)})
 
+    def _holding(self, phrase: str) -> list[int]:
+        return [turn for turn, whole in enumerate(self._phrases, start=1) if phrase in whole]
+
     def _index(self, kind: Predicate) -> dict[str, list[tuple[int, str]]]:
         index = defaultdict(list)
         for turn, text in enumerate(self._texts, start=1):
@@ -49,10 +57,14 @@ class TurnIndex:
         return index
 
     @cached_property
+    def _phrases(self) -> list[str]:
+        return list(map(as_phrase, self._texts))
+
+    @cached_property
     def _by_word(self) -> dict[str, list[int]]:
         by_word = defaultdict(list)
-        for turn in range(1, len(self._texts) + 1):
-            for word in set(self.phrase(turn).split()):
+        for turn, phrase in enumerate(self._phrases, start=1):
+            for word in set(phrase.split()):
                 by_word[word].append(turn)
         return by_word
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 
 from ftest.core.records.facts import QUALIFIERS
 from ftest.core.records.ontology import Predicate, ValueKind
@@ -40,7 +41,7 @@ class Values:
 
     def told_in(self, turn: str) -> "Values":
         """These values as said in that text, which shows whether a day with no year is past."""
-        return replace(self, turn=turn)
+        return Values(self.region, self.today, self.exact, turn, self.talk)
 
     def read(self, predicate: Predicate, text: str) -> str | None:
         """The canonical form of a typed value, if all of it is understood."""
@@ -163,7 +164,7 @@ class Values:
         if len(folded) > LONGEST or _is_worded(predicate):
             return None
         # Leaving `today` out where it cannot matter lets fixtures share the cache.
-        calendar = Calendar(self.region.upper(), self.today if kind in _RELATIVE else None)
+        calendar = _calendar(self.region, self.today if kind in _RELATIVE else None)
         found = reading(kind, folded, calendar)
         if self.turn and calendar.today and kind != "rrule":
             earlier = reading(kind, folded, replace(calendar, past=True))
@@ -174,6 +175,11 @@ class Values:
     def _is_told_as_past(self, earlier: Reading, calendar: Calendar) -> bool:
         day = earlier.key.partition("T")[0].lstrip("-")  # with or without its year
         return any(past.isoformat().endswith(day) for past in past_days(self.turn, calendar))
+
+
+@lru_cache(maxsize=1024)
+def _calendar(region: str, today: date | None) -> Calendar:
+    return Calendar(region.upper(), today)
 
 
 def _shared_part(kind: ValueKind, found: Reading) -> str:
