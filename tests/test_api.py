@@ -67,6 +67,12 @@ def test_nothing_to_grade_passes_no_threshold(tmp_path):
     assert not report.perfect
 
 
+def test_a_slice_of_a_suite_is_measured():
+    chosen = ftest.load(conversation(name, ["Hi."], birthday("my aunt", "05-09")) for name in "abc")[1:]
+    assert list(map(repr, chosen)) == ["b", "c"]
+    assert ftest.score(chosen, [EMPTY, EMPTY]).accuracy == 0
+
+
 def test_compile_gives_the_queries(suite):
     assert any(
         '"05-09"' in line and line.endswith(";") for line in ftest.compile(ftest.run(suite[0], replay=True))

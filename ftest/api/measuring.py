@@ -41,8 +41,9 @@ class Suite:
     def __len__(self) -> int:
         return len(self._fixtures)
 
-    def __getitem__(self, position: int) -> "Suite":
-        return Suite((self._fixtures[position],), self._ontology)
+    def __getitem__(self, position: int | slice) -> "Suite":
+        chosen = self._fixtures[position] if isinstance(position, slice) else (self._fixtures[position],)
+        return Suite(chosen, self._ontology)
 
     def __iter__(self) -> "Iterator[Suite]":
         return (self[position] for position in range(len(self)))
