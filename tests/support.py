@@ -76,6 +76,16 @@ def conversation(name, texts, gold=None, recorded=(), **more):
     return {"name": name, "turns": turns, **({"gold": gold} if gold else {}), **more}
 
 
+def with_replies(case):
+    """A labelled case's fixture, with its replies as the recordings."""
+    replies = iter(case["replies"])
+    turns = [
+        {**turn, "recorded": next(replies, EMPTY)} if turn["speaker"] == "user" else turn
+        for turn in case["fixture"]["turns"]
+    ]
+    return {**case["fixture"], "turns": turns}
+
+
 def completion(content, model="mock", finish_reason="stop"):
     """A chat completion whose content is this text, or this value as JSON."""
     message = {"role": "assistant", "content": content if isinstance(content, str) else json.dumps(content)}

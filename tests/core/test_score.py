@@ -9,7 +9,7 @@ from ftest.core.records.fixture import ANYONE
 from ftest.core.records.grade import Count
 from ftest.core.records.ontology import Predicate
 from tests.core.worlds import ONTOLOGY, asks, gold, graded, result, says, who
-from tests.support import EMPTY, ftest, write
+from tests.support import ftest, with_replies, write
 
 HERE = Path(__file__).parent
 CASES = [json.loads(line) for line in (HERE / "scoring_cases.jsonl").read_text("utf-8").splitlines()]
@@ -23,11 +23,7 @@ def weekly(days, **more):
 @pytest.fixture(scope="module")
 def reports(tmp_path_factory):
     """The model-labelled cases, replayed once for each method."""
-    for case in CASES:
-        replies = iter(case["replies"])
-        for turn in case["fixture"]["turns"]:
-            turn.update({"recorded": next(replies, EMPTY)} if turn["speaker"] == "user" else {})
-    path = write(tmp_path_factory.mktemp("cases") / "cases.jsonl", [case["fixture"] for case in CASES])
+    path = write(tmp_path_factory.mktemp("cases") / "cases.jsonl", list(map(with_replies, CASES)))
     run = ("run", "-replay", "-ontology", HERE / "scoring_ontology.json", path)
     classic = [
         line

@@ -11,7 +11,7 @@ from ftest.core.records.fixture import Fixture, Turn
 from ftest.core.records.grade import Count
 from ftest.core.scoring.gold_doubts import doubts
 from tests.core.worlds import ONTOLOGY, gold, graded, result, says, who
-from tests.support import EMPTY, ftest, write
+from tests.support import ftest, with_replies, write
 
 CASES = [
     json.loads(line)
@@ -21,11 +21,7 @@ CASES = [
 
 @pytest.fixture(scope="module")
 def reports(tmp_path_factory):
-    for case in CASES:
-        replies = iter(case["replies"])
-        for turn in case["fixture"]["turns"]:
-            turn.update({"recorded": next(replies, EMPTY)} if turn["speaker"] == "user" else {})
-    path = write(tmp_path_factory.mktemp("cases") / "cases.jsonl", [case["fixture"] for case in CASES])
+    path = write(tmp_path_factory.mktemp("cases") / "cases.jsonl", list(map(with_replies, CASES)))
     return json.loads(ftest("run", "-replay", "-json", path).stdout)["fixtures"]
 
 
