@@ -11,7 +11,7 @@ from ftest.core.results.signature import RULES
 from tests.support import ROOT, environment, ftest
 
 BENCHMARKS = ROOT / "benchmarks"
-DIGESTS = {2: "f207f8b34d167ceb"}
+DIGESTS = {3: "918197a24cf95cd5"}
 
 
 def replayed(*paths):

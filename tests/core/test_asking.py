@@ -139,6 +139,11 @@ def test_what_the_user_said_is_known_even_if_it_was_not_stored():
         ("name", "Sorry, what is your lovely aunt called?", True),
         ("name", "What's Rosa's name?", True),
         ("name", None, True),
+        ("name", "And her name?", True),
+        ("name", "Her name?", True),
+        ("name", "And your aunt's?", True),
+        ("name", "And her last name?", False),
+        ("name", "Ihr voller Name?", False),
         ("name", "What's Rosa's surname?", False),
         ("full_name", "What's her name?", False),
         ("name", "¿Cuál es su apellido?", False),
@@ -164,6 +169,13 @@ def test_asking_for_more_is_fair(gap, words, known):
     ]
     text = "My aunt Rosa, 212 555 0142, born May 6, can't have nuts and left Acme in June 2021."
     assert faults(gold(ROSA, *facts), (text, ROSA, *facts, question(f"e1.{gap}", words))) == ["known"] * known
+
+
+@pytest.mark.parametrize(("text", "known"), [("My aunt Rosa rang.", True), ("My aunt rang Rosa.", False)])
+def test_a_namesakes_name_is_known_once_it_stands_beside_her_description(text, known):
+    wanted = gold(ROSA, who("e2", "my boss", "Rosa"))
+    turns = [(text, AUNT, question("e1.name", "What's her name?")), ("Both are Rosa, my boss too.",)]
+    assert faults(wanted, *turns) == ["known"] * known
 
 
 def test_the_words_that_got_an_answer_are_known_in_any_language():

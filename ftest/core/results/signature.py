@@ -11,7 +11,7 @@ from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.results.run import Signature
 
-RULES = 2
+RULES = 3
 """Raised whenever the same answer and gold may get another grade; test_rules_version.py holds that."""
 
 

@@ -156,6 +156,8 @@ def asks_anew(
 
 
 def _is_english(said: tuple[str, ...]) -> bool:
+    if said[0] == "and" or (len(said) > 1 and _GRAMMAR.union(("name", "names")).issuperset(said)):
+        return True  # too short for a telling word: "And Rosa's?", "Her name?"
     marks = [word for word in said if word in _ENGLISH]
     plain = sum(word in _GRAMMAR for word in said)
     return bool(marks) and 3 * plain >= len(said) and all(word.isascii() or plain > 2 for word in said)

@@ -105,7 +105,8 @@ class Timeline:
         described = self._described(entity)
         if not described or len(turns) == 1:
             return max(turns[-1], described or 0)
-        tied = (turn for turn in self._surely_named(entity) if turn >= described)
+        beside = self._index.quoting(self._description(entity) + self._name_of(entity))  # my sister Grace
+        tied = (turn for turn in self._surely_named(entity) or beside if turn >= described)
         return next(tied, max(turns[-1], described))
 
     def _surely_named(self, entity: Entity) -> list[int]:
