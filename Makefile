@@ -9,8 +9,9 @@ SIZE ?= 3B
 demo: .venv/.base ## Grade the starter fixtures from their recorded replies
 	$(BIN)/ftest run -replay $(STARTERS)
 
+# At temperature 0 the 3B loops on one starter.
 live: .venv/.local ## Download SmolLM3-3B and run the starter fixtures on it, with no server
-	$(BIN)/ftest run -jobs 1 -temperature 0 -max-tokens 512 -timeout 1200 \
+	$(BIN)/ftest run -jobs 1 -temperature 0.6 -seed 1 -max-tokens 512 -timeout 1200 \
 		-model "$$($(BIN)/python tests/servers/smollm2.py $(SIZE) --convert-only)" $(STARTERS)
 
 test: .venv/.dev
