@@ -1,4 +1,5 @@
 import signal
 
-# A shell starts a background job with Ctrl-C ignored, and the programs under test would inherit that.
+# A background job ignores Ctrl-C, and one under nohup a hang-up. The programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
