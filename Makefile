@@ -11,8 +11,8 @@ demo: .venv/.base ## Grade the starter fixtures from their recorded replies
 
 # At temperature 0 the 3B loops on one starter.
 live: .venv/.local ## Download SmolLM3-3B and run the starter fixtures on it, with no server
-	$(BIN)/ftest run -jobs 1 -temperature 0.6 -seed 1 -max-tokens 512 -timeout 1200 \
-		-model "$$($(BIN)/python tests/servers/smollm2.py $(SIZE) --convert-only)" $(STARTERS)
+	model="$$($(BIN)/python tests/servers/smollm2.py $(SIZE) --convert-only)" && \
+		$(BIN)/ftest run -jobs 1 -temperature 0.6 -seed 1 -max-tokens 512 -timeout 1200 -model "$$model" $(STARTERS)
 
 test: .venv/.dev
 	$(BIN)/python -m pytest
