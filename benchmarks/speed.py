@@ -201,7 +201,9 @@ def growth(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
+        # First, while this process is small: a child's peak memory starts from its parent's.
+        replays(Path(scratch))
         beside_peers(Path(scratch), sys.argv[1] if sys.argv[1:] else None)
-        for benchmark in (server_bound, replays, long_conversations, growth):
+        for benchmark in (server_bound, long_conversations, growth):
             benchmark(Path(scratch))
     sys.exit(1 if missed else 0)
