@@ -9,10 +9,11 @@ SIZE ?= 3B
 demo: .venv/.base ## Grade the starter fixtures from their recorded replies
 	$(BIN)/ftest run -replay $(STARTERS)
 
-# At temperature 0 the 3B loops on one starter.
+# A model this small may loop on a turn. The report says so and ftest exits 1: a result, not a broken build.
 live: .venv/.local ## Download SmolLM3-3B and run the starter fixtures on it, with no server
-	model="$$($(BIN)/python tests/servers/smollm2.py $(SIZE) --convert-only)" && \
-		$(BIN)/ftest run -jobs 1 -temperature 0.6 -seed 1 -max-tokens 512 -timeout 1200 -model "$$model" $(STARTERS)
+	model="$$($(BIN)/python tests/servers/smollm2.py $(SIZE) --convert-only)" || exit; \
+		$(BIN)/ftest run -jobs 1 -temperature 0 -max-tokens 512 -timeout 1200 -model "$$model" $(STARTERS) \
+		|| [ $$? = 1 ]
 
 test: .venv/.dev
 	$(BIN)/python -m pytest
