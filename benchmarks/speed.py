@@ -29,7 +29,6 @@ missed = []
 def measure(command, model=None, rounds=ROUNDS):
     """Median seconds on the clock, and the most megabytes held, of a whole process."""
     env = environment(model)
-    env.pop("PYTHONDONTWRITEBYTECODE", None)
     seconds, megabytes = [], 0
     for _ in range(rounds):
         start = time.perf_counter()

@@ -32,6 +32,7 @@ def free_port():
 def environment(model=None, env=None):
     """Points ftest at the mock, or else at a port where nothing listens: never at a user's own server."""
     ours = {key: value for key, value in os.environ.items() if not key.startswith("AATOOLKIT_FTEST_")}
+    ours.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of hundreds of starts would compile ftest anew
     url = model.url if model else f"http://127.0.0.1:{free_port()}/v1"
     return {**ours, "AATOOLKIT_FTEST_URL": url, "AATOOLKIT_FTEST_MODEL": "mock", **(env or {})}
 
