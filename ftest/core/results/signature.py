@@ -12,7 +12,7 @@ from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.results.run import Signature
 
 RULES = 3
-"""Raised whenever the same answer and gold may get another grade; test_rules_version.py holds that."""
+"""Raised whenever the same answer and gold may get another grade; `make golden` insists on it."""
 
 
 def fixture_ids(fixtures: Sequence[Fixture]) -> list[str]:
