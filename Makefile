@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PI
 STARTERS := fixtures/01-birthdays.json fixtures/02-choir.json fixtures/03-soccer.json
 SIZE ?= 3B
 
-.PHONY: demo live test lint docs
+.PHONY: demo live test test-edges test-all golden lint docs
 
 demo: .venv/.base ## Grade the starter fixtures from their recorded replies
 	$(BIN)/ftest run -replay $(STARTERS)
@@ -15,8 +15,16 @@ live: .venv/.local ## Download SmolLM3-3B and run the starter fixtures on it, wi
 		$(BIN)/ftest run -jobs 1 -temperature 0 -max-tokens 512 -timeout 1200 -model "$$model" $(STARTERS) \
 		|| [ $$? = 1 ]
 
-test: .venv/.dev
-	$(BIN)/python -m pytest
+test: .venv/.dev ## All the tests that need only Python
+	$(BIN)/python -m pytest -n auto --dist worksteal -m 'not edge'
+
+test-edges: .venv/.dev ## The rest: a real model, AGE, the browser and the wheel
+	$(BIN)/python -m pytest -n 2 --dist loadfile -m edge
+
+test-all: test test-edges
+
+golden: .venv/.dev ## Rewrite tests/golden/ after a verdict or the Cypher has changed on purpose
+	$(BIN)/python -m tests.golden.sets
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -9,7 +9,7 @@ SAME_EVERY_TIME = {"COLUMNS": "112", "PYTHONHASHSEED": "0"}  # typer keeps -h an
 def reference():
     parts = ["# Commands\n\nWritten by `make docs` from the program's own help.\n"]
     for command in ((), *((name,) for name in COMMANDS)):
-        shown = ftest(*command, "--help", env=SAME_EVERY_TIME).stdout.rstrip()
+        shown = ftest(*command, "--help", env=SAME_EVERY_TIME, fresh=True).stdout.rstrip()
         parts.append(f"## {' '.join(('ftest', *command))}\n\n```text\n{shown}\n```\n")
     return "\n".join(parts)
 

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.forked import run_forked
+
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "ftest"]
 EMPTY = {"entities": [], "statements": [], "followups": []}
@@ -37,16 +39,21 @@ def environment(model=None, env=None):
     return {**ours, "AATOOLKIT_FTEST_URL": url, "AATOOLKIT_FTEST_MODEL": "mock", **(env or {})}
 
 
-def ftest(*args, model=None, typed="", cwd=None, env=None, timeout=120):
-    done = subprocess.run(
-        [*COMMAND, *map(str, args)],
-        input=typed,
-        env=environment(model, env),
-        cwd=cwd,
-        capture_output=True,
-        encoding="utf-8",
-        timeout=timeout,
-    )
+def ftest(*args, model=None, typed="", cwd=None, env=None, timeout=120, fresh=False):
+    """Run the command. `fresh` starts a new interpreter, for a test of what happens at start-up."""
+    args, env = list(map(str, args)), environment(model, env)
+    if fresh:
+        done = subprocess.run(
+            [*COMMAND, *args],
+            input=typed,
+            env=env,
+            cwd=cwd,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=timeout,
+        )
+    else:
+        done = run_forked(args, typed, env, cwd, timeout)
     assert "Traceback (most recent" not in done.stderr, done.stderr
     return done
 

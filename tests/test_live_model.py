@@ -5,9 +5,12 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
+import pytest
+
 from tests.support import ROOT, birthday, conversation, ftest, need, write
 
 
+@pytest.mark.edge
 def test_a_real_models_reply_is_read_and_graded(tmp_path):
     need(find_spec("xllamacpp") and find_spec("gguf"), "needs the `local` and `dev` extras")
     talk = conversation("aunt", ["My aunt's birthday is May 9."], birthday("my aunt", "05-09"))

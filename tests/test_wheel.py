@@ -5,9 +5,12 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from tests.support import ROOT, ftest
 
 
+@pytest.mark.edge
 def test_the_wheel_works_alone_and_ships_no_recording(tmp_path):
     source, installed = tmp_path / "source", tmp_path / "installed"
     for folder in ("ftest", "fixtures", "cypher"):
@@ -26,6 +29,8 @@ def test_the_wheel_works_alone_and_ships_no_recording(tmp_path):
         assert "ftest/data/cypher/schema.sql" in wheel.namelist()
         wheel.extractall(installed)
     shutil.rmtree(source)
-    assert ftest("init", "-suite", "d", cwd=installed).returncode == 0
-    done = ftest("run", "-replay", "-html", "run.html", *sorted(installed.glob("d/*.json")), cwd=installed)
+    assert ftest("init", "-suite", "d", cwd=installed, fresh=True).returncode == 0
+    done = ftest(
+        "run", "-replay", "-html", "run.html", *sorted(installed.glob("d/*.json")), cwd=installed, fresh=True
+    )
     assert (done.returncode, done.stdout.count("--- grade ---")) == (0, 3)

@@ -151,7 +151,7 @@ def test_a_copy_is_private(tmp_path):
 )
 def test_output_for_programs_is_utf8_in_any_locale(tmp_path, args):
     path = write(tmp_path / "a.json", conversation("a", ["Hi."], recorded=[ANSWER]))
-    assert "café 😀" in ftest(*args, "-replay", path, env={"PYTHONIOENCODING": "cp1252"}).stdout
+    assert "café 😀" in ftest(*args, "-replay", path, env={"PYTHONIOENCODING": "cp1252"}, fresh=True).stdout
 
 
 @pytest.mark.parametrize(
