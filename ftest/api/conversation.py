@@ -107,7 +107,7 @@ class Conversation:
         first, turns = self._dialogue.begin_retry(), self._dialogue.turns
         if first is None:
             raise InputError("there is no turn to extract yet")
-        spoken = (index for index in range(first, len(turns)) if turns[index].speaker == "user")
+        spoken = (index for index in range(first, len(turns)) if turns[index].by_user)
         return [self._extract(index, again=True) for index in spoken][-1]
 
     @property
@@ -132,7 +132,7 @@ class Conversation:
             warnings.warn(f"nothing was said, so nothing was saved to {fspath(path)}", stacklevel=2)
             return
         self._file.save(fspath(path), self._turns.fixture, force=force)
-        if all(turn.speaker != "user" for turn in turns):
+        if not any(turn.by_user for turn in turns):
             refused = "`ftest check` and `ftest run` refuse it until it is saved with one"
             warnings.warn(f"{fspath(path)} has no user turn yet; {refused}", stacklevel=2)
 

@@ -124,7 +124,7 @@ def run(
 def score(suite: Suite, results: Iterable[Answer]) -> Report:
     """Grade Results that you already have: one for each user turn of the suite, in order."""
     answers: Sequence[Answer] = list(results)
-    turns = sum(turn.speaker == "user" for fixture in suite._fixtures for turn in fixture.turns)
+    turns = sum(len(fixture.user_turns) for fixture in suite._fixtures)
     if len(answers) != turns:
         raise InputError(f"{len(answers)} results for {turns} user turns")
     remaining = iter(answers)

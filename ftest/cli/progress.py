@@ -54,7 +54,7 @@ def _bar(plan: Plan) -> Iterator[Callable[[], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-    turns = sum(turn.speaker == "user" for fixture in plan.fixtures for turn in fixture.turns) * plan.repeats
+    turns = sum(len(fixture.user_turns) for fixture in plan.fixtures) * plan.repeats
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(),

@@ -4,6 +4,12 @@ import re
 
 # Controls, line separators, the bidirectional overrides that reorder a line, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+def without_surrogates(text: str) -> str:
+    """With U+FFFD for each half of a character, which JSON can hold but no file or database can."""
+    return _HALF_A_CHARACTER.sub("\ufffd", text)
 
 
 def printable(text: str) -> str:

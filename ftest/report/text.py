@@ -39,7 +39,7 @@ def fixture_lines(
     """With `prompts`, what was sent and answered is shown too."""
     yield heading(fixture, repeats)
     failures = {failure.turn: failure for failure in fixture.failures}
-    for number, turn in enumerate((turn for turn in fixture.turns if turn.speaker == "user"), start=1):
+    for number, turn in enumerate(fixture.user_turns, start=1):
         yield f"> {turn.text}"
         if prompts is not None:
             yield from exchange_lines(turn, prompts[number - 1])

@@ -38,7 +38,7 @@ class UnsavedTurns:
     def set_recorded(self, results: Sequence[Result | None], model: str) -> None:
         new = iter(results)
         turns = tuple(
-            Turn("user", turn.text, result) if turn.speaker == "user" and (result := next(new)) else turn
+            Turn("user", turn.text, result) if turn.by_user and (result := next(new)) else turn
             for turn in self.fixture.turns
         )
         self.fixture = replace(self.fixture, turns=turns, model=model)
@@ -61,7 +61,7 @@ class Dialogue:
 
     @property
     def unextracted(self) -> list[int]:
-        return [at for at, turn in enumerate(self.turns) if turn.speaker == "user" and turn.recorded is None]
+        return [at for at, turn in enumerate(self.turns) if turn.by_user and turn.recorded is None]
 
     def memory(self) -> Memory:
         return self.after(len(self.turns)).memory()
@@ -69,7 +69,7 @@ class Dialogue:
     def begin_retry(self) -> int | None:
         """The index from which to extract again; None if the user has said nothing."""
         self._retries += 1
-        spoken = [index for index, turn in enumerate(self.turns) if turn.speaker == "user"]
+        spoken = [index for index, turn in enumerate(self.turns) if turn.by_user]
         # Later turns were extracted without a failed one's people, so their handles may clash with its own.
         return next(iter(self.unextracted or spoken[-1:]), None)
 
@@ -101,7 +101,7 @@ class Dialogue:
 
     def _keep(self, index: int, result: Result) -> None:
         fixture = self.store.fixture
-        spoken = [at for at, turn in enumerate(fixture.turns) if turn.speaker == "user"]
+        spoken = [at for at, turn in enumerate(fixture.turns) if turn.by_user]
         others_stay = any(fixture.turns[at].recorded for at in spoken if at != index)
         models = fixture.model.split(" + ") if others_stay and fixture.model else []
         results = [result if at == index else None for at in spoken]

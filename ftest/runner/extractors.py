@@ -79,7 +79,7 @@ def _as_text(answer: object) -> str:
 def saved_player(saved: FixtureRun, prompts: Sequence[str | None]) -> Extractor:
     """A saved pass's answers and failures, with their evidence."""
     failures = {failure.turn: failure for failure in saved.failures}
-    turns = [turn for turn in saved.turns if turn.speaker == "user"]
+    turns = saved.user_turns
     # The first release kept usage only for a whole conversation.
     whole_usage = Usage() if any(turn.usage for turn in turns) else saved.usage
 
@@ -102,8 +102,7 @@ def replayer(fixture: Fixture) -> Extractor:
         Extraction(None, "reply", turn.unusable)
         if turn.unusable
         else Extraction(turn.recorded, warnings=turn.repairs)
-        for turn in fixture.turns
-        if turn.speaker == "user"
+        for turn in fixture.user_turns
     )
 
 
@@ -114,7 +113,7 @@ def gold_player(fixture: Fixture, ontology: Ontology) -> Extractor:
 def ensure_recorded(fixtures: Sequence[Fixture]) -> None:
     faults = []
     for fixture in fixtures:
-        turns = (turn for turn in fixture.turns if turn.speaker == "user")
+        turns = fixture.user_turns
         if bare := [str(number) for number, turn in enumerate(turns, start=1) if turn.recorded is None]:
             faults.append(
                 f"{fixture.place}: -replay needs `recorded` on user turn {', '.join(bare)}; "

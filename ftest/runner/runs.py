@@ -132,7 +132,7 @@ class _Execution:
         usage, number, cut_short = Usage(), 0, False
         for turn in fixture.turns:
             outcome = TurnRun(turn.speaker, turn.text)
-            if turn.speaker == "user" and not cut_short:
+            if turn.by_user and not cut_short:
                 number += 1
                 extraction = extract(conversation.context(turn.text))
                 outcome, usage = _answered(turn.text, extraction, prompts), usage + extraction.usage

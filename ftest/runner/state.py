@@ -29,7 +29,7 @@ class ConversationState:
 
     def add(self, turn: Turn, result: Result | None = None) -> None:
         self._history.append(Turn(turn.speaker, turn.text))
-        if turn.speaker == "user":
+        if turn.by_user:
             self._consolidator.add(result, turn.text)
 
     def memory(self) -> Memory:

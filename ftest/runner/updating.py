@@ -32,7 +32,7 @@ def rewrite_recorded(fixtures: Sequence[Fixture], run: Run, warn: Callable[[str]
     updates = []
     for outcome in run.fixtures:
         if not outcome.failures:
-            results = [turn.result for turn in outcome.turns if turn.speaker == "user"]
+            results = [turn.result for turn in outcome.user_turns]
             updates.append((by_place[outcome.path], results))
         elif outcome.complete:
             warn(f"{outcome.path}: `recorded` was left as it is, since a turn failed")

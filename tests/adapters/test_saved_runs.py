@@ -13,7 +13,7 @@ from ftest.adapters.files.saved_runs import is_saved_run, load_all, load_runs
 from ftest.core.errors import InputError
 from ftest.core.records.facts import Entity, Followup, Statement
 from ftest.core.records.grade import TALLIES, Count
-from ftest.core.records.memory import Fact, Memory, Question
+from ftest.core.records.memory import Fact, FlaggedGap, Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.compare import compare
 from ftest.core.results.run import Run
@@ -74,7 +74,7 @@ def test_scripts_find_the_promised_keys():
         "b",
         entities=(Entity("e1", "Person", "my aunt"),),
         facts=(Fact(jam, jam, 1, "b", ended_turn=2), Fact(tea, replace(tea, value="tea"), 2, "b")),
-        questions=tuple(Question(Followup(f"e1.{p}", p), 1, "b") for p in ("banked", "immediate")),
+        questions=tuple(FlaggedGap(Followup(f"e1.{p}", p), 1, "b") for p in ("banked", "immediate")),
     )
     data = json.loads(
         runs_json([run_of(graded("a", "110", ["x"]), replace(without_gold("b"), memory=memory))])

@@ -148,6 +148,17 @@ def test_facts_with_qualifiers_new_people_and_questions_are_added(path):
     assert script.refusals == ['"at" could be starts at or ends at']
 
 
+@pytest.mark.parametrize("until", ["last year", "June 2021", "2021-06-30"])
+def test_a_value_that_is_over_is_not_displaced_by_the_present_one(tmp_path, until):
+    answers = [
+        {"statements": [{"subject": "user", "predicate": "prefers_pronoun", **keys}]}
+        for keys in ({"value": "she", "valid_until": until}, {"value": "they"})
+    ]
+    talk = conversation("a", ["It was she.", "Now it is they."], recorded=answers, today="2026-03-02")
+    gold = review(write(tmp_path / "a.json", talk), ".|.|.|.")
+    assert [statement.value for statement in gold.statements] == ["she", "they"]
+
+
 def test_a_draft_outside_the_ontology_cannot_be_kept_until_it_is_fixed(tmp_path):
     recorded = {"statements": [{"subject": "user", "predicate": "adores", "value": "figs"}]}
     script = Script(".|f|p|likes|.|.|.")

@@ -225,6 +225,14 @@ def test_a_rel_that_is_no_relation_does_not_displace_one_that_is():
     assert remember(turns, ONTOLOGY).entities[0].attrs == {"rel": "brother_of:user"}
 
 
+@pytest.mark.parametrize("key", ["rel", "relation", "relationship"])
+@pytest.mark.parametrize("relation", ["spouse_of:user", "spouse"])
+def test_a_retracted_tie_leaves_the_entity_under_whichever_key_it_stood(key, relation):
+    married = result(who("e1", "Ivo", "Ivo", hair="red", **{key: relation}))
+    divorced = result(says("e1", "spouse_of", "user", retracted=True))
+    assert remember([married, divorced], ONTOLOGY).entities[0].attrs == {"hair": "red"}
+
+
 def on(days, **more):
     return says("user", "has_activity", "judo", recurrence=f"FREQ=WEEKLY;BYDAY={days}", **more)
 

@@ -1,11 +1,11 @@
-from ftest.core.graph.ranking import ranked_questions
+from ftest.core.graph.ranking import ranked_gaps
 from ftest.core.records.memory import Memory
 from tests.graph.memories import fact, person, question
 
 
 def ranking(entities, facts, questions):
     memory = Memory("a", entities=tuple(entities), facts=tuple(facts), questions=tuple(questions))
-    return [(each.who, each.facts) for each in ranked_questions(memory)]
+    return [(each.who, each.facts) for each in ranked_gaps(memory)]
 
 
 def test_the_placeholder_with_most_current_facts_comes_first():

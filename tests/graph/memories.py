@@ -3,7 +3,7 @@
 import random
 
 from ftest.core.records.facts import Entity, Followup, Statement
-from ftest.core.records.memory import Fact, Memory, Question
+from ftest.core.records.memory import Fact, FlaggedGap, Memory
 
 AWKWARD = [
     "'", '"', "\\", "\\u0041", "$$", "$", "$c1$", ";", "`", "%s", "%", "{}", "//", "/*", "--", ":name",
@@ -28,7 +28,7 @@ def fact(subject, predicate, value=None, *, turn=1, conversation="a", ended=None
 
 
 def question(gap, priority="immediate", text="Who?", turn=1, answered=False):
-    return Question(Followup(gap, priority, question=text), turn, "a", answered)
+    return FlaggedGap(Followup(gap, priority, question=text), turn, "a", answered)
 
 
 def husband(conversation, *days, name=None, path=""):
@@ -81,7 +81,7 @@ def awkward_memory(seed):
             Fact(statement, statement, index + 1, rng.choice(names), ended, ended and names[-1], successor)
         )
     asked = [
-        Question(Followup(f"{h}.{text()}", "banked", text(), maybe(text())), 1, names[0]) for h in handles
+        FlaggedGap(Followup(f"{h}.{text()}", "banked", text(), maybe(text())), 1, names[0]) for h in handles
     ]
     together = tuple(names) if len(names) > 1 else ()
     return Memory(names[0], "", together, tuple(entities), tuple(facts), tuple(asked))

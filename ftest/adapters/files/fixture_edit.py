@@ -98,7 +98,7 @@ def rewrite(path: str, file: FileText, text: str) -> FileText:
 def put_recorded(editor: Editor, fixture: Fixture, results: Sequence[Result | None], model: str) -> None:
     turns = editor.root.get("turns")
     spans = turns.members if turns else [editor.root]
-    spoken = [(span, turn) for span, turn in zip(spans, fixture.turns, strict=True) if turn.speaker == "user"]
+    spoken = [(span, turn) for span, turn in zip(spans, fixture.turns, strict=True) if turn.by_user]
     if fixture.model != model:
         editor.put(editor.root, "model", model, before="turns")
     for (span, turn), result in zip(spoken, results, strict=False):

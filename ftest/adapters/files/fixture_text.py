@@ -73,8 +73,8 @@ class FixtureText:
     def with_recorded(self, results: Sequence[Result | None], model: str) -> "FixtureText":
         """One for each user turn; None keeps the old."""
         turns, put = self.fixture.turns, partial(fixture_edit.put_recorded, model=model)
-        only_last = len(results) == sum(turn.speaker == "user" for turn in turns) and not any(results[:-1])
-        if self.is_row or not (only_last and results and results[-1] and turns[-1].speaker == "user"):
+        only_last = len(results) == sum(turn.by_user for turn in turns) and not any(results[:-1])
+        if self.is_row or not (only_last and results and results[-1] and turns[-1].by_user):
             return self._edited([partial(put, fixture=self.fixture, results=results)])
         step = partial(put, fixture=replace(self.fixture, turns=turns[-1:]), results=results[-1:])
         last = self._as_read(replace(turns[-1], recorded=results[-1]))

@@ -134,7 +134,7 @@ def _conversation(data: object, words: OntologyTerms, unfinished: bool) -> _Part
     words.faults += _turn_faults(turns, unfinished)
     gold = read_gold(file.gold, words) if file.gold else None
     if gold and not unfinished:
-        words.faults += followup_turn_faults(gold, sum(turn.speaker == "user" for turn in turns))
+        words.faults += followup_turn_faults(gold, sum(turn.by_user for turn in turns))
     return file, turns, gold
 
 
@@ -146,7 +146,7 @@ def _turn(speaker: Speaker, text: str, recorded: RecordedFile | None, ontology: 
 
 
 def _turn_faults(turns: Sequence[Turn], unfinished: bool) -> Iterator[Fault]:
-    spoken = [(index, turn) for index, turn in enumerate(turns) if turn.speaker == "user"]
+    spoken = [(index, turn) for index, turn in enumerate(turns) if turn.by_user]
     if not spoken and not unfinished:
         yield ("turns",), "there is no user turn, so nothing to extract"
     yield from ((("turns", n), 'a user turn has no "text"') for n, turn in spoken if not turn.text.strip())

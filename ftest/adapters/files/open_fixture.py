@@ -152,14 +152,14 @@ class OpenFixture:
 
 def _caught_up(text: FixtureText, turns: Sequence[Turn], model: str) -> FixtureText:
     had = text.fixture.turns
-    pairs = ((old, new) for old, new in zip(had, turns, strict=False) if old.speaker == "user")
+    pairs = ((old, new) for old, new in zip(had, turns, strict=False) if old.by_user)
     results = [None if old.recorded == new.recorded else new.recorded for old, new in pairs]
     if any(results):
         text = text.with_recorded(results, model)
     spoken = len(results)
     for turn in turns[len(had) :]:
         text = text.with_turn(turn)
-        spoken += turn.speaker == "user"
+        spoken += turn.by_user
         if turn.recorded:
             text = text.with_recorded([*[None] * (spoken - 1), turn.recorded], model)
     return text

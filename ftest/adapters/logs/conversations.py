@@ -21,12 +21,12 @@ from ftest.adapters.logs.log_dates import LogDates
 from ftest.adapters.logs.messages import ANY_OTHER, NONE, LeftOut, LogSettings, Message
 from ftest.core.errors import InputError
 from ftest.core.phrasing import quoted
+from ftest.core.printable import without_surrogates
 from ftest.core.records.fixture import Speaker, Turn
 
 WITHOUT_TEXT = ("message", "with no text")
 
 _JSON_OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[\]{])')
-_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 class Conversation(NamedTuple):
@@ -116,7 +116,9 @@ def _spoken(
             raise InputError(f"{path}:{message.line}: {_unknown_role(message.role)}")
         else:
             text = LINE_END.sub("\n", message.text)
-            yield message._replace(role=role, text=_whole(text), id=_whole(message.id))
+            yield message._replace(
+                role=role, text=without_surrogates(text), id=without_surrogates(message.id)
+            )
 
 
 def _unknown_role(written: str) -> str:
@@ -126,11 +128,6 @@ def _unknown_role(written: str) -> str:
         f"unknown role {quoted(written)}; say whose it is with -user, -assistant or -system "
         f"(-user '{ANY_OTHER}' takes every unknown role)"
     )
-
-
-def _whole(text: str) -> str:
-    """Some exports cut an emoji in two, and the half could never be written."""
-    return _HALF_A_CHARACTER.sub("\ufffd", text)
 
 
 def _gathered(spoken: Iterator[Message], dates: LogDates) -> Iterator[list[Message]]:
@@ -152,7 +149,7 @@ def _speaker(message: Message) -> Speaker:
 
 
 def _why_unfit(turns: Sequence[Turn]) -> str:
-    if all(turn.speaker != "user" for turn in turns):
+    if not any(turn.by_user for turn in turns):
         return "with no user message"
     if len(turns) > MAX_TURNS:
         return f"with more than {MAX_TURNS:,} messages"

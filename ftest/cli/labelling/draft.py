@@ -17,7 +17,7 @@ from ftest.core.values import fold
 
 
 def user_turns(fixture: Fixture) -> list[str]:
-    return [turn.text for turn in fixture.turns if turn.speaker == "user"]
+    return fixture.user_texts
 
 
 def needs_draft(fixture: Fixture) -> bool:

@@ -11,7 +11,7 @@ from ftest.cli.labelling.parts import Part, handles_in
 from ftest.cli.labelling.review import Review
 from ftest.cli.labelling.wording import Wording, spaced
 from ftest.core.consolidation.history import predicate_of
-from ftest.core.records.facts import USER, Entity, Followup
+from ftest.core.records.facts import USER, Entity, Followup, Relation
 from ftest.core.records.fixture import ANYONE, GoldStatement
 from ftest.core.records.gaps import split_gap
 from ftest.core.values import DAY, RULE
@@ -76,12 +76,13 @@ class Forms:
         return None
 
     def _related(self, entity: Entity) -> Entity:
-        attrs = {key: text for key, text in entity.attrs.items() if key != "rel"}
-        old = spaced(entity.attrs.get("rel", "").partition(":")[0].removesuffix("_of")) or None
-        if word := self._ask.optional("Relation (sister, boss)", old, _RELATIONS):
-            relation = re.sub(r"[\s:]+", "_", word.lower()).removesuffix("_of")
-            attrs["rel"] = f"{relation}_of:{self._who(f'Whose {word}', USER, without=entity.handle)}"
-        return replace(entity, attrs=attrs)
+        old = spaced(entity.relation.word.removesuffix("_of")) if entity.relation else None
+        word = self._ask.optional("Relation (sister, boss)", old, _RELATIONS)
+        if not word:
+            return entity.with_relation(None)
+        stem = re.sub(r"[\s:]+", "_", word.lower()).removesuffix("_of")
+        whose = self._who(f"Whose {word}", USER, without=entity.handle)
+        return entity.with_relation(Relation(f"{stem}_of", whose))
 
     def _fact(self) -> GoldStatement:
         subject = ANYONE if self._row else self._who("About whom")

@@ -8,7 +8,7 @@ from ftest.core.consolidation.consolidator import Consolidator
 from ftest.core.records.facts import Followup
 from ftest.core.records.fixture import Fixture, Gold, GoldStatement
 from ftest.core.records.gaps import split_gap
-from ftest.core.records.memory import Fact, Question
+from ftest.core.records.memory import Fact, FlaggedGap
 from ftest.core.records.ontology import Ontology
 
 _ABOUT_WHO = ("name", "relation")  # gaps that open when the person is first spoken of
@@ -21,7 +21,7 @@ class Offers:
         self.met: dict[str, int] = {}
         self.named: dict[str, int] = {}
         conversation = Consolidator(ontology, answered.name, answered.place, answered.today)
-        for number, turn in enumerate((turn for turn in answered.turns if turn.speaker == "user"), 1):
+        for number, turn in enumerate(answered.user_turns, 1):
             conversation.add(turn.recorded, turn.text)
             for entity in conversation.known():
                 self.met.setdefault(entity.handle, number)
@@ -57,7 +57,7 @@ class Offers:
         # No other model would word a note in the same way.
         return replace(as_gold(said), optional=bool(self._optional_notes and predicate and predicate.note))
 
-    def _followup(self, asked: Question) -> Followup:
+    def _followup(self, asked: FlaggedGap) -> Followup:
         handle, topic = split_gap(asked.followup.gap)
         due = min(asked.turn, self.met.get(handle, asked.turn)) if topic in _ABOUT_WHO else asked.turn
         return replace(

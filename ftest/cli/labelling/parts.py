@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from ftest.core.records.facts import Entity, Followup, Statement, as_kind
 from ftest.core.records.fixture import ANYONE, GoldStatement
@@ -31,7 +31,7 @@ def spare_handles(taken: set[str]) -> Iterator[str]:
 def handles_in(part: Part) -> Iterator[str]:
     """An entity's own handle comes first."""
     if isinstance(part, Entity):
-        yield from filter(None, (part.handle, _anchor(part)))
+        yield from filter(None, (part.handle, part.relation and part.relation.other))
     elif isinstance(part, Followup):
         yield split_gap(part.gap)[0]
     else:
@@ -40,10 +40,10 @@ def handles_in(part: Part) -> Iterator[str]:
 
 def rehandled(part: AnyPart, new: Mapping[str, str]) -> AnyPart:
     if isinstance(part, Entity):
-        attrs = dict(part.attrs)
-        if (anchor := _anchor(part)) in new:
-            attrs["rel"] = f"{attrs['rel'].partition(':')[0]}:{new[anchor]}"
-        return replace(part, handle=new.get(part.handle, part.handle), attrs=attrs)
+        entity: Entity = replace(part, handle=new.get(part.handle, part.handle))
+        if entity.relation and entity.relation.other in new:
+            entity = entity.with_relation(entity.relation._replace(other=new[entity.relation.other]))
+        return cast(AnyPart, entity)
     if isinstance(part, Followup):
         handle, _, topic = part.gap.partition(".")
         return replace(part, gap=f"{new.get(handle, handle)}.{topic}")
@@ -53,10 +53,6 @@ def rehandled(part: AnyPart, new: Mapping[str, str]) -> AnyPart:
 
 def unlinked(part: AnyPart, gone: str) -> AnyPart:
     """An entity without its relation to one that is gone."""
-    if isinstance(part, Entity) and _anchor(part) == gone:
-        return replace(part, attrs={key: text for key, text in part.attrs.items() if key != "rel"})
+    if isinstance(part, Entity) and part.relation and part.relation.other == gone:
+        return cast(AnyPart, part.with_relation(None))
     return part
-
-
-def _anchor(entity: Entity) -> str:
-    return entity.attrs.get("rel", "").partition(":")[2].strip()

@@ -9,7 +9,7 @@ from ftest.cli.labelling.parts import Part, handles_in, rehandled, spare_handles
 from ftest.core.records.facts import USER, Entity, Followup
 from ftest.core.records.fixture import Fixture, GoldStatement
 from ftest.core.records.ontology import Ontology
-from ftest.core.values import Values
+from ftest.core.values import Period, Values
 
 _KINDS = (Entity, GoldStatement, Followup)
 
@@ -22,7 +22,7 @@ class Checkpoint(NamedTuple):
 class Review:
     def __init__(self, items: Iterable[Item], fixture: Fixture, ontology: Ontology, turn: int = 1) -> None:
         self.items = ItemTable((replace(item, turn=_due(item, turn)) for item in items), ontology)
-        self.turn, self.last_turn = turn, sum(one.speaker == "user" for one in fixture.turns)
+        self.turn, self.last_turn = turn, len(fixture.user_turns)
         self.ontology, self.values = ontology, Values(ontology.region, fixture.today)
 
     @property
@@ -157,7 +157,9 @@ class Review:
         """Whether it ends before today, or before the other begins."""
         if not fact.valid_until or not self.values.today:
             return bool(fact.valid_until)
-        return fact.valid_until < str(self.values.today) or fact.valid_until <= (other.valid_from or "")
+        period = Period(fact.valid_from, fact.valid_until)
+        gives_way = fact.valid_until == other.valid_from or period.ends_before(Period(other.valid_from))
+        return gives_way or period.is_over(self.values.today)
 
 
 def _due(item: Item, turn: int) -> int:

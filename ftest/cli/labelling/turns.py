@@ -9,7 +9,7 @@ class TurnDisplay:
 
     def __init__(self, fixture: Fixture) -> None:
         self._fixture = fixture
-        self._spoken = [index for index, turn in enumerate(fixture.turns) if turn.speaker == "user"]
+        self._spoken = [index for index, turn in enumerate(fixture.turns) if turn.by_user]
         self.last = len(self._spoken)
 
     def index(self, number: int) -> int:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ftest.core.records.facts import USER, Entity, Followup, Statement, qualifier_phrases
+from ftest.core.records.facts import RELATION_KEYS, USER, Entity, Followup, Statement, qualifier_phrases
 from ftest.core.records.fixture import ANYONE, GoldStatement
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.ontology import Ontology
@@ -72,7 +72,8 @@ class Wording:
 
     def _entity(self, entity: Entity) -> str:
         notes = [
-            self.relation(text) if key == "rel" else f"{key}: {text}" for key, text in entity.attrs.items()
+            self.relation(text) if key in RELATION_KEYS else f"{key}: {text}"
+            for key, text in entity.attrs.items()
         ]
         notes += [f'or "{other}"' for other in entity.also]
         if not entity.name:

@@ -8,7 +8,7 @@ from ftest.cli.output import to_stderr, warn
 from ftest.cli.repl.recording import Recording
 from ftest.core.errors import InputError
 from ftest.core.graph.cypher import compile_cypher
-from ftest.core.graph.ranking import ranked_questions
+from ftest.core.graph.ranking import ranked_gaps
 from ftest.core.phrasing import counted, nearest
 from ftest.core.records.fixture import Turn
 
@@ -72,7 +72,7 @@ def _facts(recording: Recording) -> None:
 
 def _gaps(recording: Recording) -> None:
     memory = recording.memory()
-    words, ranked = Wording(memory.entities, recording.ontology), ranked_questions(memory)
+    words, ranked = Wording(memory.entities, recording.ontology), ranked_gaps(memory)
     for number, each in enumerate(ranked, 1):
         to_stderr(f"{number}. {words.of(each.question.followup)}  [{counted(each.facts, 'fact')}]")
     if not ranked:
@@ -82,7 +82,7 @@ def _gaps(recording: Recording) -> None:
 def _ask(recording: Recording) -> None:
     memory = recording.memory()
     words = Wording(memory.entities, recording.ontology)
-    questions = [words.question(each.question.followup) for each in ranked_questions(memory)]
+    questions = [words.question(each.question.followup) for each in ranked_gaps(memory)]
     if not questions:
         raise InputError("there is no open question")
     asked = {turn.text for turn in recording.turns if turn.speaker == "assistant"}
@@ -102,7 +102,7 @@ def _gold(recording: Recording) -> None:
 
     if not on_a_terminal():  # it would take the turns that follow for its answers
         raise InputError("/gold needs a terminal; use `ftest label` afterwards")
-    if not any(turn.speaker == "user" for turn in recording.turns):
+    if not any(turn.by_user for turn in recording.turns):
         raise InputError("there is no turn to label yet")
     walk(recording.file, recording.ontology, TerminalConsole())
 

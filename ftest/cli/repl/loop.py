@@ -94,7 +94,7 @@ def _sum_up(recording: Recording) -> None:
     to_stderr(f"saved {counted(len(fixture.turns), 'turn')} to {fixture.place}")
     if missing := len(recording.unextracted):
         to_stderr(f"{counted(missing, 'turn')} not extracted; `ftest run -update {path}` does that")
-    elif all(turn.speaker != "user" for turn in fixture.turns):
+    elif not any(turn.by_user for turn in fixture.turns):
         to_stderr("it has no user turn yet, so it cannot be run; go on with -append")
     elif fixture.gold is None:
         to_stderr(f"next: ftest label {path}")

@@ -1,6 +1,5 @@
 """The prompt: completion, history, pasted lines and the toolbar."""
 
-import re
 import sys
 from collections.abc import Iterator
 
@@ -14,9 +13,7 @@ from ftest.adapters.files.text import LINE_END
 from ftest.cli.repl.commands import COMMANDS
 from ftest.cli.repl.recording import Recording
 from ftest.core.phrasing import counted
-from ftest.core.printable import printable
-
-_UNDECODED = re.compile("[\ud800-\udfff]")
+from ftest.core.printable import printable, without_surrogates
 
 
 class _Completer(Completer):
@@ -61,7 +58,7 @@ class Prompt:
             )
         except KeyboardInterrupt:
             return []
-        return LINE_END.split(_UNDECODED.sub("\ufffd", typed))
+        return LINE_END.split(without_surrogates(typed))
 
     def _toolbar(self, open_questions: int) -> str:
         recording = self._recording

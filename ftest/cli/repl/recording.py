@@ -36,7 +36,7 @@ class Recording(Dialogue):
     def remove_last_turn(self) -> list[str]:
         """Its gold goes with it. Returns warnings of what could not be told from the rest."""
         fixture, warnings = self.file.fixture, []
-        if fixture.turns[-1].speaker == "user":
+        if fixture.turns[-1].by_user:
             unsaid = Unsaying(fixture, self._gold_before[len(fixture.turns) - 1], self.ontology)
             # Gold goes first: a kill in between then leaves only a turn that is still to be labelled.
             if (unsaid.gold, unsaid.origin) != (fixture.gold, fixture.origin):
@@ -50,7 +50,7 @@ class Recording(Dialogue):
         if again and not sys.stderr.isatty():  # with someone watching, every call is tried
             self.wait_out_outage()
         for index in range(first, len(self.turns)):
-            if self.turns[index].speaker == "user":
+            if self.turns[index].by_user:
                 if len(self.turns) - first > 1:
                     to_stderr(f"> {self.turns[index].text}")
                 known_warnings = len(self.after(index).warnings)

@@ -9,7 +9,7 @@ from ftest.cli.labelling.parts import Part, as_gold, as_row, handles_in, rehandl
 from ftest.cli.labelling.review import Review
 from ftest.cli.output import to_stderr
 from ftest.cli.reviewing.cases import Cases
-from ftest.cli.reviewing.questions import Question
+from ftest.cli.reviewing.questions import FlaggedGap
 from ftest.core.records.facts import USER, Entity
 from ftest.core.records.fixture import GoldStatement
 from ftest.core.scoring.score import who_is_who
@@ -18,7 +18,7 @@ from ftest.core.scoring.score import who_is_who
 class Change:
     """The question's part of gold, or its extra statement, is in hand as in a review of one item."""
 
-    def __init__(self, question: Question, cases: Cases, console: Console) -> None:
+    def __init__(self, question: FlaggedGap, cases: Cases, console: Console) -> None:
         case, part = question.case, question.part
         gold, row = case.gold, cases.is_row(case)
         parts: list[Part] = [*gold.entities, *gold.statements, *gold.followups]
@@ -50,7 +50,7 @@ class Change:
                 to_stderr(f"  added    {self._review.items.wording.of(entity)}")
 
 
-def _extracted(question: Question, cases: Cases, row: bool) -> tuple[GoldStatement | None, list[Entity]]:
+def _extracted(question: FlaggedGap, cases: Cases, row: bool) -> tuple[GoldStatement | None, list[Entity]]:
     """The mark's statement on gold's handles, and the answer's entities that gold would have to declare."""
     gold, memory, at = question.case.gold, question.answer.memory, question.mark.fact_index
     if at is None:

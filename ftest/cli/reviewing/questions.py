@@ -14,7 +14,7 @@ from ftest.core.values import fold
 
 
 @dataclass(frozen=True)
-class Question:
+class FlaggedGap:
     case: Case
     answer: Answer
     mark: Mark
@@ -39,7 +39,7 @@ class Question:
 
     def turns(self) -> list[int]:
         """The user turns, from 1, that bear on it; all of them if that cannot be told."""
-        texts = [turn.text for turn in self.case.fixture.turns if turn.speaker == "user"]
+        texts = self.case.fixture.user_texts
         part, at = self.part, self.mark.fact_index
         numbers = set() if at is None else {self.answer.memory.facts[at].turn}
         if isinstance(part, GoldStatement) and (said := turn_of(part, texts)) is not None:
@@ -52,28 +52,28 @@ class Question:
         return sorted(numbers) or list(range(1, len(texts) + 1))
 
 
-Topic = Callable[[Case], Iterator[Question]]
+Topic = Callable[[Case], Iterator[FlaggedGap]]
 
 
-def doubts(case: Case) -> Iterator[Question]:
+def doubts(case: Case) -> Iterator[FlaggedGap]:
     for answer, mark in case.marks():
-        yield from (Question(case, answer, mark, doubt) for doubt in mark.doubts if mark.near)
+        yield from (FlaggedGap(case, answer, mark, doubt) for doubt in mark.doubts if mark.near)
 
 
-def extras(case: Case) -> Iterator[Question]:
+def extras(case: Case) -> Iterator[FlaggedGap]:
     """Of statements, but for those that gold forbids."""
     for answer in case.answers:
         forbidden = {mark.fact_index for mark in answer.marks if mark.outcome == "forbidden"}
         for mark in answer.marks:
             is_extra = (mark.question, mark.outcome) == ("statements", "extra")
             if is_extra and mark.fact_index not in (None, *forbidden):
-                yield Question(case, answer, mark)
+                yield FlaggedGap(case, answer, mark)
 
 
-def misses(case: Case) -> Iterator[Question]:
+def misses(case: Case) -> Iterator[FlaggedGap]:
     for answer, mark in case.marks():
         if mark.outcome == "missed" and not mark.near and mark.gold_index is not None:
-            yield Question(case, answer, mark)
+            yield FlaggedGap(case, answer, mark)
 
 
 def _parts(gold: Gold, mark: Mark) -> tuple[Part, ...]:

@@ -10,7 +10,7 @@ from ftest.cli.labelling.wording import spaced, weekly_in_words
 from ftest.cli.output import to_stderr
 from ftest.cli.reviewing.cases import Case, Cases
 from ftest.cli.reviewing.changes import Change
-from ftest.cli.reviewing.questions import Question, Topic, doubts, extras, misses
+from ftest.cli.reviewing.questions import FlaggedGap, Topic, doubts, extras, misses
 from ftest.core.phrasing import counted
 from ftest.core.records.fixture import Gold
 from ftest.core.records.grade import Doubt
@@ -67,15 +67,15 @@ class Session:
             if case.gold != gold:
                 self._cases.set_gold(case, gold)
 
-    def _open(self, topic: Topic) -> list[Question]:
+    def _open(self, topic: Topic) -> list[FlaggedGap]:
         """The first of each distinct question."""
-        first: dict[Hashable, Question] = {}
+        first: dict[Hashable, FlaggedGap] = {}
         for question in self._every(topic):
             if question.key not in self._passed:
                 first.setdefault(question.key, question)
         return list(first.values())
 
-    def _every(self, topic: Topic) -> Iterator[Question]:
+    def _every(self, topic: Topic) -> Iterator[FlaggedGap]:
         return (question for case in self._cases for question in topic(case))
 
     def _go_on(self) -> str:
@@ -91,7 +91,7 @@ class Session:
             self._topic = _FURTHER[key][1]
         return key or "q"
 
-    def _ask(self, question: Question, left: int) -> str:
+    def _ask(self, question: FlaggedGap, left: int) -> str:
         _show(question)
         change = Change(question, self._cases, self._console)
         if doubt := question.doubt:
@@ -116,7 +116,7 @@ class Session:
             self._passed |= {question.key}
         return key
 
-    def _elsewhere(self, question: Question) -> str:
+    def _elsewhere(self, question: FlaggedGap) -> str:
         others = len({one.case for one in self._every(doubts) if one.key == question.key}) - 1
         return f" Also in {counted(others, 'other conversation')}." * bool(others)
 
@@ -142,7 +142,7 @@ class Session:
             to_stderr("  nothing to undo")
 
 
-def _show(question: Question) -> None:
+def _show(question: FlaggedGap) -> None:
     display, mark = TurnDisplay(question.case.fixture), question.mark
     for number in question.turns():
         display.show(number)

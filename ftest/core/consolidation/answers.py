@@ -7,12 +7,11 @@ from typing import NamedTuple
 from ftest.core.consolidation.claims import TIE_PREDICATES
 from ftest.core.consolidation.entities import EntityTable
 from ftest.core.consolidation.history import TurnStatements, predicate_of, turned
-from ftest.core.consolidation.spells import is_over
 from ftest.core.identity.profile import profile
 from ftest.core.records.facts import Entity, Statement
 from ftest.core.records.gaps import topic_of
 from ftest.core.records.ontology import Ontology, Predicate
-from ftest.core.values import DAY, Values
+from ftest.core.values import DAY, Period, Values
 
 Gap = tuple[str, str]
 """An entity's key, and a topic."""
@@ -49,7 +48,8 @@ def entity_answers(entity: Entity | None, topic: str, ontology: Ontology) -> boo
 
 
 def _has_ended(statement: Statement, values: Values) -> bool:
-    return is_over(statement.valid_until and values.canonical(DAY, statement.valid_until), values.today)
+    last = statement.valid_until and values.canonical(DAY, statement.valid_until)
+    return Period(last=last).is_over(values.today)
 
 
 class _Answer(NamedTuple):

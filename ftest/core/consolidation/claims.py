@@ -5,14 +5,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from ftest.core.consolidation.history import predicate_of, turned
-from ftest.core.consolidation.spells import is_over
 from ftest.core.identity.mention import is_speaker
-from ftest.core.identity.profile import stated_relation
 from ftest.core.identity.ties import Tie, plain_tie, same_tie
 from ftest.core.records.facts import USER, Entity, Statement, qualifiers_of
 from ftest.core.records.fixture import unkeyed
 from ftest.core.records.ontology import Ontology, Predicate
-from ftest.core.values import DAY, RULE, Values, split_until
+from ftest.core.values import DAY, RULE, Period, Values, split_until
 
 RELATED_TO = "related_to"
 """Its value is the tie: the subject is the object's grandmother."""
@@ -96,7 +94,7 @@ def claim(
         statement.object,
         **qualifiers_of(statement) | {"valid_from": start, "valid_until": until, "recurrence": rule},
         position=position,
-        past=is_over(until, values.today),
+        past=Period(start, until).is_over(values.today),
         also=tuple(wording for wording in wordings if wording[0] != "value" or is_tie),
     )
 
@@ -105,9 +103,9 @@ def implied(entity: Entity, handles: Container[str], ontology: Ontology) -> Iter
     """The statements that an entity's `name` and `attrs.rel` make."""
     if entity.name and (naming := ontology.predicate("name")):
         yield Claim(entity.handle, naming, (entity.name,))
-    if not (rel := stated_relation(entity)):
+    if not (rel := entity.relation):
         return
-    word, target = rel[0], USER if is_speaker(rel[1]) else rel[1]
+    word, target = rel.word.casefold(), USER if is_speaker(rel.other) else rel.other
     stated = ontology.predicate(word)
     if target not in handles:
         yield from [Claim(entity.handle, stated, (target,))] if stated else []

@@ -9,7 +9,7 @@ from ftest.core.consolidation.claims import NAMING, implied
 from ftest.core.consolidation.entities import EntityTable
 from ftest.core.consolidation.history import History, TurnStatements, predicate_of
 from ftest.core.consolidation.questions import Questions
-from ftest.core.records.facts import Entity, Result, Statement
+from ftest.core.records.facts import Entity, Relation, Result, Statement
 from ftest.core.records.gaps import Gaps
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology, Predicate
@@ -42,8 +42,8 @@ class Consolidator:
             return
         for key, entity in [(self._table.declare(entity), entity) for entity in result.entities]:
             self._declared.setdefault(key, self._turn)
-            if "rel" in entity.attrs:
-                self._resolve_rel(self._table.key(key), entity.attrs["rel"])
+            if entity.relation:
+                self._resolve_rel(self._table.key(key), entity.relation)
         statements = [resolved for statement in result.statements if (resolved := self._resolve(statement))]
         for statement in sorted(statements, key=lambda statement: not statement.retracted):
             self._apply_to_entities(statement)
@@ -115,17 +115,11 @@ class Consolidator:
         elif statement.retracted:
             self._withdraw_rel(statement)
 
-    def _resolve_rel(self, key: str, rel: str) -> None:
+    def _resolve_rel(self, key: str, relation: Relation) -> None:
         """Point `attrs.rel` at a key, while its handle still means what the model meant."""
         entity = self._table.entities.get(key)
-        word, _, target = rel.partition(":")
-        if (
-            entity
-            and entity.attrs.get("rel") == rel
-            and target
-            and (found := self._table.find(target.strip()))
-        ):
-            self._table.update(replace(entity, attrs={**entity.attrs, "rel": f"{word}:{found}"}))
+        if entity and entity.relation == relation and (other := self._table.find(relation.other)):
+            self._table.update(entity.with_relation(relation._replace(other=other)))
 
     def _withdraw_rel(self, statement: Statement) -> None:
         """A tie that is taken back must not live on in `attrs.rel`."""
@@ -134,8 +128,7 @@ class Consolidator:
         for entity in [self._table.entities[end] for end in ends if end in self._table.entities]:
             claims = implied(self._rel_on_final_key(entity), ends, self._ontology)
             if any(withdrawn in claim.forms() for claim in claims):
-                attrs = {key: value for key, value in entity.attrs.items() if key != "rel"}
-                self._table.update(replace(entity, attrs=attrs))
+                self._table.update(entity.with_relation(None))
 
     def _resolve(self, statement: Statement) -> Statement | None:
         predicate = predicate_of(statement, self._ontology)
@@ -192,10 +185,8 @@ class Consolidator:
         return told._replace(statements=list(map(moved, told.statements)))
 
     def _rel_on_final_key(self, entity: Entity) -> Entity:
-        word, _, target = entity.attrs.get("rel", "").partition(":")
-        if self._table.key(target) == target:
-            return entity
-        return replace(entity, attrs={**entity.attrs, "rel": f"{word}:{self._table.key(target)}"})
+        relation = entity.relation
+        return entity.with_relation(relation and relation._replace(other=self._table.key(relation.other)))
 
 
 def remember(

@@ -15,12 +15,12 @@ _MOST_DESCRIPTIONS = 8  # kept beside the main one
 
 def merged(old: Entity, new: Entity, ontology: Ontology) -> Entity:
     keeps_name = old.name and _says_no_more(new.name or "", old.name)
-    attrs = {**old.attrs, **new.attrs}
-    if "rel" in old.attrs and _tells_relation(old, ontology) and not _tells_relation(new, ontology):
-        attrs["rel"] = old.attrs["rel"]
+    both = replace(old, attrs={**old.attrs, **new.attrs})
+    if old.relation and _tells_relation(old, ontology) and not _tells_relation(new, ontology):
+        both = both.with_relation(old.relation)
     tells_more = new.mention != old.mention and _detail(new, ontology) > _detail(old, ontology)
     main, other = (new, old) if tells_more else (old, new)
-    both = named(replace(old, mention=main.mention, attrs=attrs), old.name if keeps_name else new.name)
+    both = named(replace(both, mention=main.mention), old.name if keeps_name else new.name)
     return reduce(described_too, (other.mention, *new.also), both)
 
 

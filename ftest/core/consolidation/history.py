@@ -9,7 +9,6 @@ from ftest.core.consolidation.spells import (
     Qualifiers,
     Spells,
     agree,
-    is_over,
     moved_day,
     one_spell,
     qualifier_keys,
@@ -20,7 +19,7 @@ from ftest.core.identity.words import words
 from ftest.core.records.facts import USER, Statement
 from ftest.core.records.memory import Fact
 from ftest.core.records.ontology import Ontology, Predicate
-from ftest.core.values import QUALIFIER_KINDS, RULE, Values, weekly_days, without_days
+from ftest.core.values import QUALIFIER_KINDS, RULE, Period, Values, weekly_days, without_days
 
 
 class TurnStatements(NamedTuple):
@@ -95,7 +94,7 @@ class History:
 
     def _holds(self, index: int, told: TurnStatements) -> bool:
         fact = self.facts[index]
-        return fact.current and not is_over(fact.canonical.valid_until, told.values.today)
+        return fact.current and not Period(last=fact.canonical.valid_until).is_over(told.values.today)
 
     def _state(self, statement: Statement, told: TurnStatements) -> int:
         canonical, keys = self._canonical(statement, told.values), qualifier_keys(statement, told.values)

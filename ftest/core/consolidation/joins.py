@@ -7,7 +7,7 @@ from ftest.core.identity.affinity import affinity, described_differently, ruled_
 from ftest.core.identity.difference import accents_conflict, descriptions_conflict, names_conflict
 from ftest.core.identity.names import same_name
 from ftest.core.identity.profile import Profile
-from ftest.core.identity.relation import OTHER, UNSTATED, Relation, Step
+from ftest.core.identity.relation import OTHER, UNSTATED, Route, Step
 from ftest.core.identity.words import stem, words
 from ftest.core.records.facts import Entity
 
@@ -52,14 +52,12 @@ def may_be_namesakes(one: Profile, other: Profile) -> bool:
     return one.described and other.described and set(sole_relations(one)).isdisjoint(sole_relations(other))
 
 
-def sole_relations(one: Profile) -> list[Relation]:
+def sole_relations(one: Profile) -> list[Route]:
     """The ways to them that lead to just one person: `my wife`, `Dana's mother`, but not `my sister`."""
     if not one.person or one.wording or not one.understood:
         return []
     ways = (way for way in one.relations if way.anchor not in (OTHER, UNSTATED))
-    return [
-        Relation(way.anchor, tuple(map(_plain, way.steps))) for way in ways if all(map(_is_sole, way.steps))
-    ]
+    return [Route(way.anchor, tuple(map(_plain, way.steps))) for way in ways if all(map(_is_sole, way.steps))]
 
 
 def _share_only_parts(one: str, other: str) -> bool:

@@ -8,7 +8,7 @@ from ftest.core.consolidation.entities import EntityTable
 from ftest.core.consolidation.history import TurnStatements
 from ftest.core.records.facts import Followup
 from ftest.core.records.gaps import Gaps, split_gap
-from ftest.core.records.memory import Answered, Ask, Fact, Question
+from ftest.core.records.memory import Answered, Ask, Fact, FlaggedGap
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import Values
 
@@ -71,7 +71,7 @@ class Questions:
                 still_open.append(f"{handles[gap[0]]}.{asked.topic}")
         return Gaps(tuple(still_open), tuple(answered))
 
-    def settled(self, since: int, facts: Sequence[Fact]) -> tuple[Question, ...]:
+    def settled(self, since: int, facts: Sequence[Fact]) -> tuple[FlaggedGap, ...]:
         """Leaving out the first `since` follow-ups, which are of earlier conversations."""
         by_gap: dict[Gap, list[_Asked]] = {}
         for asked in self._asked[since:]:
@@ -95,7 +95,7 @@ class Questions:
         self._latest[gap] = _Asked(gap, own.name if own else gap[1], followup.reason, told.conversation, ask)
         self._asked.append(self._latest[gap])
 
-    def _question(self, gap: Gap, times: Sequence[_Asked], stated: bool) -> Question:
+    def _question(self, gap: Gap, times: Sequence[_Asked], stated: bool) -> FlaggedGap:
         """It keeps its first turn, and the words of its first asking at its highest priority."""
         first = times[0]
         worded = next((one for one in times if one.ask.priority == "immediate"), first)
@@ -104,7 +104,7 @@ class Questions:
         )
         answered = stated or entity_answers(self._table.entities.get(gap[0]), gap[1], self._ontology)
         asks = tuple(one.ask for one in times)
-        return Question(followup, first.ask.turn, first.conversation, answered, asks)
+        return FlaggedGap(followup, first.ask.turn, first.conversation, answered, asks)
 
     def _final(self, gap: Gap) -> Gap:
         return self._table.key(gap[0]), gap[1]

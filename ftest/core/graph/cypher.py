@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ftest.core.graph.build import Edge, Graph, Node, build_graphs
 from ftest.core.graph.literals import literal, one_line, properties_literal
-from ftest.core.graph.ranking import RankedQuestion, ranked_questions
+from ftest.core.graph.ranking import RankedGap, ranked_gaps
 from ftest.core.phrasing import counted
 from ftest.core.records.memory import Memory
 
@@ -32,7 +32,7 @@ def queries(graph: Graph) -> list[str]:
 
 
 def comments(memory: Memory) -> list[str]:
-    return [_comment(rank, each) for rank, each in enumerate(ranked_questions(memory), 1)]
+    return [_comment(rank, each) for rank, each in enumerate(ranked_gaps(memory), 1)]
 
 
 def _drop_stale(graph: Graph) -> str:
@@ -67,7 +67,7 @@ def _by_key(variable: str, node: Node) -> str:
     return f"({variable}:`{node.label}` {{k: {literal(node.key)}}})"
 
 
-def _comment(rank: int, ranked: RankedQuestion) -> str:
+def _comment(rank: int, ranked: RankedGap) -> str:
     followup = ranked.question.followup
     facts = counted(ranked.facts, "fact")
     wording = followup.question or followup.reason

@@ -8,12 +8,11 @@ from itertools import count
 from unicodedata import ucd_3_2_0
 
 from ftest.core.errors import InputError
-from ftest.core.printable import printable
+from ftest.core.printable import printable, without_surrogates
 
 STATEMENT = "Statement"
 EDGE_TYPES = SUBJECT_OF, ABOUT, SUPERSEDES = "SUBJECT_OF", "ABOUT", "SUPERSEDES"
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _GRAPH_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]{1,61}[A-Za-z0-9_]")
 _SYSTEM_SCHEMA = re.compile(r"pg_.*|public|ag_catalog|information_schema")
 # A label is a table, so it must also keep clear of the sequences and indexes beside other labels.
@@ -23,7 +22,7 @@ _LABEL_BYTES = 48  # of PostgreSQL's 63: the names of its sequence and indexes a
 
 def storable(text: str) -> str:
     """PostgreSQL holds neither NUL nor a lone surrogate."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return without_surrogates(text).replace("\x00", "\ufffd")
 
 
 def checked_graph_name(name: str) -> str:

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 from ftest.core.records.facts import USER
 from ftest.core.records.gaps import split_gap
-from ftest.core.records.memory import Memory, Question
+from ftest.core.records.memory import FlaggedGap, Memory
 
 
 @dataclass(frozen=True, slots=True)
-class RankedQuestion:
-    question: Question
+class RankedGap:
+    question: FlaggedGap
     who: str
     facts: int  # current facts about them, or about anything that is known only through them
 
 
-def ranked_questions(memory: Memory) -> list[RankedQuestion]:
+def ranked_gaps(memory: Memory) -> list[RankedGap]:
     """Open questions: immediate before banked, then by the facts that hang on each, then oldest first."""
     asked = [(split_gap(q.followup.gap)[0], q) for q in memory.questions if not q.answered]
     if not asked:
@@ -24,7 +24,7 @@ def ranked_questions(memory: Memory) -> list[RankedQuestion]:
     weights = _facts_hanging_on({handle for handle, _ in asked}, memory)
     labels = {entity.handle: entity.label for entity in memory.entities} | {USER: "the speaker"}
     position = {name: number for number, name in enumerate(memory.together)}
-    ranked = [RankedQuestion(q, labels.get(handle, handle), weights[handle]) for handle, q in asked]
+    ranked = [RankedGap(q, labels.get(handle, handle), weights[handle]) for handle, q in asked]
     return sorted(
         ranked,
         key=lambda each: (
@@ -61,9 +61,8 @@ def _known_through(memory: Memory) -> Iterator[tuple[str, str]]:
     """(anchor, unnamed entity) pairs: my sister and her husband, my kid and their team."""
     unnamed = {e.handle: e for e in memory.entities if not e.name and e.handle != USER}
     for entity in unnamed.values():
-        anchor = entity.attrs.get("rel", "").partition(":")[2].strip()
-        if anchor and anchor != USER:
-            yield anchor, entity.handle
+        if entity.relation and entity.relation.other != USER:
+            yield entity.relation.other, entity.handle
     for fact in memory.facts:
         thing = unnamed.get(fact.canonical.object or USER)
         if thing and fact.current and thing.type.casefold() != "person":

@@ -9,7 +9,7 @@ from ftest.core.identity.mention import anchor_of
 from ftest.core.identity.names import forms_of_one_name, same_name
 from ftest.core.identity.phrase import term_for
 from ftest.core.identity.profile import GENERIC, Profile
-from ftest.core.identity.relation import ME, OTHER, UNSTATED, Relation, fit
+from ftest.core.identity.relation import ME, OTHER, UNSTATED, Route, fit
 from ftest.core.identity.words import script_of, stem, words
 
 # Where two steps may lead in some family: my son's mother is me, or my partner.
@@ -151,7 +151,7 @@ def _other_relatives(a: Profile, b: Profile) -> bool:
     return bool(pairs) and not relations_fit(a, b) and all(_exclude(one, other) for one, other in pairs)
 
 
-def _exclude(a: Relation, b: Relation) -> bool:
+def _exclude(a: Route, b: Route) -> bool:
     first, second = _family_path(a), _family_path(b)
     if not lexicon.KIN.issuperset((*first, *second)):
         return False
@@ -161,11 +161,11 @@ def _exclude(a: Relation, b: Relation) -> bool:
     return set(_shortened(first)).isdisjoint(_shortened(second))
 
 
-def _start(way: Relation) -> str:
+def _start(way: Route) -> str:
     return ME if way.anchor == UNSTATED else way.anchor
 
 
-def _family_path(way: Relation) -> tuple[str, ...]:
+def _family_path(way: Route) -> tuple[str, ...]:
     return tuple(step.kind.removeprefix("former ").partition("/")[0] for step in way.steps)
 
 

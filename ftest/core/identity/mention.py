@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ftest.core.identity import lexicon
 from ftest.core.identity.phrase import Phrase, explained, read_phrase, term_for
-from ftest.core.identity.relation import ME, OTHER, UNSTATED, Relation
+from ftest.core.identity.relation import ME, OTHER, UNSTATED, Route
 from ftest.core.identity.words import POSSESSIVE, stem, tokens, words
 
 _LONGEST = 40  # words; more than that is no description of anyone
@@ -23,7 +23,7 @@ _LEADING = re.compile(r"^(?:one|two|each|both) of ", re.IGNORECASE)
 
 
 class Mention(NamedTuple):
-    relations: tuple[Relation, ...] = ()  # each way to read it
+    relations: tuple[Route, ...] = ()  # each way to read it
     familiar: bool = False
     gender: str | None = None
     name: tuple[str, ...] = ()  # what looks like their own name
@@ -101,19 +101,19 @@ def _read_part(part: list[str], own_name: tuple[str, ...]) -> Mention:
     name, last = _without_name(last, own_name, described=anchor != UNSTATED or bool(owners))
     if cut + 1 < len(part) and part[cut].casefold() in ("named", "called"):
         name = _lower(part[cut + 1 :])
-    relations = [Relation(anchor, ())]
+    relations = [Route(anchor, ())]
     phrase = Phrase()
     for segment in [*owners, last]:
         spoken = tuple(word for word in _lower(segment) if word not in lexicon.THEIRS or len(segment) == 1)
         if segment is not last and (named := _named_anchor(segment)):
-            relations = [Relation(named, ())]
+            relations = [Route(named, ())]
             continue
-        phrase = read_phrase(spoken, owned=relations[0] != Relation(UNSTATED, ()))
+        phrase = read_phrase(spoken, owned=relations[0] != Route(UNSTATED, ()))
         relations = [new for old in relations for path in phrase.paths for new in old.then(path)][
             :_MOST_READINGS
         ]
         if not relations and segment is not last:
-            relations = [Relation(OTHER, ())]
+            relations = [Route(OTHER, ())]
     clause = [word for word in _lower(part[cut:]) if word not in lexicon.FILLER and word != POSSESSIVE]
     return Mention(
         tuple(relations),

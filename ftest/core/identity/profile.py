@@ -8,7 +8,7 @@ from ftest.core.identity import lexicon
 from ftest.core.identity.mention import Mention, anchor_of, is_speaker, read_mention
 from ftest.core.identity.names import name_words
 from ftest.core.identity.phrase import term_for
-from ftest.core.identity.relation import ME, OTHER, UNSTATED, Relation, fit
+from ftest.core.identity.relation import ME, OTHER, UNSTATED, Route, fit
 from ftest.core.identity.ties import plain_tie
 from ftest.core.identity.words import POSSESSIVE, accents, stem, tokens, words
 from ftest.core.records.facts import USER, Entity
@@ -22,7 +22,7 @@ class Profile(NamedTuple):
     mention: str
     person: bool
     name: tuple[str, ...] = ()
-    relations: tuple[Relation, ...] = ()  # of a thing: its owner's
+    relations: tuple[Route, ...] = ()  # of a thing: its owner's
     familiar: bool = False
     gender: str | None = None
     wording: frozenset[str] = frozenset()
@@ -57,23 +57,12 @@ class Profile(NamedTuple):
         return self.familiar and all(step.known for one in self.relations for step in one.steps)
 
 
-def stated_relation(entity: Entity) -> tuple[str, str] | None:
-    """`attrs.rel` taken apart: `spouse_of:user` is (spouse_of, user). A bare `husband` is the speaker's."""
-    if not entity.attrs:
-        return None
-    rel = next(
-        (entity.attrs[key] for key in ("rel", "relation", "relationship") if entity.attrs.get(key)), ""
-    )
-    word, _, target = rel.partition(":")
-    return (word.strip().casefold(), target.strip() or USER) if word.strip() else None
-
-
 def profile(entity: Entity, ontology: Ontology) -> Profile:
     """Of an entity by itself: a relation to another entity is only known to be somebody's."""
     if not entity.attrs and not entity.also:
         return _profile(entity.type, ontology.is_person(entity.type), entity.mention, entity.name)
-    rel = stated_relation(entity)
-    return _whole(entity, ontology, [Relation(ME if rel and is_speaker(rel[1]) else OTHER, ())])
+    rel = entity.relation
+    return _whole(entity, ontology, [Route(ME if rel and is_speaker(rel.other) else OTHER, ())])
 
 
 def profiles(entities: Iterable[Entity], ontology: Ontology) -> dict[str, Profile]:
@@ -81,15 +70,15 @@ def profiles(entities: Iterable[Entity], ontology: Ontology) -> dict[str, Profil
     entities = list(entities)
     found = {entity.handle: profile(entity, ontology) for entity in entities}
     for entity in entities:
-        rel = stated_relation(entity)
-        if rel and rel[1] != USER and (target := found.get(rel[1])) and (starts := ways_to(target)):
+        rel = entity.relation
+        if rel and rel.other != USER and (target := found.get(rel.other)) and (starts := ways_to(target)):
             found[entity.handle] = _whole(entity, ontology, starts)
     return found
 
 
-def ways_to(one: Profile) -> list[Relation]:
+def ways_to(one: Profile) -> list[Route]:
     """How a description of somebody else may begin with this person: `my sister's`, `Dana's`."""
-    return [*one.relations, *([Relation(anchor_of(one.name), ())] if one.name else [])]
+    return [*one.relations, *([Route(anchor_of(one.name), ())] if one.name else [])]
 
 
 def also_called(one: Profile, name: tuple[str, ...]) -> Profile:
@@ -98,11 +87,11 @@ def also_called(one: Profile, name: tuple[str, ...]) -> Profile:
     return one._replace(others=(*one.others, Profile(one.type, "", one.person, name)))
 
 
-def _whole(entity: Entity, ontology: Ontology, rel_starts: list[Relation]) -> Profile:
+def _whole(entity: Entity, ontology: Ontology, rel_starts: list[Route]) -> Profile:
     person = ontology.is_person(entity.type)
     own = _profile(entity.type, person, entity.mention, entity.name)
-    if rel := stated_relation(entity):
-        own = _with_rel(own, rel[0], rel_starts)
+    if rel := entity.relation:
+        own = _with_rel(own, rel.word.casefold(), rel_starts)
     if not entity.also:
         return own
     others = (view for text in entity.also for view in _other(text, entity, own).views)
@@ -115,13 +104,13 @@ def _other(wording: str, entity: Entity, own: Profile) -> Profile:
     return _profile(entity.type, own.person, wording, entity.name if repeats_name else None)
 
 
-def with_possessors(one: Profile, known: Mapping[str, tuple[Relation, ...]]) -> Profile:
+def with_possessors(one: Profile, known: Mapping[str, tuple[Route, ...]]) -> Profile:
     """If Dana is my sister, `Dana's husband` is also `my sister's husband`, and nobody else's."""
     if one.others:
         one = one._replace(others=tuple(with_possessors(view, known) for view in one.others))
     if not any(relation.anchor in known for relation in one.relations):
         return one
-    relations: list[Relation] = []
+    relations: list[Route] = []
     for relation in one.relations:
         starts = known.get(relation.anchor, ())
         relations.append(relation._replace(placed=bool(starts)))
@@ -131,8 +120,8 @@ def with_possessors(one: Profile, known: Mapping[str, tuple[Relation, ...]]) -> 
     return one._replace(relations=tuple(relations))
 
 
-def relations_by_name(people: Iterable[Profile]) -> dict[str, tuple[Relation, ...]]:
-    known: dict[str, tuple[Relation, ...]] = {}
+def relations_by_name(people: Iterable[Profile]) -> dict[str, tuple[Route, ...]]:
+    known: dict[str, tuple[Route, ...]] = {}
     for one in people:
         if one.person and one.name and one.familiar:
             for anchor in dict.fromkeys((anchor_of(one.name), anchor_of(one.name[:1]))):
@@ -170,9 +159,9 @@ def _thing(entity_type: str, mention: str, name: str | None) -> Profile:
     owned = POSSESSIVE in spoken[:-1] and POSSESSIVE not in tokens(name or "")
     cut = len(spoken) - spoken[::-1].index(POSSESSIVE) if owned else 0
     owner = read_mention(" ".join(spoken[: cut - 1]).replace(f" {POSSESSIVE}", POSSESSIVE)) if cut else None
-    owners: tuple[Relation, ...] = ()
+    owners: tuple[Route, ...] = ()
     if owner and (owner.relations or owner.familiar or owner.gender or owner.name):
-        owners = owner.relations or (Relation(anchor_of(owner.name), ()),)
+        owners = owner.relations or (Route(anchor_of(owner.name), ()),)
     content = {stem(word) for word in words(" ".join(spoken[cut:])) if word not in lexicon.FILLER} - {"it"}
     own_name = tuple(word for word in words(name or "") if word not in lexicon.ARTICLES)
     return Profile(
@@ -186,7 +175,7 @@ def _thing(entity_type: str, mention: str, name: str | None) -> Profile:
     )
 
 
-def _with_rel(own: Profile, word: str, starts: list[Relation]) -> Profile:
+def _with_rel(own: Profile, word: str, starts: list[Route]) -> Profile:
     """The rel only fills what the mention leaves open, since models often write one backwards."""
     stated = read_mention(f"my {plain_tie(word)}")
     if not own.person or not stated.familiar:
@@ -200,7 +189,7 @@ def _with_rel(own: Profile, word: str, starts: list[Relation]) -> Profile:
         )
     vague = [relation for relation in own.relations if relation.anchor in (UNSTATED, OTHER)]
     agreed = [one for one in vague if any(fit(one._replace(anchor=ME), rel) for rel in stated.relations)]
-    if not agreed or (vague[0].anchor == OTHER and starts == [Relation(ME, ())]):
+    if not agreed or (vague[0].anchor == OTHER and starts == [Route(ME, ())]):
         return own
     return own._replace(
         relations=tuple(new for start in starts for one in agreed for new in start.then(one.steps))

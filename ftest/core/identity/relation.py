@@ -30,16 +30,16 @@ class Step(NamedTuple):
         return self.kind.removeprefix("former ") in KINDS
 
 
-class Relation(NamedTuple):
+class Route(NamedTuple):
     anchor: str  # whom the path starts from: ME, OTHER, UNSTATED or a name
     steps: tuple[Step, ...]
     placed: bool = False  # we know who the named anchor is, so they cannot stand for just anybody
 
-    def then(self, steps: tuple[Step, ...]) -> list["Relation"]:
+    def then(self, steps: tuple[Step, ...]) -> list["Route"]:
         """This path continued, and the shorter one to the same person if there is one."""
-        longer = [Relation(self.anchor, self.steps + steps)]
+        longer = [Route(self.anchor, self.steps + steps)]
         if self.steps and (kind := SHORTCUTS.get((self.steps[-1].kind, steps[0].kind))):
-            longer.append(Relation(self.anchor, (*self.steps[:-1], steps[0]._replace(kind=kind), *steps[1:])))
+            longer.append(Route(self.anchor, (*self.steps[:-1], steps[0]._replace(kind=kind), *steps[1:])))
         return longer
 
 
@@ -48,7 +48,7 @@ def includes(wider: str, narrower: str) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def fit(a: Relation, b: Relation) -> int:
+def fit(a: Route, b: Route) -> int:
     """0 if the two cannot be one person; otherwise higher the more they say alike."""
     if len(a.steps) > len(b.steps):
         a, b = b, a
@@ -72,7 +72,7 @@ def _same_anchor(a: str, b: str) -> bool:
     return first <= second or second <= first
 
 
-def _any_relative(vague: Relation, exact: Relation) -> bool:
+def _any_relative(vague: Route, exact: Route) -> bool:
     return [step.kind for step in vague.steps] == [RELATIVE] and all(step.kin for step in exact.steps)
 
 

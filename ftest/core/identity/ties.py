@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import read_mention
-from ftest.core.identity.relation import ME, Relation, Step, fit, includes
+from ftest.core.identity.relation import ME, Route, Step, fit, includes
 from ftest.core.identity.words import words
 
 Path = tuple[Step, ...]
@@ -51,7 +51,7 @@ def same_tie(wanted: str, given: str, *, backwards: bool) -> bool:
     if not backwards and words(plain_tie(wanted)) == words(plain_tie(given)):
         return True
     return any(
-        _kinds(one) == _kinds(other) and fit(Relation(ME, one), Relation(ME, other))
+        _kinds(one) == _kinds(other) and fit(Route(ME, one), Route(ME, other))
         for one in paths_of(wanted)
         for other in read_ties(_without_origin(given), backwards=backwards)
     )
@@ -73,9 +73,7 @@ def ties_differ(wanted: str, given: str, *, backwards: bool) -> bool:
     if not paths_of(wanted) or not paths_of(given):
         return False
     others = read_ties(given, backwards=backwards)
-    return not any(
-        fit(Relation(ME, one), Relation(ME, other)) for one in paths_of(wanted) for other in others
-    )
+    return not any(fit(Route(ME, one), Route(ME, other)) for one in paths_of(wanted) for other in others)
 
 
 def _without_origin(word: str) -> str:

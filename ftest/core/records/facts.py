@@ -1,7 +1,7 @@
 """A Result: the entities, statements and follow-ups that an extractor finds in one turn."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple, TypeVar
 
 USER = "user"
@@ -26,6 +26,25 @@ Resolution = Literal["resolved", "nil_placeholder"]
 Priority = Literal["immediate", "banked"]
 
 
+class Relation(NamedTuple):
+    """What an entity's `attrs.rel` says: in `sister_of:user`, that it is the `sister_of` the `other`."""
+
+    word: str
+    other: str = USER  # a bare `sister` is the speaker's
+
+    @classmethod
+    def read(cls, text: str) -> "Relation | None":
+        word, _, other = text.partition(":")
+        return cls(word.strip(), other.strip() or USER) if word.strip() else None
+
+    def __str__(self) -> str:
+        return f"{self.word}:{self.other}"
+
+
+RELATION_KEYS = ("rel", "relation", "relationship")
+"""The keys of `attrs` under which a model may write a Relation."""
+
+
 @dataclass(frozen=True, slots=True)
 class Entity:
     handle: str
@@ -41,6 +60,24 @@ class Entity:
     def label(self) -> str:
         """What to call this entity in a report."""
         return self.name or self.mention or self.handle
+
+    @property
+    def relation(self) -> Relation | None:
+        key = self._relation_key()
+        return Relation.read(self.attrs[key]) if key else None
+
+    def with_relation(self, relation: Relation | None) -> "Entity":
+        """A copy that has this relation, under the key that it used before; None takes it away."""
+        if relation == self.relation:
+            return self
+        if relation:
+            return replace(self, attrs={**self.attrs, self._relation_key() or "rel": str(relation)})
+        return replace(self, attrs={key: self.attrs[key] for key in self.attrs if key not in RELATION_KEYS})
+
+    def _relation_key(self) -> str | None:
+        if not self.attrs:
+            return None
+        return next(filter(self.attrs.get, RELATION_KEYS), None)
 
 
 @dataclass(frozen=True, slots=True)

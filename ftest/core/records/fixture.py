@@ -20,6 +20,10 @@ class Turn:
     repairs: tuple[str, ...] = ()  # made in reading `recorded`
     unusable: str = ""  # why `recorded` holds nothing, if a live reply of the same would have failed
 
+    @property
+    def by_user(self) -> bool:
+        return self.speaker == "user"
+
 
 @dataclass(frozen=True, slots=True)
 class GoldStatement(Statement):
@@ -63,6 +67,15 @@ class Fixture:
     notes: str | None = None
     origin: str | None = None
     by: str | None = None
+
+    @property
+    def user_turns(self) -> list[Turn]:
+        """The turns that are extracted. They are numbered from 1."""
+        return [turn for turn in self.turns if turn.by_user]
+
+    @property
+    def user_texts(self) -> list[str]:
+        return [turn.text for turn in self.user_turns]
 
     @property
     def place(self) -> str:

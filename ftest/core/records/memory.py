@@ -41,7 +41,7 @@ class Ask:
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class FlaggedGap:
     followup: Followup  # its gap in the plain spelling, with its highest priority
     turn: int
     conversation: str
@@ -58,7 +58,7 @@ class Memory:
     together: tuple[str, ...] = ()  # the names of all conversations, if several were taken together
     entities: tuple[Entity, ...] = ()
     facts: tuple[Fact, ...] = ()
-    questions: tuple[Question, ...] = ()
+    questions: tuple[FlaggedGap, ...] = ()
     declared: Mapping[str, int] = field(default_factory=dict)  # each handle's first turn, in one conversation
 
     def current(self) -> Result:

@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ftest.core.printable import printable
+from ftest.core.printable import printable, without_surrogates
 from ftest.core.reply.pieces import Number, Repeated, parse
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class UnusableError(Exception):
@@ -99,9 +97,9 @@ class Fields:
             raise UnusableError(f"its {shown(key)} is given twice")
         if not isinstance(value, str):
             raise UnusableError(f"its {shown(key)} is not text")
-        if not value.isascii() and _SURROGATE.search(value):
+        if not value.isascii() and without_surrogates(value) != value:
             self._notes.append(f"its {shown(key)} had half a Unicode character, which was replaced")
-            return _SURROGATE.sub("\ufffd", value)
+            return without_surrogates(value)
         return value if value.strip() else None
 
     def _respelt(self, item: Mapping[Any, Any], keys: frozenset[str]) -> dict[str, Any]:

@@ -36,7 +36,7 @@ class PromptReader:
 
     def read(self, fixture: FixtureRun) -> list[str | None]:
         """The message of each user turn, if one was sent."""
-        return [self._message(turn, fixture.repeat) for turn in fixture.turns if turn.speaker == "user"]
+        return [self._message(turn, fixture.repeat) for turn in fixture.user_turns]
 
     def _message(self, turn: TurnRun, repeat: int) -> str | None:
         if turn.prompt is None:

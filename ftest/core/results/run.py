@@ -56,6 +56,10 @@ class TurnRun:
     prompt: PromptLines | None = None  # the request's last message
     changed: Mapping[str, Any] | None = None  # fields that differed from the run's request; null if left out
 
+    @property
+    def by_user(self) -> bool:
+        return self.speaker == "user"
+
 
 @dataclass(frozen=True, slots=True)
 class Settings:
@@ -89,6 +93,14 @@ class FixtureRun:
     warnings: tuple[str, ...] = ()
     usage: Usage = Usage()
     origin: str | None = None
+
+    @property
+    def user_turns(self) -> list[TurnRun]:
+        return [turn for turn in self.turns if turn.by_user]
+
+    @property
+    def user_texts(self) -> list[str]:
+        return [turn.text for turn in self.user_turns]
 
     @property
     def complete(self) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from ftest.core.graph.ranking import ranked_questions
+from ftest.core.graph.ranking import ranked_gaps
 from ftest.core.records.facts import item_json, result_json
 from ftest.core.records.grade import QUESTIONS, TALLIES, Grade
 from ftest.core.records.memory import Memory
@@ -121,7 +121,7 @@ def _fixture_json(fixture: FixtureRun) -> dict[str, Any]:
 def open_questions_json(memory: Memory) -> list[dict[str, Any]]:
     return [
         {**item_json(ranked.question.followup), "who": ranked.who, "facts": ranked.facts}
-        for ranked in ranked_questions(memory)
+        for ranked in ranked_gaps(memory)
     ]
 
 

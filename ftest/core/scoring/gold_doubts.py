@@ -34,7 +34,7 @@ def doubts(fixture: Fixture, ontology: Ontology) -> Iterator[str]:
             cause = f"{entity.mention!r} seems to be a person, but {entity.type} is not a type of people"
             yield f'{entity.handle}: {cause}; if it should be, list it in the ontology\'s "people"'
     answer = as_result(fixture.gold, ontology.entity_types[0])
-    talk = "\n".join(turn.text for turn in fixture.turns if turn.speaker == "user")
+    talk = "\n".join(fixture.user_texts)
     memory = remember([answer], ontology, today=fixture.today, texts=[talk])
     for mark in score(fixture, memory, ontology).marks:
         if mark.outcome in FAULTS:

@@ -52,7 +52,7 @@ def as_turns(whole: Result, fixture: Fixture) -> list[Result]:
 
     Entities are all declared in the first turn, so that the handles in a graph's keys stay gold's.
     """
-    texts = [turn.text for turn in fixture.turns if turn.speaker == "user"]
+    texts = fixture.user_texts
     statements: list[list[Statement]] = [[] for _ in texts]
     followups: list[list[Followup]] = [[] for _ in texts]
     for statement in whole.statements:

@@ -18,7 +18,7 @@ from ftest.core.identity.difference import descriptions_conflict, names_agree
 from ftest.core.identity.mention import anchor_of
 from ftest.core.identity.names import name_keys, name_words
 from ftest.core.identity.profile import GENERIC, Profile, also_called, relations_by_name, with_possessors
-from ftest.core.identity.relation import FITS, FITS_LOOSELY, ME, Relation
+from ftest.core.identity.relation import FITS, FITS_LOOSELY, ME, Route
 from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import script_of, stem, words
 from ftest.core.records.facts import USER
@@ -34,7 +34,7 @@ class Recognition:
         self._gold, self._extracted = gold, extracted
         known = relations_by_name(extracted.profiles.values()) | relations_by_name(gold.profiles.values())
         if speaker := gold.entities[USER].name:
-            known.setdefault(anchor_of(name_words(speaker)[:1]), (Relation(ME, ()),))
+            known.setdefault(anchor_of(name_words(speaker)[:1]), (Route(ME, ()),))
         self.wanted = {handle: with_possessors(one, known) for handle, one in gold.profiles.items()}
         self._own = {handle: with_possessors(one, known) for handle, one in extracted.profiles.items()}
         self._add_tied_names()

@@ -8,7 +8,7 @@ from ftest.core.identity.affinity import description_fit
 from ftest.core.identity.difference import namesakes_conflict
 from ftest.core.identity.names import forms_of_one_name, name_words
 from ftest.core.identity.profile import Profile, ways_to
-from ftest.core.identity.relation import FITS, ME, Relation, Step
+from ftest.core.identity.relation import FITS, ME, Route, Step
 from ftest.core.identity.ties import paths_of, plain_tie, read_ties
 from ftest.core.identity.words import spaced, words
 from ftest.core.records.facts import USER
@@ -81,7 +81,7 @@ class Repeats:
     def _reached(self, start: str, paths: tuple[tuple[Step, ...], ...]) -> Profile:
         """Whoever lies at the end of one of these paths from that person."""
         if start == USER:
-            starts = [Relation(ME, ())]
+            starts = [Route(ME, ())]
         else:
             starts = ways_to(self._profiles[start]) if start in self._profiles else []
         ways = tuple(way for first in starts for path in paths for way in first.then(path))

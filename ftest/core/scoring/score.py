@@ -91,7 +91,7 @@ def _prepared(
 
 
 def _user_texts(fixture: Fixture) -> list[str]:
-    return [turn.text for turn in fixture.turns if turn.speaker == "user"]
+    return fixture.user_texts
 
 
 def _turn_of(one: Claim, memory: Memory, texts: Sequence[str]) -> str:

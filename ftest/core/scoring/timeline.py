@@ -29,7 +29,7 @@ _ALSO_WORDS = frozenset((
 
 class Timeline:
     def __init__(self, fixture: Fixture, ontology: Ontology) -> None:
-        self.texts = [turn.text for turn in fixture.turns if turn.speaker == "user"]
+        self.texts = fixture.user_texts
         self._gold, self._ontology = fixture.gold or Gold(), ontology
         self._values = Values(ontology.region, fixture.today)
         self._index = TurnIndex(self.texts, self._values)

@@ -1,10 +1,11 @@
 """Values by meaning. Taking two different values as equal is worse than missing a spelling."""
 
 from ftest.core.values.meaning import DAY, QUALIFIER_KINDS, RULE, Values
+from ftest.core.values.period import Period
 from ftest.core.values.rrules import split_until, weekly_days, without_days
 from ftest.core.values.text import fold
 
 __all__ = [
-    "DAY", "QUALIFIER_KINDS", "RULE", "Values", "fold", "split_until",
+    "DAY", "QUALIFIER_KINDS", "RULE", "Period", "Values", "fold", "split_until",
     "weekly_days", "without_days",
 ]  # fmt: skip

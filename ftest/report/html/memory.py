@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ftest.core.graph.ranking import ranked_questions
+from ftest.core.graph.ranking import ranked_gaps
 from ftest.core.records.facts import USER, Statement, qualifier_phrases
 from ftest.core.records.memory import Fact, Memory
 from ftest.core.results.run import FixtureRun
@@ -12,7 +12,7 @@ from ftest.report.html.rows import STORED, Rows, marks_of, names_in
 
 def remembered(memory: Memory, fixtures: Sequence[FixtureRun]) -> dict[str, Any]:
     """`fixtures` are those that the memory was made from: their marks show in it."""
-    asks = ((each.question.followup, each.who) for each in ranked_questions(memory))
+    asks = ((each.question.followup, each.who) for each in ranked_gaps(memory))
     return {
         "graph": _graph(memory, fixtures),
         "questions": [(followup.priority, followup.question or followup.gap, who) for followup, who in asks],
@@ -41,9 +41,9 @@ def _graph(memory: Memory, fixtures: Sequence[FixtureRun]) -> list[dict[str, Any
             add(fact.canonical, outcome, f"said in {fact.conversation}" if len(fixtures) > 1 else "")
     linked = {frozenset((at, line["to"])) for at, node in enumerate(nodes.values()) for line in node["lines"]}
     for entity in memory.entities:
-        relation, _, other = entity.attrs.get("rel", "").partition(":")
+        word, other = entity.relation or ("", "")
         if other in position and frozenset((position[entity.handle], position[other])) not in linked:
-            add(Statement(entity.handle, relation, object=other), STORED)
+            add(Statement(entity.handle, word, object=other), STORED)
     return list(nodes.values())
 
 

@@ -22,7 +22,7 @@ class Span(NamedTuple):
 
 def spans(fixture: FixtureRun, rows: Rows) -> list[Span]:
     """The most urgent first."""
-    talk = Talk([turn.text for turn in fixture.turns if turn.speaker == "user"])
+    talk = Talk(fixture.user_texts)
     quoted = list(_quoted(fixture, rows))
     places = talk.place([quotation for _, _, quotation, _ in quoted])
     found = [

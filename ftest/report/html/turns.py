@@ -19,7 +19,7 @@ def turns(fixture: FixtureRun, spans: Sequence[Span]) -> Iterator[dict[str, Any]
         places[span.place.turn][index] = span.place
     number = 0
     for turn in fixture.turns:
-        if turn.speaker != "user":
+        if not turn.by_user:
             yield {"speaker": turn.speaker, "pieces": pieces(turn.text, {})}
             continue
         number += 1
