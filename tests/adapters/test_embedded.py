@@ -1,4 +1,4 @@
-"""The embedded model, on SmolLM2-135M, and its download from a stand-in hub on loopback."""
+"""The embedded model, on SmolLM2-360M, and its download from a stand-in hub on loopback."""
 
 import hashlib
 import json
@@ -40,9 +40,9 @@ def _extra():
 @pytest.fixture
 def small_model(_extra):
     try:
-        return gguf_path("135M")
+        return gguf_path("360M")
     except Exception as error:  # whatever keeps the model from being fetched
-        need(False, f"needs SmolLM2-135M: {error}")
+        need(False, f"needs SmolLM2-360M: {error}")
 
 
 @pytest.fixture
