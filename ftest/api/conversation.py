@@ -22,7 +22,7 @@ from ftest.core.graph.cypher import compile_cypher
 from ftest.core.records.facts import result_json
 from ftest.core.records.fixture import Fixture, Speaker, Turn
 from ftest.core.results.run_json import open_questions_json
-from ftest.report.summary import drift_warning
+from ftest.report.words import drift_warning
 from ftest.runner.dialogue import Dialogue, UnsavedTurns
 from ftest.runner.sources import Sources
 

@@ -26,8 +26,7 @@ def audit(
     from ftest.adapters.files.ontologies import load_ontology
     from ftest.core.results.gate import SECONDS, Gate, ensure_gradable
     from ftest.core.results.totals import totals
-    from ftest.report.scoreboard import percent
-    from ftest.report.table import table
+    from ftest.report.words import percent, table
     from ftest.runner.audit import audit_gold
     from ftest.runner.grading import Grading
     from ftest.runner.selection import selected

@@ -21,7 +21,7 @@ def compare(
     The exit status is 0 whatever the verdict; `ftest run -baseline` is the gate.
     """
     from ftest.adapters.files.saved_runs import load_all
-    from ftest.core.results.compare import compare as compared
+    from ftest.core.results.compare import compare_runs
     from ftest.report.comparison import comparison_json, comparison_lines
     from ftest.runner.regrading import graded_alike
 
@@ -29,7 +29,7 @@ def compare(
     if len(runs) != 2:
         hint = "; `ftest report` sets more side by side" if len(runs) > 2 else ""
         raise InputError(f"compare takes two runs, but was given {len(runs)} in {', '.join(files)}{hint}")
-    comparison = compared(*graded_alike(runs))
+    comparison = compare_runs(*graded_alike(runs))
     if as_json:
         to_stdout(comparison_json(comparison).split("\n"))
     else:

@@ -9,12 +9,9 @@ from ftest.cli.run_files import OutputFlags
 from ftest.core.graph.build import build_graph
 from ftest.core.graph.cypher import compile_cypher, graph_lines
 from ftest.core.graph.names import conversation_names
-from ftest.core.results.evidence import PromptReader
-from ftest.core.results.run import FixtureRun, Run
+from ftest.core.results.run import FixtureRun, PromptReader, Run
 from ftest.core.results.totals import totals
-from ftest.report.evidence import request_lines
-from ftest.report.summary import summary_lines
-from ftest.report.text import CYPHER_MARKER, fixture_lines, heading, miss_lines
+from ftest.report.text import CYPHER_MARKER, fixture_lines, heading, miss_lines, request_lines, summary_lines
 from ftest.runner.measure import Measured
 from ftest.runner.runs import Plan, Watcher
 

@@ -6,14 +6,12 @@ from dataclasses import asdict
 
 from ftest.core.errors import InputError
 from ftest.core.phrasing import counted
-from ftest.core.printable import printable
 from ftest.core.records.grade import QUESTIONS, QuestionName
-from ftest.core.results.compare import Change, Comparison, Moved, compare
+from ftest.core.results.compare import Change, Comparison, Moved, compare_runs
 from ftest.core.results.run import Run
 from ftest.core.results.run_json import head_json, plain
 from ftest.core.results.totals import Totals, totals
-from ftest.report import scoreboard as words
-from ftest.report.table import table
+from ftest.report import words
 
 
 def comparison_lines(comparison: Comparison) -> list[str]:
@@ -27,7 +25,7 @@ def comparison_lines(comparison: Comparison) -> list[str]:
         "--- comparison ---",
         *_legend(runs),
         "",
-        *table([["", "A", "B"], *words.quality_rows(runs, sums), *words.cost_rows(runs, sums)]),
+        *words.table([["", "A", "B"], *words.quality_rows(runs, sums), *words.cost_rows(runs, sums)]),
         "",
         *_verdict_lines(comparison, "B"),
     ]
@@ -42,11 +40,11 @@ def side_by_side_lines(runs: Sequence[Run]) -> list[str]:
         *words.quality_rows(runs, sums),
         *words.cost_rows(runs, sums),
     ]
-    lines = ["--- side by side ---", *_legend(runs), "", *table(rows)]
+    lines = ["--- side by side ---", *_legend(runs), "", *words.table(rows)]
     for index, run in enumerate(runs[1:], 1):
         name = words.letter(index)
         try:
-            lines += ["", *_verdict_lines(compare(runs[0], run), name)]
+            lines += ["", *_verdict_lines(compare_runs(runs[0], run), name)]
         except InputError as error:
             lines += ["", f"{name} against A: {printable(str(error))}"]
     return lines
@@ -111,9 +109,9 @@ def _verdict_lines(comparison: Comparison, name: str) -> list[str]:
     rows.append(["extra, a conversation", *means, "", *_test_cells(extra, name)])
     moved = f"{len(comparison.gained):,} gained, {len(comparison.lost):,} lost"
     reasons = words.reason_rows(comparison)
-    lines = [*table([["misses by reason", "A", name, f"{name} - A"], *reasons]), ""] if reasons else []
+    lines = [*words.table([["misses by reason", "A", name, f"{name} - A"], *reasons]), ""] if reasons else []
     lines += [
-        *table(rows, last_is_text=True),
+        *words.table(rows, last_is_text=True),
         *_advice(comparison),
         *filter(None, [words.near_note(comparison)]),
     ]

@@ -8,14 +8,14 @@ from ftest.adapters.files.saved_runs import load_all
 from ftest.core.errors import InputError
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.compare import Comparison, compare
+from ftest.core.results.compare import Comparison, compare_runs
 from ftest.core.results.gate import Gate, as_gated, ensure_gradable
-from ftest.core.results.pairing import paired
 from ftest.core.results.run import Run
+from ftest.core.results.signature import paired
 from ftest.core.results.stats import FEWEST_FOR_A_VERDICT
 from ftest.core.results.totals import by_conversation, totals
-from ftest.report import scoreboard as words
-from ftest.report.summary import gate_line
+from ftest.report import words
+from ftest.report.text import gate_line
 from ftest.runner.grading import Grading
 from ftest.runner.regrading import conversations, difference, regraded, with_gold_of
 from ftest.runner.sources import Warn
@@ -68,7 +68,7 @@ class Gating:
             if baseline.cut_short:
                 yield Verdict(False, "gate FAILED: the judge failed while the baseline was graded again")
                 return
-            comparison = compare(as_gated(baseline), as_gated(run))
+            comparison = compare_runs(as_gated(baseline), as_gated(run))
             if note := words.left_out_note(comparison):
                 warn(f"-baseline: {note}")
             yield from _drops(comparison)

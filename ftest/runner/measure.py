@@ -14,7 +14,7 @@ from ftest.core.request.settings import ModelSettings
 from ftest.core.results.gate import SECONDS
 from ftest.core.results.run import Run
 from ftest.core.results.totals import totals
-from ftest.report.summary import drift_warning
+from ftest.report.words import drift_warning
 from ftest.runner.gating import Gating, Verdict
 from ftest.runner.grading import Grading, model_judge
 from ftest.runner.regrading import replaying

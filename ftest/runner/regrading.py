@@ -10,9 +10,8 @@ from ftest.core.errors import InputError
 from ftest.core.records.extraction import Extraction
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.evidence import PromptReader
-from ftest.core.results.pairing import paired
-from ftest.core.results.run import Run
+from ftest.core.results.run import PromptReader, Run
+from ftest.core.results.signature import paired
 from ftest.core.results.totals import by_conversation
 from ftest.runner.extractors import Extractor, saved_player
 from ftest.runner.grading import Grading

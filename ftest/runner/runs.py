@@ -12,8 +12,7 @@ from ftest.core.records.extraction import Exchange, Extraction, Usage
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.evidence import PromptWriter
-from ftest.core.results.run import Failure, FixtureRun, Run, TurnRun
+from ftest.core.results.run import Failure, FixtureRun, PromptWriter, Run, TurnRun
 from ftest.core.results.signature import RULES, fixture_ids, signature
 from ftest.core.version import VERSION
 from ftest.runner.grading import Grading

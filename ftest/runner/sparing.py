@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from ftest.adapters.files.saved_runs import is_saved_run, load_runs
 from ftest.core.errors import InputError
 from ftest.core.phrasing import counted, quoted
-from ftest.core.results.pairing import paired
 from ftest.core.results.run import Run
+from ftest.core.results.signature import paired
 from ftest.runner.measure import Measured, Measurement
 from ftest.runner.regrading import conversations
 

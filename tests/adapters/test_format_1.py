@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ftest.adapters.files.saved_runs import load_runs
-from ftest.core.results.compare import compare
+from ftest.core.results.compare import compare_runs
 from ftest.core.results.run_json import runs_json
 from ftest.report.html import page
 from tests.support import ROOT
@@ -34,5 +34,5 @@ def test_it_opens_with_nothing_lost_and_the_same_totals(name):
 
 
 def test_it_gets_the_same_verdict():
-    change = compare(*load_runs(SAMPLES / "format-1-two-models.json")).questions["statements"]
+    change = compare_runs(*load_runs(SAMPLES / "format-1-two-models.json")).questions["statements"]
     assert (change.difference, change.p, change.verdict) == (11 / 36, 2 / 64, "better")

@@ -15,7 +15,7 @@ from ftest.core.records.facts import Entity, Followup, Statement
 from ftest.core.records.grade import TALLIES, Count
 from ftest.core.records.memory import Fact, FlaggedGap, Memory
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.compare import compare
+from ftest.core.results.compare import compare_runs
 from ftest.core.results.run import Run
 from ftest.core.results.run_json import runs_json
 from ftest.report.comparison import comparison_lines, side_by_side_lines
@@ -156,7 +156,7 @@ def test_any_damage_is_refused_or_harmless(tmp_path):
         holder[key] = rng.choice([None, -1, 7, 10**30, 0.5, "x", [], {}, [[]], True])
         try:
             (run,) = load_runs(write(tmp_path / "run.json", data))
-            comparison = compare(run, run)
+            comparison = compare_runs(run, run)
         except InputError:
             refused += 1
         else:

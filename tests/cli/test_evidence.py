@@ -7,7 +7,7 @@ import time
 import pytest
 
 from ftest.adapters.files.saved_runs import load_runs
-from ftest.core.results.evidence import PromptReader
+from ftest.core.results.run import PromptReader
 from tests.support import EMPTY, ROOT, MockModel, birthday, completion, conversation, ftest, write
 
 SAID = "My aunt was born on the ninth of May."

@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 
 from ftest.core.errors import InputError
-from ftest.core.results.compare import compare
+from ftest.core.results.compare import compare_runs
 from tests.made_runs import SIGNATURE, cut_off, graded, run_of, slipping, without_gold
 
 
 def statements(a, b):
-    return compare(a, b).questions["statements"]
+    return compare_runs(a, b).questions["statements"]
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ def statements(a, b):
     [(0, 1, "too close"), (2, 0.5, "too close"), (5, 1 / 16, "too close"), (6, 1 / 32, "worse")],
 )
 def test_a_drop_needs_enough_conversations(wrong, p, verdict):
-    comparison = compare(slipping(30, 0), slipping(30, wrong))
+    comparison = compare_runs(slipping(30, 0), slipping(30, wrong))
     change = comparison.questions["statements"]
     assert (change.difference, change.p, change.verdict) == (pytest.approx(-wrong / 30), p, verdict)
     assert comparison.worse == (["statements"] if verdict == "worse" else [])
@@ -43,14 +43,14 @@ def test_conversations_pair_by_id_and_not_by_order():
 
 def test_only_what_both_graded_is_compared():
     a = run_of(graded("x", "1"), graded("y", "0"), graded("z", "0"), without_gold("free"))
-    comparison = compare(a, run_of(graded("x", "1"), cut_off("y"), without_gold("free")))
+    comparison = compare_runs(a, run_of(graded("x", "1"), cut_off("y"), without_gold("free")))
     assert (comparison.conversations, comparison.left_out) == (1, ("y", "z"))
     assert comparison.questions["statements"].difference == 0
 
 
 def test_repeats_are_averaged_so_that_their_number_may_differ():
     b = run_of(*(graded("x", hits, repeat=n) for n, hits in enumerate(["11", "10", "00", "10"], 1)))
-    comparison = compare(run_of(graded("x", "10")), b)
+    comparison = compare_runs(run_of(graded("x", "10")), b)
     assert comparison.questions["statements"].difference == 0
     assert [(item.mark.label, item.a, item.b) for item in comparison.gained] == [("likes=1", 0, 0.25)]
     assert [(item.mark.label, item.mark.why, item.b) for item in comparison.lost] == [
@@ -59,17 +59,17 @@ def test_repeats_are_averaged_so_that_their_number_may_differ():
 
 
 def test_gold_left_unscored_is_no_loss():
-    comparison = compare(run_of(graded("x", "111")), run_of(graded("x", "11")))
+    comparison = compare_runs(run_of(graded("x", "111")), run_of(graded("x", "11")))
     assert (comparison.questions["statements"].difference, comparison.lost) == (0, ())
 
 
 def test_more_extra_statements_are_worse_but_do_not_gate():
-    comparison = compare(slipping(8, 0), run_of(*(graded(f"talk-{n}", "1", "xy") for n in range(8))))
+    comparison = compare_runs(slipping(8, 0), run_of(*(graded(f"talk-{n}", "1", "xy") for n in range(8))))
     assert (comparison.extra.difference, comparison.extra.verdict, comparison.worse) == (2, "worse", [])
 
 
 def test_a_question_without_gold_has_no_figures():
-    change = compare(slipping(8, 0), slipping(8, 8)).questions["banked"]
+    change = compare_runs(slipping(8, 0), slipping(8, 8)).questions["banked"]
     assert (change.difference, change.interval, change.verdict) == (None, None, "too close")
 
 
@@ -81,7 +81,7 @@ def test_too_few_means_that_no_outcome_could_get_a_verdict(size, too_few):
 
 def test_other_scoring_is_refused_with_the_reason():
     with pytest.raises(InputError, match=r"their scoring differs .* and other"):
-        compare(slipping(3, 0), slipping(3, 0, signature=replace(SIGNATURE, scoring="other")))
+        compare_runs(slipping(3, 0), slipping(3, 0, signature=replace(SIGNATURE, scoring="other")))
 
 
 def with_misses(run, **changes):
@@ -100,18 +100,22 @@ def test_it_says_when_near_misses_could_turn_the_verdict(wrong, near, turns):
 
 
 def test_misses_that_change_their_reason_show_though_none_is_gained_or_lost():
-    comparison = compare(*(with_misses(slipping(9, 6), why=why) for why in ("wrong person", "wrong value")))
+    comparison = compare_runs(
+        *(with_misses(slipping(9, 6), why=why) for why in ("wrong person", "wrong value"))
+    )
     assert (comparison.gained, comparison.lost) == ((), ())
     assert comparison.reasons == {"wrong person": (6, 0), "wrong value": (0, 6)}
 
 
 def test_another_prompt_is_not_refused():
     assert (
-        compare(slipping(3, 0), slipping(3, 0, signature=replace(SIGNATURE, ontology="new"))).conversations
+        compare_runs(
+            slipping(3, 0), slipping(3, 0, signature=replace(SIGNATURE, ontology="new"))
+        ).conversations
         == 3
     )
 
 
 def test_runs_with_nothing_in_common_are_refused():
     with pytest.raises(InputError, match="no conversation was graded in both"):
-        compare(run_of(graded("x", "1")), run_of(cut_off("x")))
+        compare_runs(run_of(graded("x", "1")), run_of(cut_off("x")))

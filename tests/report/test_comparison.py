@@ -3,15 +3,15 @@ from dataclasses import replace
 
 import pytest
 
-from ftest.core.results.compare import compare
+from ftest.core.results.compare import compare_runs
 from ftest.core.results.run import Drift
-from ftest.report import scoreboard
+from ftest.report import words
 from ftest.report.comparison import comparison_lines, side_by_side_lines
 from tests.made_runs import SIGNATURE, cut_off, graded, run_of, slipping
 
 
 def compared(a, b):
-    return "\n".join(comparison_lines(compare(a, b)))
+    return "\n".join(comparison_lines(compare_runs(a, b)))
 
 
 def row(text, label):
@@ -64,11 +64,11 @@ def test_a_run_that_cannot_be_compared_keeps_its_column(other, reason):
 
 def test_names_cannot_control_the_terminal():
     name = "a\x1b[2J\nb"
-    lines = comparison_lines(compare(run_of(graded(name, "1"), model=name), run_of(graded(name, "0"))))
+    lines = comparison_lines(compare_runs(run_of(graded(name, "1"), model=name), run_of(graded(name, "0"))))
     assert all(line.isprintable() for line in lines)
     assert sum("a\\u001b[2J\\nb" in line for line in lines) == 2
 
 
 @pytest.mark.parametrize(("rate", "text"), [(0.99999, "99.9%"), (1e-6, "0.1%"), (1, "100%"), (None, "n/a")])
 def test_rounding_never_makes_a_score_perfect(rate, text):
-    assert scoreboard.percent(rate) == text
+    assert words.percent(rate) == text

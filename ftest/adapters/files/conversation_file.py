@@ -10,7 +10,7 @@ from ftest.adapters.files.text import is_json_lines, read_text
 from ftest.core.errors import InputError
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.pairing import same_turns
+from ftest.core.results.signature import same_turns
 
 
 class ConversationFile:

@@ -15,7 +15,7 @@ from ftest.adapters.files.text import FileText, read_text
 from ftest.core.errors import InputError
 from ftest.core.records.facts import Result, result_json
 from ftest.core.records.fixture import Fixture, Turn
-from ftest.core.results.pairing import paired, same_turns
+from ftest.core.results.signature import paired, same_turns
 
 Update = tuple[Fixture, Sequence[Result | None]]
 

@@ -9,8 +9,8 @@ from ftest.cli.repl.progress import Progress
 from ftest.core.records.extraction import Extraction
 from ftest.core.records.fixture import Gold, Turn
 from ftest.core.records.ontology import Ontology
-from ftest.report.summary import drift_warning
 from ftest.report.text import result_lines
+from ftest.report.words import drift_warning
 from ftest.runner.dialogue import Dialogue
 from ftest.runner.sources import Answerer
 

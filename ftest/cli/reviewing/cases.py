@@ -11,8 +11,8 @@ from ftest.core.records.fixture import Fixture, Gold
 from ftest.core.records.grade import Mark
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.pairing import paired
 from ftest.core.results.run import Run
+from ftest.core.results.signature import paired
 from ftest.runner.grading import Grading
 from ftest.runner.regrading import conversations, regraded
 

@@ -10,8 +10,8 @@ from ftest.core.errors import InputError
 from ftest.core.phrasing import counted, quoted
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.pairing import paired
 from ftest.core.results.run import Run
+from ftest.core.results.signature import paired
 from ftest.runner.regrading import conversations
 
 _HINT = "if the fixtures have moved, name their files or folder with -in"

@@ -9,8 +9,7 @@ from ftest.core.identity.mention import is_speaker, read_mention
 from ftest.core.identity.phrase import explained, term_for
 from ftest.core.identity.relation import UNSTATED, fit
 from ftest.core.identity.words import POSSESSIVE, is_unspaced, stem, tokens, words
-from ftest.core.values.calendar_words import MONTHS
-from ftest.core.values.dates import read_day
+from ftest.core.values.dates import MONTHS, read_day
 
 _STAND_IN = re.compile(r"[<\[{(].*[>\]})]|e\d+[a-z]?", re.IGNORECASE | re.DOTALL)
 _HONORIFIC = re.compile(r"-(?:san|sama|kun|sensei)$")

@@ -65,7 +65,7 @@ class Comparison:
         return [question for question, change in self.questions.items() if change.verdict == "worse"]
 
 
-def compare(a: Run, b: Run) -> Comparison:
+def compare_runs(a: Run, b: Run) -> Comparison:
     """Of the conversations that both runs graded alike; `runner.regrading.graded_alike` brings that about."""
     if a.signature.scoring != b.signature.scoring:
         scorings = f"{a.signature.scoring} and {b.signature.scoring}"

@@ -4,7 +4,7 @@ import re
 from datetime import date
 from typing import NamedTuple
 
-from ftest.core.values.calendar_words import MONTHS
+from ftest.core.values.dates import MONTHS
 
 _YEAR = re.compile(r"\b(?:19|20)\d\d(?:-\d\d){0,2}\b")
 _GONE_BY = re.compile(r"last (?:week|month|year|spring|summer|autumn|fall|winter)|.* ago", re.IGNORECASE)

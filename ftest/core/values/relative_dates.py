@@ -5,8 +5,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from ftest.core.values.calendar_words import MONTHS, PLACES, WEEKDAYS, one_of, year
-from ftest.core.values.dates import Day, read_day, trimmed, without_weekday, words
+from ftest.core.values.dates import (
+    MONTHS,
+    PLACES,
+    WEEKDAYS,
+    Day,
+    one_of,
+    read_day,
+    trimmed,
+    without_weekday,
+    words,
+    year,
+)
 from ftest.core.values.holidays import holiday, weekday_of_month
 from ftest.core.values.number_words import ORDINALS, count
 

@@ -2,8 +2,7 @@
 
 import re
 
-from ftest.core.values.calendar_words import PLACES, WEEKDAYS, one_of
-from ftest.core.values.dates import read_day
+from ftest.core.values.dates import PLACES, WEEKDAYS, one_of, read_day
 from ftest.core.values.number_words import ORDINALS, count, unhyphenated
 from ftest.core.values.relative_dates import Calendar
 from ftest.core.values.rrules import CLOCK_PARTS, DAY_CODES, normalised, parts_of, weekly_days, without_days

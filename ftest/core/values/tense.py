@@ -7,8 +7,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from ftest.core.values.calendar_words import DAYS, MONTHS, WEEKDAYS, one_of
-from ftest.core.values.dates import read_day
+from ftest.core.values.dates import DAYS, MONTHS, WEEKDAYS, one_of, read_day
 from ftest.core.values.holidays import HOLIDAYS
 from ftest.core.values.relative_dates import Calendar
 from ftest.core.values.text import fold

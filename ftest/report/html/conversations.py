@@ -12,7 +12,7 @@ from ftest.report.html.memory import remembered
 from ftest.report.html.quotations import spans
 from ftest.report.html.rows import Rows, marks_of, row_key
 from ftest.report.html.turns import common_request, turns
-from ftest.report.scoreboard import letter
+from ftest.report.words import letter
 
 
 def script_data(runs: Sequence[Run]) -> Any:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from ftest.core.errors import InputError
 from ftest.core.phrasing import counted
-from ftest.core.results.compare import Change, Comparison, Moved, compare
+from ftest.core.results.compare import Change, Comparison, Moved, compare_runs
 from ftest.core.results.run import Run
-from ftest.report import scoreboard as words
+from ftest.report import words
 from ftest.report.html.markup import Markup, joined, table, tag
 from ftest.report.html.parts import chip, gauge, link, panel, row_link
 from ftest.report.html.rows import marks_of
@@ -18,7 +18,7 @@ def against_first(runs: Sequence[Run]) -> tuple[Markup, Markup]:
     for index, run in enumerate(runs[1:], start=1):
         title = joined(chip(index), " against ", chip(0))
         try:
-            comparison = compare(runs[0], run)
+            comparison = compare_runs(runs[0], run)
         except InputError as error:
             panels.append(panel(title, tag("p", str(error), class_="caution")))
         else:

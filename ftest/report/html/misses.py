@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ftest.core.phrasing import counted
 from ftest.core.results.run import Run
 from ftest.core.results.totals import Totals, by_conversation, commonest_misses, reason_of, unstable_in
-from ftest.report import scoreboard as words
+from ftest.report import words
 from ftest.report.html.markup import Markup, joined, table, tag
 from ftest.report.html.parts import chip_among, heads, link, panel, row_link
 from ftest.report.html.rows import marks_of

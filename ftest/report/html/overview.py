@@ -6,7 +6,7 @@ from ftest.core.phrasing import counted
 from ftest.core.records.grade import FAULTS, TALLIES, Count, QuestionName
 from ftest.core.results.run import Run, Settings
 from ftest.core.results.totals import Totals, totals
-from ftest.report import scoreboard as words
+from ftest.report import words
 from ftest.report.html.differences import against_first
 from ftest.report.html.markup import Markup, joined, table, tag
 from ftest.report.html.misses import misses, unstable_facts

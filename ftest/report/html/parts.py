@@ -7,7 +7,7 @@ from ftest.core.results.run import FixtureRun
 from ftest.core.results.stats import Interval
 from ftest.report.html.markup import Markup, tag, visible
 from ftest.report.html.rows import row_key
-from ftest.report.scoreboard import letter
+from ftest.report.words import letter
 
 _COLOURS = 6  # as many as page.css has
 

@@ -9,7 +9,7 @@ from ftest.core.records.facts import USER, Statement, qualifier_phrases
 from ftest.core.records.grade import FAULTS, Mark
 from ftest.core.records.memory import Memory
 from ftest.core.results.run import FixtureRun
-from ftest.report.scoreboard import cause
+from ftest.report.words import cause
 
 STORED = "stored"
 """What became of a fact that no mark is about."""

@@ -7,9 +7,9 @@ from typing import Any
 
 from ftest.core.records.facts import Result, result_json
 from ftest.core.results.run import FixtureRun, Run, TurnRun
-from ftest.report.evidence import cost
 from ftest.report.html.quotations import Span
 from ftest.report.html.spans import Place, pieces
+from ftest.report.words import cost
 
 
 def turns(fixture: FixtureRun, spans: Sequence[Span]) -> Iterator[dict[str, Any]]:

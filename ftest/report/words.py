@@ -1,4 +1,4 @@
-"""The words and figures of a comparison, shared by the terminal and the page."""
+"""The words and figures that the terminal's reports and the page share."""
 
 import json
 from collections import Counter
@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from ftest.core.phrasing import counted
 from ftest.core.records.grade import TALLIES, Count, Mark
 from ftest.core.results.compare import Change, Comparison
-from ftest.core.results.run import Run, Settings
+from ftest.core.results.run import Drift, Run, Settings, TurnRun
 from ftest.core.results.signature import RULES
 from ftest.core.results.stats import FEWEST_FOR_A_VERDICT, Interval
 from ftest.core.results.totals import Totals, unstable
@@ -217,3 +217,33 @@ def left_out_note(comparison: Comparison) -> str:
     names = comparison.left_out
     shown = ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
     return f"{counted(len(names), 'conversation')} left out, not graded in both: {shown}" if names else ""
+
+
+def cost(turn: TurnRun) -> str:
+    """`2.1 s, 900 tokens in, 120 out`"""
+    if not (usage := turn.usage):
+        return ""
+    parts = [duration(usage.seconds)]
+    if usage.prompt_tokens or usage.completion_tokens:
+        parts.append(f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out")
+    parts += [f"{usage.reasoning_tokens:,} of them reasoning"] * bool(usage.reasoning_tokens)
+    return ", ".join(parts + ["from -cache"] * bool(usage.calls_from_cache))
+
+
+def drift_warning(drift: Drift) -> str:
+    if drift.answered:
+        return f"asked for {drift.asked}, but {drift.answered} answered"
+    return f"the server does not list {drift.asked}, and may have answered with another model"
+
+
+def table(rows: Sequence[Sequence[str]], *, last_is_text: bool = False) -> list[str]:
+    """Labels to the left, figures to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    texts = (0, len(widths) - 1) if last_is_text else (0,)
+    return [
+        "  ".join(
+            cell.ljust(widths[column]) if column in texts else cell.rjust(widths[column])
+            for column, cell in enumerate(row)
+        ).rstrip()
+        for row in rows
+    ]
