@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from ftest.core.errors import InputError
 from ftest.core.phrasing import counted
+from ftest.core.printable import printable
 from ftest.core.records.grade import QUESTIONS, QuestionName
 from ftest.core.results.compare import Change, Comparison, Moved, compare_runs
 from ftest.core.results.run import Run

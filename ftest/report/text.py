@@ -13,7 +13,7 @@ from ftest.core.records.grade import ALWAYS_SHOWN, QUESTIONS, Count, Grade, Mark
 from ftest.core.records.progress_note import unread_statements
 from ftest.core.results.gate import SECONDS, Gate
 from ftest.core.results.run import FixtureRun, Run, Settings, TurnRun
-from ftest.core.results.totals import Totals, commonest_misses
+from ftest.core.results.totals import Totals, commonest_misses, unstable
 from ftest.report import words
 
 CYPHER_MARKER = "--- AGE openCypher ---"
