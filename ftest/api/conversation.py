@@ -13,9 +13,9 @@ from ftest.api.arguments import (
     Document,
     ExtractorFunction,
     FilePath,
-    RequestSettings,
-    model_settings,
+    RequestKeywords,
     ontology_from,
+    settings_from,
 )
 from ftest.core.errors import EndpointError, InputError, ReplyError
 from ftest.core.graph.cypher import compile_cypher
@@ -39,7 +39,7 @@ class Conversation:
         extractor: ExtractorFunction | None = None,
         after: "Conversation | None" = None,
         cache: FilePath | None = None,
-        **request: Unpack[RequestSettings],
+        **request: Unpack[RequestKeywords],
     ) -> None:
         """`today` is the clock's unless it is given. `after` carries the known entities forward."""
         if not isinstance(name, str):
@@ -50,7 +50,7 @@ class Conversation:
                 "for a saved one, pass Conversation.open(path)"
             )
         vocabulary = after._dialogue.ontology if after and ontology is None else ontology_from(ontology)
-        sources = Sources([model_settings(request)], Path(cache) if cache else None, extractor=extractor)
+        sources = Sources([settings_from(request)], Path(cache) if cache else None, extractor=extractor)
         (answerer,) = sources.answerers((), vocabulary, warnings.warn)
         day = _date(today) if today else datetime.date.today()
         self._turns: UnsavedTurns = UnsavedTurns(Fixture(name, (), today=day))
@@ -69,7 +69,7 @@ class Conversation:
         extractor: ExtractorFunction | None = None,
         after: "Conversation | None" = None,
         cache: FilePath | None = None,
-        **request: Unpack[RequestSettings],
+        **request: Unpack[RequestKeywords],
     ) -> Self:
         """Go on with a saved conversation, from its recorded answers. No model is called.
 

@@ -2,10 +2,10 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike, environ, fspath
 from pathlib import Path
-from typing import Any, Literal, Unpack
+from typing import Literal, Unpack
 
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.saved_runs import load_all
@@ -14,9 +14,9 @@ from ftest.api.arguments import (
     Document,
     ExtractorFunction,
     FilePath,
-    RequestSettings,
-    model_settings,
+    RequestKeywords,
     ontology_from,
+    settings_from,
 )
 from ftest.api.report import Report
 from ftest.core.errors import EndpointError, InputError
@@ -24,9 +24,9 @@ from ftest.core.graph.cypher import compile_cypher
 from ftest.core.records.extraction import Context
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
-from ftest.core.request.judge_settings import judge_kind, settings_for_judge
+from ftest.core.request.settings import read_judge_kind, settings_for_judge
 from ftest.core.scoring.score import REVIEW_BELOW
-from ftest.runner.grading import Grading
+from ftest.runner.grading import read_grading
 from ftest.runner.measure import Measurement, measure
 from ftest.runner.sources import Sources
 
@@ -74,9 +74,9 @@ def run(
     judge: Literal["table", "llm", "exact"] = "table",
     judge_model: str | None = None,
     judge_url: str | None = None,
-    judge_settings: RequestSettings | None = None,
+    judge_settings: RequestKeywords | None = None,
     review_below: float = REVIEW_BELOW,
-    **request: Unpack[RequestSettings],
+    **request: Unpack[RequestKeywords],
 ) -> Report:
     """Extract and grade: with your function, from the recordings or a saved run, or else on a model.
 
@@ -86,22 +86,20 @@ def run(
         raise InputError("an extractor, replay, a saved run and a model each answer alone: choose one")
     if repeat < 1 or scoring not in ("identity", "classic"):
         raise InputError("repeat must be 1 or more, and scoring identity or classic")
-    if judge_kind({}, judge) != "llm" and (judge_model or judge_url or judge_settings):
+    judge_kind = read_judge_kind({}, judge)
+    if judge_kind != "llm" and (judge_model or judge_url or judge_settings):
         raise InputError('judge_model, judge_url and judge_settings need judge="llm"')
-    settings, saved = model_settings(request, jobs), load_all([fspath(saved_run)]) if saved_run else []
+    settings, saved = settings_from(request, jobs), load_all([fspath(saved_run)]) if saved_run else []
     if len(saved) > 1:
         raise InputError(f"{saved_run}: holds {len(saved)} runs, and a Report is of one")
     judging = None
-    if judge == "llm":
-        own: dict[str, Any] = dict(judge_settings or {})
-        usual = settings_for_judge(
-            environ, settings, own.pop("model", judge_model), own.pop("url", judge_url)
-        )
-        judging = replace(usual, **own)
+    if judge_kind == "llm":
+        given = {"model": judge_model, "url": judge_url, **(judge_settings or {})}
+        judging = settings_for_judge(environ, settings, given)
     measurement = Measurement(
         sets=[(suite._ontology, suite._fixtures)],
         sources=Sources([settings], Path(cache) if cache else None, replay, extractor, saved=saved),
-        grading=Grading(scoring, judge_name=judge, review_below=review_below),
+        grading=read_grading(scoring, judge_kind, review_below),
         judge=judging,
         jobs=jobs,
         repeats=repeat,

@@ -5,7 +5,7 @@ import json
 from typer import Exit
 
 from ftest.cli.flags import JsonFlag, OntologyFlag, Paths, TagFlag
-from ftest.cli.grading_flags import GateFlags, ScoringFlag, scoring_method
+from ftest.cli.grading_flags import GateFlags, ScoringFlag
 from ftest.cli.output import to_stderr, to_stdout
 from ftest.core.errors import InputError
 
@@ -28,10 +28,10 @@ def audit(
     from ftest.core.results.totals import totals
     from ftest.report.words import percent, table
     from ftest.runner.audit import audit_gold
-    from ftest.runner.grading import Grading
+    from ftest.runner.grading import read_grading
     from ftest.runner.selection import selected
 
-    vocabulary, grading = load_ontology(ontology), Grading(scoring_method(scoring))
+    vocabulary, grading = load_ontology(ontology), read_grading(scoring)
     gates = gate.gates(vocabulary)
     if timed := [one.measure for one in gates if one.at_most and one.measure in SECONDS]:
         raise InputError(f"-max {timed[0]}: audit calls no model, so it has no time to measure")

@@ -1,17 +1,16 @@
 """The flags that several commands share. A command takes a group as one parameter, without a default."""
 
 import json
-import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from ftest.core.errors import InputError
-from ftest.core.request.settings import DEFAULT_MODEL, DEFAULT_URL, ModelSettings, from_environment
+from ftest.core.request.settings import ModelSettings, model_settings
 
 if TYPE_CHECKING:
     from ftest.core.results.run import Run
@@ -55,19 +54,27 @@ class ModelFlags:
             "-model",
             metavar="NAME",
             help="A model of the server, FILE.gguf or hf:OWNER/REPO/FILE. "
-            f"Default: $AATOOLKIT_FTEST_MODEL, or {DEFAULT_MODEL}.",
+            f"Default: $AATOOLKIT_FTEST_MODEL, or {ModelSettings.model}.",
         ),
     ] = None
     url: Annotated[
         str | None,
-        Option("-url", metavar="URL", help=f"The endpoint. Default: $AATOOLKIT_FTEST_URL, or {DEFAULT_URL}."),
+        Option(
+            "-url",
+            metavar="URL",
+            help=f"The endpoint. Default: $AATOOLKIT_FTEST_URL, or {ModelSettings.url}.",
+        ),
     ] = None
     temperature: Annotated[
         float | None,
         Option("-temperature", metavar="T", min=0, help="0 is greedy. Default: 0.2; a judge's, 0."),
     ] = None
-    max_tokens: Annotated[int, Option("-max-tokens", metavar="N", min=1, help="The longest reply.")] = 2048
-    timeout: Annotated[float, Option("-timeout", metavar="SECONDS", help="For one reply.")] = 300
+    max_tokens: Annotated[int, Option("-max-tokens", metavar="N", min=1, help="The longest reply.")] = (
+        ModelSettings.max_tokens
+    )
+    timeout: Annotated[float, Option("-timeout", metavar="SECONDS", help="For one reply.")] = (
+        ModelSettings.timeout
+    )
     seed: Annotated[int | None, Option("-seed", metavar="N", help="For servers that take one.")] = None
     thinking: Annotated[bool, Option("-thinking", help="Let the model reason first.")] = False
     schema: Annotated[bool, Option("-schema/-no-schema", help="Hold the reply to a JSON schema.")] = True
@@ -77,22 +84,9 @@ class ModelFlags:
 
     def all_settings(self, jobs: int = 1) -> list[ModelSettings]:
         """One for each -model."""
-        if not 0 < self.timeout < math.inf or not math.isfinite(self.temperature or 0):
-            raise InputError("-timeout must be a number above 0, and -temperature a number")
-        return [
-            replace(
-                from_environment(os.environ, model, self.url),
-                temperature=ModelSettings.temperature if self.temperature is None else self.temperature,
-                max_tokens=self.max_tokens,
-                timeout=self.timeout,
-                seed=self.seed,
-                thinking=self.thinking,
-                schema=self.schema,
-                extra_body=extra_fields(self.extra_body, "-extra-body"),
-                jobs=jobs,
-            )
-            for model in self.models or [""]
-        ]
+        given = {**vars(self), "extra_body": extra_fields(self.extra_body, "-extra-body"), "jobs": jobs}
+        names = given.pop("models") or [None]
+        return [model_settings(os.environ, {**given, "model": name}) for name in names]
 
     def settings(self, jobs: int = 1) -> ModelSettings:
         """For the commands that work with one model."""

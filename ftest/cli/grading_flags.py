@@ -1,15 +1,14 @@
 """The flags that say how a run is scored and gated."""
 
 import os
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from ftest.cli.flags import extra_fields
 from ftest.core.errors import InputError
-from ftest.core.request.judge_settings import judge_kind, settings_for_judge
-from ftest.core.request.settings import ModelSettings
+from ftest.core.request.settings import JudgeKind, ModelSettings, read_judge_kind, settings_for_judge
 
 if TYPE_CHECKING:
     from ftest.core.records.ontology import Ontology
@@ -19,15 +18,6 @@ if TYPE_CHECKING:
 ScoringFlag = Annotated[
     str, Option("-scoring", metavar="METHOD", help="identity; or classic, the Go program's numbers.")
 ]
-
-
-def scoring_method(spelt: str) -> Literal["identity", "classic"]:
-    match spelt.lower():
-        case "identity":
-            return "identity"
-        case "classic":
-            return "classic"
-    raise InputError(f"-scoring is identity or classic, not {spelt!r}")
 
 
 @dataclass(frozen=True)
@@ -69,20 +59,21 @@ class JudgeFlags:
     ] = None
 
     @property
-    def kind(self) -> str:
-        kind = judge_kind(os.environ, self.judge)
-        if kind != "llm" and (self.judge_model or self.judge_url or self._request_settings()):
+    def kind(self) -> JudgeKind:
+        kind = read_judge_kind(os.environ, self.judge)
+        if kind != "llm" and self._request_settings():
             raise InputError("-judge-model, -judge-url and the judge's other flags need -judge llm")
         return kind
 
     def settings(self, main: ModelSettings, **defaults: Any) -> ModelSettings | None:
         if self.kind != "llm":
             return None
-        usual = settings_for_judge(os.environ, main, self.judge_model, self.judge_url)
-        return replace(usual, **defaults | self._request_settings())
+        return settings_for_judge(os.environ, main, defaults | self._request_settings())
 
     def _request_settings(self) -> dict[str, Any]:
         given = {
+            "model": self.judge_model,
+            "url": self.judge_url,
             "temperature": self.judge_temperature,
             "max_tokens": self.judge_max_tokens,
             "thinking": self.judge_thinking,

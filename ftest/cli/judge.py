@@ -34,7 +34,7 @@ def judge(
     main = model.settings()
     own = {key: getattr(main, key) for key in ("thinking", "extra_body", "seed")}
     settings = judging.settings(main, temperature=model.temperature or 0, **own)
-    with with_judge(Grading(judge_name=judging.kind), settings, cache, warn) as grading:
+    with with_judge(Grading(judge_kind=judging.kind), settings, cache, warn) as grading:
         verdicts = check_judge([pair for pair, _ in labelled], vocabulary, grading)
     kinds = {
         (False, True): "MISSED",

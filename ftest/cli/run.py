@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from ftest.cli.flags import ModelFlags, Paths, SourceFlags
-from ftest.cli.grading_flags import GateFlags, JudgeFlags, ScoringFlag, scoring_method
+from ftest.cli.grading_flags import GateFlags, JudgeFlags, ScoringFlag
 from ftest.cli.output import to_stderr, warn
 from ftest.cli.run_files import OutputFlags
 from ftest.core.errors import InputError
@@ -50,7 +50,7 @@ def run(
     from ftest.cli.run_printer import RunPrinter
     from ftest.cli.stopping import Stopping
     from ftest.runner.gating import Gating, read_baseline
-    from ftest.runner.grading import Grading
+    from ftest.runner.grading import read_grading
     from ftest.runner.measure import Measurement, measure
     from ftest.runner.regrading import ontology_of
     from ftest.runner.selection import selected
@@ -63,8 +63,8 @@ def run(
     measurement = Measurement(
         sets=[(one, selected(paths, one, source.tags, source.names)) for one in ontologies],
         sources=sources,
-        grading=Grading(scoring_method(scoring), judge_name=judge.kind, review_below=review_below),
-        judge=judge.settings(sources.models[0]) if scoring_method(scoring) != "classic" else None,
+        grading=read_grading(scoring, judge.kind, review_below),
+        judge=judge.settings(sources.models[0]) if scoring.lower() != "classic" else None,
         gating=Gating(gate.gates(ontologies[0]), read_baseline(baseline) if baseline else None),
         jobs=source.jobs,
         repeats=repeat,

@@ -11,8 +11,9 @@ from ftest.core.phrasing import counted
 from ftest.core.records.facts import Result, result_json
 from ftest.core.records.grade import ALWAYS_SHOWN, QUESTIONS, Count, Grade, Mark
 from ftest.core.records.progress_note import unread_statements
+from ftest.core.request.settings import RequestSettings
 from ftest.core.results.gate import SECONDS, Gate
-from ftest.core.results.run import FixtureRun, Run, Settings, TurnRun
+from ftest.core.results.run import FixtureRun, Run, TurnRun
 from ftest.core.results.totals import Totals, commonest_misses, unstable
 from ftest.report import words
 
@@ -182,7 +183,7 @@ def gate_line(gate: Gate, total: Totals) -> str:
     return f"gate FAILED: {gate.measure} is {shown}, and must be {bound}"
 
 
-def _settings(settings: Settings) -> str:
+def _settings(settings: RequestSettings) -> str:
     return ", ".join(
         text for text in words.setting_words(settings).values() if text not in ("no seed", "no extra body")
     )

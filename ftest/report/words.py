@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 from ftest.core.phrasing import counted
 from ftest.core.records.grade import TALLIES, Count, Mark
+from ftest.core.request.settings import RequestSettings
 from ftest.core.results.compare import Change, Comparison
-from ftest.core.results.run import Drift, Run, Settings, TurnRun
+from ftest.core.results.run import Drift, Run, TurnRun
 from ftest.core.results.signature import RULES
 from ftest.core.results.stats import FEWEST_FOR_A_VERDICT, Interval
 from ftest.core.results.totals import Totals, unstable
@@ -74,7 +75,7 @@ def _traits(run: Run, runs: Sequence[Run]) -> list[str]:
     return words
 
 
-def setting_words(asked: Settings) -> dict[str, str]:
+def setting_words(asked: RequestSettings) -> dict[str, str]:
     return {
         "url": f"at {asked.url}",
         "temperature": f"temperature {asked.temperature:g}",

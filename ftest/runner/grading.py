@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import TYPE_CHECKING, Literal
 
+from ftest.core.errors import InputError
 from ftest.core.identity.transcript import Transcript
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture
@@ -12,7 +13,7 @@ from ftest.core.records.grade import Grade
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.read import answer_text
-from ftest.core.results.run import Settings
+from ftest.core.request.settings import JudgeKind, RequestSettings
 from ftest.core.scoring.classic import classic_grade
 from ftest.core.scoring.judge import VERDICT_SCHEMA, Judge, ValuePair, judge_messages, read_verdict
 from ftest.core.scoring.score import REVIEW_BELOW, score
@@ -25,9 +26,13 @@ if TYPE_CHECKING:
 class Grading:
     scoring: Literal["identity", "classic"] = "identity"
     judge: Judge | None = None  # asked about what the synonym table leaves unmatched
-    judge_name: str = "table"
+    judge_kind: JudgeKind = "table"
     review_below: float = REVIEW_BELOW
-    judge_settings: Settings | None = None
+    judge_settings: RequestSettings | None = None
+
+    @property
+    def judge_name(self) -> str:
+        return f"llm({self.judge_settings.model})" if self.judge_settings else self.judge_kind
 
     @property
     def method(self) -> str:
@@ -50,7 +55,7 @@ class Grading:
             memory,
             ontology,
             judge=self.judge,
-            exact=self.judge_name == "exact",
+            exact=self.judge_kind == "exact",
             review_below=self.review_below,
             earlier_talk=earlier_talk,
         )
@@ -59,6 +64,17 @@ class Grading:
         """Each fixture with gold, graded on no answer at all: that counts its gold, and asks no judge."""
         graded = ((fixture, self.grade(fixture, (), Memory(fixture.name), ontology)) for fixture in fixtures)
         return ((fixture, grade) for fixture, grade in graded if grade)
+
+
+def read_grading(
+    scoring: str, judge_kind: JudgeKind = "table", review_below: float = REVIEW_BELOW
+) -> Grading:
+    """The grading that a user asks for. Raises InputError for an unknown `scoring`."""
+    if scoring.lower() == "classic":
+        return Grading("classic")  # it has no judge, and reads no confidence
+    if scoring.lower() != "identity":
+        raise InputError(f"-scoring is identity or classic, not {scoring!r}")
+    return Grading(judge_kind=judge_kind, review_below=review_below)
 
 
 def model_judge(client: "ModelClient") -> Judge:

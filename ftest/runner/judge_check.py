@@ -10,7 +10,7 @@ from ftest.runner.grading import Grading
 
 def check_judge(pairs: Sequence[ValuePair], ontology: Ontology, grading: Grading) -> list[bool | None]:
     """The table first; a model only for free text that the table leaves unmatched."""
-    values, judge = Values(ontology.region, exact=grading.judge_name == "exact"), grading.judge
+    values, judge = Values(ontology.region, exact=grading.judge_kind == "exact"), grading.judge
     verdicts: list[bool | None] = []
     for pair in pairs:
         predicate = ontology.predicate(pair.predicate) or Predicate(pair.predicate)

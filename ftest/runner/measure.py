@@ -19,7 +19,7 @@ from ftest.runner.gating import Gating, Verdict
 from ftest.runner.grading import Grading, model_judge
 from ftest.runner.regrading import replaying
 from ftest.runner.runs import Plan, Watcher, execute
-from ftest.runner.sources import Sources, Warn, model_name, settings_of
+from ftest.runner.sources import Sources, Warn, settings_of
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,6 @@ def with_judge(
         yield replace(
             grading,
             judge=model_judge(client),
-            judge_name=f"llm({model_name(client)})",
             judge_settings=settings_of(client),
         )
         if drift := client.drift():

@@ -100,11 +100,9 @@ def graded_alike(runs: Sequence[Run]) -> list[Run]:
         return list(runs)
     unchanged = newest.ontology != "built-in" and newest.ontology_content
     ontology = unchanged or ontology_of(newest)
-    grading = Grading(
-        newest.scoring, judge_name="exact" if "+exact+" in newest.signature.scoring else "table"
-    )
+    grading = Grading(newest.scoring, judge_kind="exact" if newest.judge_kind == "exact" else "table")
     note = f"graded again, since {' and '.join(reasons)}: on the newest gold, by today's rules"
-    if any("+llm(" in run.signature.scoring for run in runs):
+    if any(run.judge_kind == "llm" for run in runs):
         note += ", without the model judge"
     alike = [regraded(run, with_gold_of(newest_first, conversations(run)), ontology, grading) for run in runs]
     # All were just graded by the same rules, though a digest covers only the predicates in its run's gold.

@@ -69,6 +69,7 @@ def execute(plan: Plan, watcher: Watcher | None = None) -> Run:
         rules=RULES,
         graded_at=datetime.now(UTC).isoformat(),
         settings=plan.answerer.settings,
+        judge_kind=plan.grading.judge_kind,
         judge=plan.grading.judge_settings,
         request=plan.answerer.request(plan.ontology),
         ontology_content=plan.ontology,

@@ -10,8 +10,8 @@ from ftest.core.errors import InputError
 from ftest.core.records.extraction import Context
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
-from ftest.core.request.settings import ModelSettings
-from ftest.core.results.run import Drift, Run, Settings, Source
+from ftest.core.request.settings import ModelSettings, RequestSettings
+from ftest.core.results.run import Drift, Run, Source
 from ftest.runner.extractors import (
     Extractor,
     ensure_recorded,
@@ -35,7 +35,7 @@ class Answerer:
     extractor: Callable[[Fixture, int], Extractor]  # for a fixture and a repeat
     drift: Callable[[], Drift | None] = lambda: None
     close: Callable[[], None] = lambda: None
-    settings: Settings | None = None
+    settings: RequestSettings | None = None
     request: Callable[[Ontology], Mapping[str, Any] | None] = lambda _: None
     instant: bool = False  # its answers are there already, so threads gain nothing
     file: str | None = None  # the saved run that holds them
@@ -102,9 +102,9 @@ def from_model(client: "ModelClient") -> Answerer:
     )
 
 
-def settings_of(client: "ModelClient") -> Settings:
+def settings_of(client: "ModelClient") -> RequestSettings:
     public = replace(client.public_settings, model=model_name(client))
-    return Settings(**{key.name: getattr(public, key.name) for key in fields(Settings)})
+    return RequestSettings(**{key.name: getattr(public, key.name) for key in fields(RequestSettings)})
 
 
 def model_name(client: "ModelClient") -> str:

@@ -1,4 +1,6 @@
+import hashlib
 import itertools
+import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -39,6 +41,32 @@ def test_another_request_endpoint_or_repeat_is_a_miss(tmp_path):
     with counting() as model, counting() as other:
         replies = [ask(model.url, tmp_path, **change) for change in changes] + [ask(other.url, tmp_path)]
     assert not any(reply.usage.calls_from_cache for reply in replies)
+
+
+def test_a_whole_temperature_is_one_request_however_it_is_written(tmp_path):
+    with counting() as model:
+        replies = [ask(model.url, tmp_path, temperature=written) for written in (0, 0.0, 1.0, 1)]
+    assert [answer_text(reply.body) for reply in replies] == ["1", "1", "2", "2"]
+
+
+@pytest.mark.parametrize("kept_as", [0, 0.0], ids=repr)
+@pytest.mark.parametrize("asked_as", [0, 0.0], ids=repr)
+def test_an_entry_is_found_under_either_key_of_earlier_releases(tmp_path, kept_as, asked_as):
+    request = [
+        ["chat_template_kwargs", {"enable_thinking": False}],
+        ["enable_thinking", False],
+        ["max_tokens", 2048],
+        ["messages", HELLO],
+        ["model", "mock"],
+        ["reasoning_effort", "none"],
+        ["temperature", kept_as],
+    ]
+    entry = {"body": completion("kept"), "seconds": 1, "rejected": [], "unlisted": False}
+    with counting() as model:
+        key = hashlib.sha256(json.dumps([f"{model.url}?", 1, request]).encode()).hexdigest()
+        (tmp_path / f"{key}.reply").write_text(json.dumps(entry))
+        assert answer_text(ask(model.url, tmp_path, temperature=asked_as).body) == "kept"
+    assert not model.requests
 
 
 def test_an_outage_is_not_kept_but_a_bad_reply_is(tmp_path):

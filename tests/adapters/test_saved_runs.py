@@ -103,6 +103,23 @@ def test_a_run_survives_a_shell_redirect_a_formatter_and_new_keys(tmp_path, enco
     assert load_runs(path) == [run]
 
 
+@pytest.mark.parametrize(
+    ("scoring", "kind"),
+    [
+        ("identity+table+917c87c6", "table"),
+        ("identity+exact+917c87c6", "exact"),
+        ("identity+llm(a+exact+b)+917c87c6", "llm"),
+        ("classic", "table"),
+    ],
+)
+def test_a_run_that_names_its_judge_only_in_its_signature_gets_the_field(tmp_path, scoring, kind):
+    data = json.loads(runs_json([slipping(2, 1)]))
+    del data["judge_kind"]
+    data["signature"]["scoring"] = scoring
+    (run,) = load_runs(write(tmp_path / "run.json", data))
+    assert run.judge_kind == kind
+
+
 def test_fixtures_and_folders_are_not_saved_runs(tmp_path):
     fixture = write(tmp_path / "a.json", conversation('{"format": 1', ["hello"]))
     assert not any(map(is_saved_run, [fixture, tmp_path, tmp_path / "absent", write(tmp_path / "b", "")]))

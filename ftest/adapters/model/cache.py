@@ -26,9 +26,21 @@ class Call:
     unlisted: bool = False  # the server did not list the model at the time
 
 
-def cache_key(endpoint: str, request: Mapping[str, Any], repeat: int) -> str:
-    # Keys are not sorted: the order of a schema's properties is part of the prompt.
-    return hashlib.sha256(json.dumps([endpoint, repeat, sorted(request.items())]).encode()).hexdigest()
+def cache_keys(endpoint: str, request: Mapping[str, Any], repeat: int) -> list[str]:
+    """The keys under which this request's reply may be found. A new reply is kept under the first.
+
+    Earlier releases keyed a whole temperature as it was written, `0.0` or `0`.
+    """
+    spellings = [request]
+    temperature = request.get("temperature")
+    if isinstance(temperature, int | float) and temperature % 1 == 0:
+        spellings = [{**request, "temperature": kind(temperature)} for kind in (float, int)]
+    keys = []
+    for spelling in spellings:
+        # Inner keys are not sorted: the order of a schema's properties is part of the prompt.
+        text = json.dumps([endpoint, repeat, sorted(spelling.items())])
+        keys.append(hashlib.sha256(text.encode()).hexdigest())
+    return keys
 
 
 class Cache:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ftest.adapters.model.address import parse_address
-from ftest.adapters.model.cache import Cache, Call, cache_key
+from ftest.adapters.model.cache import Cache, Call, cache_keys
 from ftest.adapters.model.embedded import embedded_model
 from ftest.adapters.model.masking import mask_reply, masked_fields
 from ftest.adapters.model.usage import usage_of
@@ -124,16 +124,16 @@ class ModelClient:
         """The call, and whether it came from the cache."""
         if not self._cache:
             return self._call(request), False
-        key = cache_key(
-            self._embedded.identity if self._embedded else self._address.identity, request, repeat
-        )
-        with self._cache.reserved(key):
-            if kept := self._cache.get(key):
-                if mask_reply(kept.body, self._address.secrets, request):  # an older ftest kept it unmasked
-                    self._cache.put(key, kept)
-                return kept, True
+        keys = cache_keys((self._embedded or self._address).identity, request, repeat)
+        with self._cache.reserved(keys[0]):
+            for key in keys:
+                if kept := self._cache.get(key):
+                    # An earlier release may have kept it unmasked.
+                    if mask_reply(kept.body, self._address.secrets, request):
+                        self._cache.put(key, kept)
+                    return kept, True
             call = self._call(request)
-            self._cache.put(key, call)
+            self._cache.put(keys[0], call)
         return call, False
 
     def _call(self, request: Mapping[str, Any]) -> Call:

@@ -93,4 +93,4 @@ class Cases:
 
 
 def _grading(run: Run) -> Grading:
-    return Grading(judge_name="exact" if "+exact+" in run.signature.scoring else "table")
+    return Grading(judge_kind="exact" if run.judge_kind == "exact" else "table")

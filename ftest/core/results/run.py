@@ -11,6 +11,7 @@ from ftest.core.records.fixture import Fixture, Gold, Speaker, Turn
 from ftest.core.records.grade import Grade
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
+from ftest.core.request.settings import JudgeKind, RequestSettings
 
 Source = Literal["live", "replay", "extractor", "gold"]
 
@@ -59,20 +60,6 @@ class TurnRun:
     @property
     def by_user(self) -> bool:
         return self.speaker == "user"
-
-
-@dataclass(frozen=True, slots=True)
-class Settings:
-    """How a model was asked. It holds no key or password."""
-
-    model: str
-    url: str
-    temperature: float
-    max_tokens: int
-    thinking: bool
-    schema: bool
-    seed: int | None = None
-    extra_body: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,8 +135,9 @@ class Run:
     version: str | None = None  # of ftest
     rules: int = 1  # see `signature.RULES`
     graded_at: str = ""  # in UTC; it tells which of two runs has the newer gold
-    settings: Settings | None = None
-    judge: Settings | None = None
+    settings: RequestSettings | None = None
+    judge_kind: JudgeKind = "table"
+    judge: RequestSettings | None = None  # of the model, if one judged
     request: Mapping[str, Any] | None = None  # all but its last message, which each turn holds
     ontology_content: Ontology | None = field(default=None, compare=False)
     file: str = field(default="", compare=False)  # that it was read from; not saved

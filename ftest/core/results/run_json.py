@@ -15,7 +15,8 @@ from ftest.core.graph.ranking import ranked_gaps
 from ftest.core.records.facts import item_json, result_json
 from ftest.core.records.grade import QUESTIONS, TALLIES, Grade
 from ftest.core.records.memory import Memory
-from ftest.core.results.run import FixtureRun, Run, Settings
+from ftest.core.request.settings import RequestSettings
+from ftest.core.results.run import FixtureRun, Run
 from ftest.core.results.totals import Totals, totals, unstable
 
 FORMAT = 1
@@ -80,7 +81,7 @@ def head_json(run: Run) -> dict[str, Any]:
     }
 
 
-def _settings_json(settings: Settings | None) -> dict[str, Any]:
+def _settings_json(settings: RequestSettings | None) -> dict[str, Any]:
     return asdict(settings) if settings else {}
 
 
@@ -133,6 +134,7 @@ def read_runs(data: dict[str, Any]) -> list[Run]:
     for run in runs:
         if type(run) is dict:
             _regroup(run)
+            _add_judge_kind(run)
     try:
         read: list[Run] = _adapter(Run).validate_python(runs)
     except ValidationError as error:
@@ -153,6 +155,15 @@ def _regroup(run: dict[str, Any]) -> None:
     for fixture in run["fixtures"] if type(run.get("fixtures")) is list else ():
         if type(fixture) is dict and fixture.get("graded"):
             fixture["grade"] = {**fixture, "tallies": _tallies_in(fixture)}
+
+
+def _add_judge_kind(run: dict[str, Any]) -> None:
+    """Earlier releases named the judge only in the signature: `identity+llm(MODEL)+1f3a9c2e`."""
+    match run.get("signature"):
+        case {"scoring": str(scoring)}:
+            for kind in ("exact", "llm"):
+                if scoring.startswith(f"identity+{kind}"):
+                    run.setdefault("judge_kind", kind)
 
 
 def _tallies_in(fixture: dict[str, Any]) -> dict[str, object]:

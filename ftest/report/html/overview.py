@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ftest.core.phrasing import counted
 from ftest.core.records.grade import FAULTS, TALLIES, Count, QuestionName
-from ftest.core.results.run import Run, Settings
+from ftest.core.request.settings import RequestSettings
+from ftest.core.results.run import Run
 from ftest.core.results.totals import Totals, totals
 from ftest.report import words
 from ftest.report.html.differences import against_first
@@ -130,7 +131,7 @@ def _how_it_was_run(runs: Sequence[Run]) -> Markup:
 
 
 def _settings(run: Run) -> Iterator[str]:
-    def asked(settings: Settings) -> str:
+    def asked(settings: RequestSettings) -> str:
         return " · ".join((settings.model, *words.setting_words(settings).values()))
 
     yield asked(run.settings) if run.settings else run.model
