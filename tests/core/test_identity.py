@@ -1,9 +1,9 @@
 import pytest
 
-from ftest.core.identity.affinity import POSSIBLE, affinity
 from ftest.core.identity.names import real_name
 from ftest.core.identity.profile import profile
 from ftest.core.identity.transcript import Transcript
+from ftest.core.identity.verdict import POSSIBLE, compare_entities
 from tests.core.worlds import ONTOLOGY, asks, gold, graded, result, says, who
 
 
@@ -14,8 +14,8 @@ def pairs(table):
 def fit(first, second, type="Person"):
     """`mention=Name` gives a name too."""
     a, b = (profile(who("e1", *side.split("="), type=type), ONTOLOGY) for side in (first, second))
-    assert affinity(a, b) == affinity(b, a)
-    return affinity(a, b)
+    assert compare_entities(a, b).likeness == compare_entities(b, a).likeness
+    return compare_entities(a, b).likeness
 
 
 ONE_PERSON = """

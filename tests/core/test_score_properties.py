@@ -4,8 +4,8 @@ from itertools import permutations
 
 import pytest
 
-from ftest.core.identity.affinity import affinity
 from ftest.core.identity.profile import profile
+from ftest.core.identity.verdict import compare_entities
 from ftest.core.records.facts import Entity, Followup, Statement
 from ftest.core.scoring.candidates import Candidates
 from tests.core.worlds import ONTOLOGY, as_gold, counts, gold, graded, random_world, renumbered, result, who
@@ -40,7 +40,7 @@ def by_brute_force(wanted, given):
 
     def worth(order):
         fits = {
-            (a.handle, b.handle): affinity(profile(a, ONTOLOGY), profile(b, ONTOLOGY))
+            (a.handle, b.handle): compare_entities(profile(a, ONTOLOGY), profile(b, ONTOLOGY)).likeness
             for a, b in zip(people, order, strict=False)
             if b
         }

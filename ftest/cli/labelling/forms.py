@@ -10,7 +10,6 @@ from ftest.cli.labelling.fields import FieldPrompter
 from ftest.cli.labelling.parts import Part, handles_in
 from ftest.cli.labelling.review import Review
 from ftest.cli.labelling.wording import Wording, spaced
-from ftest.core.consolidation.history import predicate_of
 from ftest.core.records.facts import USER, Entity, Followup, Relation
 from ftest.core.records.fixture import ANYONE, GoldStatement
 from ftest.core.records.gaps import split_gap
@@ -123,7 +122,7 @@ class Forms:
         return Ban(fact if any_value else self._with_value(fact))
 
     def _with_value(self, fact: GoldStatement) -> GoldStatement:
-        predicate = predicate_of(fact, self._ontology)
+        predicate = self._ontology.predicate_of(fact)
         label = spaced(predicate.name).capitalize()
         value = other = None
         if predicate.value == "entity" and not self._row:
@@ -135,7 +134,7 @@ class Forms:
         return replace(fact, value=value, object=other, also=(), unlike=())
 
     def _value(self, fact: GoldStatement, label: str, old: str | None) -> str:
-        predicate = predicate_of(fact, self._ontology)
+        predicate = self._ontology.predicate_of(fact)
         if predicate.value == "choice":
             return self._ask.choose(label, {choice: choice for choice in predicate.choices}, old)
         return self._ask.understood(

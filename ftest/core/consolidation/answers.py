@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ftest.core.consolidation.claims import TIE_PREDICATES
 from ftest.core.consolidation.entities import EntityTable
-from ftest.core.consolidation.history import TurnStatements, predicate_of, turned
+from ftest.core.consolidation.history import TurnStatements
 from ftest.core.identity.profile import profile
 from ftest.core.records.facts import Entity, Statement
 from ftest.core.records.gaps import topic_of
@@ -27,14 +27,14 @@ def kind_of(predicate: Predicate) -> Predicate:
 
 def answered_by(statement: Statement, ontology: Ontology, values: Values) -> Iterator[Gap]:
     """Half a date answers nothing, nor does what has ended. A name is answered by the entity that has it."""
-    predicate = kind_of(predicate_of(statement, ontology))
+    predicate = kind_of(ontology.predicate_of(statement))
     if predicate.name == "name" or _has_ended(statement, values):
         return
     if predicate.value in DAY_KINDS and not values.understands(predicate, statement.value or ""):
         return
     yield statement.subject, topic_of(predicate.name)
-    if statement.object and (other_way := turned(statement.subject, predicate, statement.object)):
-        yield statement.object, topic_of(other_way[1])
+    if statement.object and predicate.opposite:
+        yield statement.object, topic_of(predicate.opposite)
     if statement.object and predicate.name in TIE_PREDICATES:
         yield from ((statement.subject, "relation"), (statement.object, "relation"))
 
@@ -85,7 +85,7 @@ class RunningAnswers:
         return stated or entity_answers(self._table.entities.get(key), topic, self._ontology)
 
     def _withdraw(self, withdrawal: Statement, values: Values) -> None:
-        predicate = predicate_of(withdrawal, self._ontology)
+        predicate = self._ontology.predicate_of(withdrawal)
 
         def is_meant(stated: Statement) -> bool:
             named = withdrawal.value

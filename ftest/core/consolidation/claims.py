@@ -4,7 +4,6 @@ from collections.abc import Container, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ftest.core.consolidation.history import predicate_of, turned
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.ties import Tie, plain_tie, same_tie
 from ftest.core.records.facts import USER, Entity, Statement, qualifiers_of
@@ -51,8 +50,8 @@ class Claim(NamedTuple):
     def forms(self) -> Iterator[tuple[str, str, str | None]]:
         """Subject, predicate and object: as told, and from the other end."""
         yield self.subject, self.name, self.object
-        if self.object and (other_way := turned(self.subject, self.predicate, self.object)):
-            yield other_way
+        if self.object and self.predicate.opposite:
+            yield self.object, self.predicate.opposite, self.subject
 
     def ties(self) -> list[Tie]:
         """The tie that it states, in each wording that is right."""
@@ -72,7 +71,7 @@ def claim(
     statement: Statement, position: int, ontology: Ontology, values: Values, also: tuple[str, ...] = ()
 ) -> Claim:
     """A rule's UNTIL and `valid_until` say the same thing, so both become the latter."""
-    predicate = predicate_of(statement, ontology)
+    predicate = ontology.predicate_of(statement)
     start, until = (
         day and values.canonical(DAY, day) for day in (statement.valid_from, statement.valid_until)
     )

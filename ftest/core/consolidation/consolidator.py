@@ -7,7 +7,7 @@ from itertools import chain, repeat
 
 from ftest.core.consolidation.claims import NAMING, implied
 from ftest.core.consolidation.entities import EntityTable
-from ftest.core.consolidation.history import History, TurnStatements, predicate_of
+from ftest.core.consolidation.history import History, TurnStatements
 from ftest.core.consolidation.questions import Questions
 from ftest.core.records.facts import Entity, Relation, Result, Statement
 from ftest.core.records.gaps import Gaps
@@ -131,7 +131,7 @@ class Consolidator:
                 self._table.update(entity.with_relation(None))
 
     def _resolve(self, statement: Statement) -> Statement | None:
-        predicate = predicate_of(statement, self._ontology)
+        predicate = self._ontology.predicate_of(statement)
         subject = self._table.find(statement.subject)
         if subject is None or self._dangles(statement.object):
             handle = statement.object if subject else statement.subject

@@ -5,7 +5,7 @@ from functools import reduce
 
 from ftest.core.identity.names import name_words
 from ftest.core.identity.profile import profile
-from ftest.core.identity.relation import OTHER, UNSTATED
+from ftest.core.identity.routes import OTHER, UNSTATED
 from ftest.core.identity.words import accents, words
 from ftest.core.records.facts import USER, Entity, Resolution
 from ftest.core.records.ontology import Ontology
@@ -41,16 +41,8 @@ def _detail(entity: Entity, ontology: Ontology) -> int:
     own = profile(replace(entity, attrs={}, also=()), ontology)
     if not own.person or not own.familiar:
         return 0 if own.anonymous else 1
-    last = own.relations[0].steps[-1]
-    return 2 + bool(last.order) + (own.relations[0].anchor not in (OTHER, UNSTATED))
-
-
-def described(entity: Entity) -> str:
-    """Its name and its mention, or whichever of them holds the other."""
-    name, mention = set(words(entity.name or "")), set(words(entity.mention))
-    if name <= mention or mention <= name:
-        return entity.mention if mention and name <= mention else entity.label
-    return f"{entity.name} ({entity.mention})"
+    last = own.routes[0].steps[-1]
+    return 2 + bool(last.order) + (own.routes[0].anchor not in (OTHER, UNSTATED))
 
 
 def described_too(entity: Entity, wording: str) -> Entity:

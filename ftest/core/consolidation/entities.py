@@ -5,17 +5,16 @@ from dataclasses import replace
 from functools import reduce
 from itertools import islice
 
-from ftest.core.consolidation.declarations import described, described_too, merged, named
+from ftest.core.consolidation.declarations import described_too, merged, named
 from ftest.core.consolidation.handles import Handles
 from ftest.core.consolidation.joins import continues, may_be_namesakes, told_apart
-from ftest.core.consolidation.roster import Roster, is_relative
-from ftest.core.identity.affinity import affinity
-from ftest.core.identity.difference import names_agree, names_conflict
+from ftest.core.consolidation.roster import Roster
 from ftest.core.identity.mention import is_speaker
-from ftest.core.identity.names import forms_of_one_name, real_name, same_name
-from ftest.core.identity.profile import Profile, also_called, profile
-from ftest.core.identity.relation import FITS
+from ftest.core.identity.names import described, forms_of_one_name, real_name, same_name
+from ftest.core.identity.profile import Profile, profile
+from ftest.core.identity.routes import FITS
 from ftest.core.identity.transcript import gives_as_name, tied_names
+from ftest.core.identity.verdict import compare_entities, compare_names
 from ftest.core.identity.words import words
 from ftest.core.records.facts import USER, Entity, Result
 from ftest.core.records.ontology import Ontology
@@ -159,7 +158,7 @@ class EntityTable:
             return None
         elif (old := self.entities[key]).type.casefold() != entity.type.casefold():
             self.doubts.append(f"{old.label!r} was {old.type} and is now {entity.type}: taken as one entity")
-        elif old.name and names_conflict(self._roster.profiles[key], self._profile(entity)):
+        elif old.name and compare_names(self._roster.profiles[key], self._profile(entity)) == "different":
             self.doubts.append(f"{handle} was {old.name!r} and is now {entity.name!r}: taken as a correction")
         return key
 
@@ -176,12 +175,12 @@ class EntityTable:
 
     def _with_tied_names(self, one: Profile) -> Profile:
         tied = (self._tied[word] for word in one.name if one.person and word in self._tied)
-        return reduce(also_called, ((word,) for word in tied), one)
+        return reduce(Profile.also_called, ((word,) for word in tied), one)
 
     def _met_before(self, entity: Entity) -> str | None:
         """The one relative from an earlier conversation whom this must be."""
         new = self._profile(entity)
-        if not self._has_earlier or not is_relative(new):
+        if not self._has_earlier or not new.is_relative:
             return None
         # Two of a group are enough to show that it is not just one.
         groups = (
@@ -189,7 +188,11 @@ class EntityTable:
             *(islice(self._absent(group), 2) for group in self._roster.relatives()),
         )
         new = self._roster.placed(new)
-        fits = {key: affinity(self._placed(key), new) for group in groups for key in self._absent(group)}
+        fits = {
+            key: compare_entities(self._placed(key), new).likeness
+            for group in groups
+            for key in self._absent(group)
+        }
         best = [key for key, fit in fits.items() if fit == max(fits.values()) >= FITS]
         if len(best) == 1 and self._saw_earlier:
             self._warn_of_join(entity, self.entities[best[0]])
@@ -245,8 +248,8 @@ class EntityTable:
             return known.person == own.person
         if not is_new or other in self._declared or not (known.person and own.person):
             return False
-        return names_agree(known, own) or (
-            not names_conflict(known, own) and other in self._roster.in_the_place_of(own)
+        return compare_names(known, own) == "same" or (
+            compare_names(known, own) != "different" and other in self._roster.in_the_place_of(own)
         )
 
     def _are_two(self, other: str, key: str, own: Profile) -> bool:

@@ -18,7 +18,7 @@ from ftest.core.identity.names import forms_of_one_name
 from ftest.core.identity.words import words
 from ftest.core.records.facts import USER, Statement
 from ftest.core.records.memory import Fact
-from ftest.core.records.ontology import Ontology, Predicate
+from ftest.core.records.ontology import Ontology
 from ftest.core.values import QUALIFIER_KINDS, RULE, Period, Values, weekly_days, without_days
 
 
@@ -36,16 +36,6 @@ class _Claim(NamedTuple):
     predicate: str
     value: str | None
     object: str | None
-
-
-def predicate_of(statement: Statement, ontology: Ontology) -> Predicate:
-    return ontology.predicate(statement.predicate) or Predicate(statement.predicate.strip().casefold())
-
-
-def turned(subject: str, predicate: Predicate, other: str) -> tuple[str, str, str] | None:
-    """The same relation told from the other end, if the ontology has a way to."""
-    name = predicate.name if predicate.symmetric else predicate.inverse
-    return (other, name.casefold(), subject) if name else None
 
 
 class History:
@@ -90,7 +80,7 @@ class History:
 
     def _is_single(self, statement: Statement) -> bool:
         is_own_name = (statement.subject, statement.predicate) == (USER, "name")
-        return is_own_name or predicate_of(statement, self._ontology).single
+        return is_own_name or self._ontology.predicate_of(statement).single
 
     def _holds(self, index: int, told: TurnStatements) -> bool:
         fact = self.facts[index]
@@ -166,7 +156,7 @@ class History:
         else:
             named = withdrawal.value
         text = stated.value or self._label(stated.object or "")
-        predicate = predicate_of(stated, self._ontology)
+        predicate = self._ontology.predicate_of(stated)
         return values.satisfies(predicate, text, named) or values.satisfies(predicate, named, text)
 
     def _end(self, index: int, told: TurnStatements, successor: int | None) -> None:
@@ -191,17 +181,15 @@ class History:
             self.facts[ended] = replace(self.facts[ended], superseded_by=successors[0])
 
     def _claim(self, statement: Statement, values: Values) -> _Claim:
-        predicate = predicate_of(statement, self._ontology)
+        predicate = self._ontology.predicate_of(statement)
         value = values.key(predicate, statement.value) if statement.value is not None else None
         subject, name, other = statement.subject, predicate.name.casefold(), statement.object
-        if other is not None:
-            subject, name, other = min(
-                (subject, name, other), turned(subject, predicate, other) or (subject, name, other)
-            )
+        if other is not None and predicate.opposite:
+            subject, name, other = min((subject, name, other), (other, predicate.opposite or "", subject))
         return _Claim(subject, name, value, other)
 
     def _canonical(self, statement: Statement, values: Values) -> Statement:
-        predicate, changes = predicate_of(statement, self._ontology), {}
+        predicate, changes = self._ontology.predicate_of(statement), {}
         if predicate.implied and statement.object:
             # One way round, so that a query for `parent_of` finds what was said as `child_of`.
             changes = {

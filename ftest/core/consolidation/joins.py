@@ -3,11 +3,14 @@
 from difflib import SequenceMatcher
 
 from ftest.core.identity import lexicon
-from ftest.core.identity.affinity import affinity, described_differently, ruled_out
-from ftest.core.identity.difference import accents_conflict, descriptions_conflict, names_conflict
+from ftest.core.identity.descriptions import (
+    descriptions_conflict,
+    descriptions_differ,
+)
 from ftest.core.identity.names import same_name
 from ftest.core.identity.profile import Profile
-from ftest.core.identity.relation import OTHER, UNSTATED, Route, Step
+from ftest.core.identity.routes import OTHER, UNSTATED, Route, Step
+from ftest.core.identity.verdict import accents_conflict, compare_entities, compare_names
 from ftest.core.identity.words import stem, words
 from ftest.core.records.facts import Entity
 
@@ -18,8 +21,8 @@ def continues(new: Entity, before: Profile, after: Profile) -> bool:
         return False
     if not before.person:
         return _is_the_thing_again(new, before, after)
-    if not names_conflict(before, after):
-        return not ruled_out(before, after)
+    if compare_names(before, after) != "different":
+        return compare_entities(before, after).answer != "different"
     # A name that is nearly the old one is a correction; any other is somebody else.
     return not descriptions_conflict(before, after) and (
         SequenceMatcher(None, " ".join(before.name), " ".join(after.name)).ratio() >= 0.7
@@ -43,7 +46,7 @@ def told_apart(old: Entity, new: Entity, before: Profile, after: Profile) -> boo
         or accents_conflict(before, after)
         or _share_only_parts(old.name or "", new.name or "")
         or descriptions_conflict(before, after)
-        or described_differently(before, after)
+        or descriptions_differ(before, after)
     )
 
 
@@ -56,7 +59,7 @@ def sole_relations(one: Profile) -> list[Route]:
     """The ways to them that lead to just one person: `my wife`, `Dana's mother`, but not `my sister`."""
     if not one.person or one.wording or not one.understood:
         return []
-    ways = (way for way in one.relations if way.anchor not in (OTHER, UNSTATED))
+    ways = (way for way in one.routes if way.anchor not in (OTHER, UNSTATED))
     return [Route(way.anchor, tuple(map(_plain, way.steps))) for way in ways if all(map(_is_sole, way.steps))]
 
 
@@ -85,11 +88,11 @@ def _is_the_thing_again(new: Entity, before: Profile, after: Profile) -> bool:
     if descriptions_conflict(before, after):
         return False
     if before.type != after.type:
-        return bool(affinity(before, after))
+        return bool(compare_entities(before, after).likeness)
     refers_back = not after.name and words(after.mention)[:1] in (("the",), ("that",), ("this",))
     # `a cafe`, and then `Blue Door`
     gets_its_name = bool(new.name and not before.name and not new.name.islower())
-    return refers_back or gets_its_name or bool(affinity(before, after))
+    return refers_back or gets_its_name or bool(compare_entities(before, after).likeness)
 
 
 def _describing_words(entity: Entity) -> set[str]:

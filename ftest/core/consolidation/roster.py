@@ -7,8 +7,8 @@ from itertools import count
 from ftest.core.consolidation.joins import sole_relations
 from ftest.core.identity.mention import anchor_of
 from ftest.core.identity.names import name_keys
-from ftest.core.identity.profile import Profile, profile, relations_by_name, with_possessors
-from ftest.core.identity.relation import ME, OTHER, UNSTATED
+from ftest.core.identity.profile import Profile, profile, routes_by_name
+from ftest.core.identity.routes import ME, OTHER, UNSTATED
 from ftest.core.identity.words import words
 from ftest.core.records.facts import Entity
 from ftest.core.records.ontology import Ontology
@@ -59,11 +59,11 @@ class Roster:
 
     def placed(self, one: Profile) -> Profile:
         """With each named possessor followed to who they are."""
-        anchors = {way.anchor for view in one.views for way in view.relations} - {ME, OTHER, UNSTATED}
+        anchors = {way.anchor for view in one.views for way in view.routes} - {ME, OTHER, UNSTATED}
         if not anchors:
             return one
         possessors = self._listed(*(("possessor", anchor.partition(" ")[0]) for anchor in anchors))
-        return with_possessors(one, relations_by_name(self.profiles[key] for key in possessors))
+        return one.placed(routes_by_name(self.profiles[key] for key in possessors))
 
     def _listed(self, *entries: Hashable) -> list[str]:
         keys = {key for entry in entries for key in self._index.get(entry, ())}
@@ -80,11 +80,7 @@ class Roster:
         entries += [("whole name", words(entity.name))] if entity.name else []
         entries += [("possessor", anchor_of(own.name[:1]))] if own.name else []
         yield from (self._index[entry] for entry in entries)
-        if is_relative(own):
+        if own.is_relative:
             yield self._kin[
                 own._replace(mention="", name=("*",) * bool(own.name), others=(), accents=frozenset())
             ]
-
-
-def is_relative(one: Profile) -> bool:
-    return one.person and any(way.steps[-1].kin for way in one.relations)

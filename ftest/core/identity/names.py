@@ -2,98 +2,63 @@
 
 import re
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 from ftest.core.identity import lexicon
-from ftest.core.identity.mention import is_speaker, read_mention
-from ftest.core.identity.phrase import explained, term_for
-from ftest.core.identity.relation import UNSTATED, fit
+from ftest.core.identity.mention import Name, is_speaker, read_mention
+from ftest.core.identity.phrase import is_explained, term_for
+from ftest.core.identity.routes import UNSTATED, route_fit
 from ftest.core.identity.words import POSSESSIVE, is_unspaced, stem, tokens, words
+from ftest.core.records.facts import Entity
 from ftest.core.values.dates import MONTHS, read_day
 
 _STAND_IN = re.compile(r"[<\[{(].*[>\]})]|e\d+[a-z]?", re.IGNORECASE | re.DOTALL)
-_HONORIFIC = re.compile(r"-(?:san|sama|kun|sensei)$")
+_HONORIFIC = re.compile(rf"-(?:{'|'.join(lexicon.HONORIFICS)})$")
 _NUMBERED = re.compile(r"([a-z]+)\d")
 
 
 @lru_cache(maxsize=8192)
-def name_words(name: str) -> tuple[str, ...]:
+def name_words(name: str) -> Name:
     """A person's name without its titles: `Dr Okafor` and `Aunt Rosa` are Okafor and Rosa."""
     spoken = words(_HONORIFIC.sub("", name))
-    while len(spoken) > 1 and (spoken[0] in lexicon.TITLES or _is_title(spoken[0])):
+    while len(spoken) > 1 and _is_title(spoken[0]):
         spoken = spoken[1:]
     return spoken
-
-
-def _is_title(word: str) -> bool:
-    return word in lexicon.TERMS and word not in lexicon.ALSO_NAMES
 
 
 @lru_cache(maxsize=8192)
 def real_name(name: str | None, mention: str, *, person: bool, given: bool = False) -> str | None:
     """The name, unless it is only a description, a pronoun or a stand-in such as `unknown`.
-    `given`: gold or the talk gives it as a name, so that even `Baby` may be one."""
+
+    `given`: gold or the conversation gives it as a name, so that even `Baby` may be one.
+    """
     name = (name or "").strip()
     spoken = words(name)
     if not spoken or _STAND_IN.fullmatch(name) or is_speaker(name):
         return None
-    if spoken == ("n", "a") or all(word in lexicon.NO_NAME for word in spoken):
+    if spoken == ("n", "a") or lexicon.NO_NAME.issuperset(spoken):
         return None
     if person:
-        return None if _is_other_data(name) or _describes_a_person(name, mention, given) else name
-    determined = spoken[0] in lexicon.MINE | lexicon.THEIRS | lexicon.ARTICLES
-    return None if determined and len(spoken) > 1 and name[1:].islower() else name
+        is_no_name = _is_other_data(name) or _describes_a_person(name, mention, given)
+    else:
+        is_no_name = spoken[0] in lexicon.DETERMINERS and len(spoken) > 1 and name[1:].islower()
+    return None if is_no_name else name
 
 
-def _is_a_noun(word: str) -> bool:
-    return explained(word) and word not in lexicon.SOMEONE
+def described(entity: Entity) -> str:
+    """For a report: its name and its mention, or whichever of them holds the other."""
+    name, mention = set(words(entity.name or "")), set(words(entity.mention))
+    if mention and name <= mention:
+        return entity.mention
+    return entity.label if mention <= name else f"{entity.name} ({entity.mention})"
 
 
-@lru_cache(maxsize=8192)
-def _is_other_data(name: str) -> bool:
-    """What a model puts in the field for want of a name: an address, a number, a date or its own `mum2`."""
-    spoken = words(name)
-    has_digits = [word for word in spoken if word[0].isdigit()]
-    in_figures = has_digits and all(word in (*has_digits, *MONTHS, "of", "the") for word in spoken)
-    is_date = bool(in_figures or (not MONTHS.keys().isdisjoint(spoken) and read_day(" ".join(spoken), "US")))
-    numbered = (found[1] for found in map(_NUMBERED.fullmatch, spoken) if found)
-    return "@" in name.lstrip("@") or is_date or any(map(term_for, numbered))
-
-
-def _describes_a_person(name: str, mention: str, given: bool) -> bool:
-    spoken = words(name)
-    if len(spoken) == 1 and (spoken[0] in lexicon.ALSO_NAMES or (given and _is_a_noun(spoken[0]))):
-        # Tia is a name, unless she is the aunt.
-        as_term, around = read_mention(name).relations, read_mention(mention, spoken).relations
-        agrees = any(fit(one, other) for one in as_term for other in around)
-        return agrees or (not around and words(mention) != spoken)
-    if len(spoken) == 1 and spoken[0] in ("an", "my") and name.istitle():
-        return False
-    if all(explained(word) or word.isdigit() or word in lexicon.NO_NAME for word in spoken):
-        return True
-    if words(mention).count(spoken[0]) == 1 and set(spoken) <= read_mention(mention, spoken).possessors:
-        return True  # `Erin's mother` is not called Erin
-    itself = read_mention(name)
-    if itself.name:
-        return False
-    if itself.relations and (itself.relations[0].anchor != UNSTATED or spoken[0] in ("the", "a")):
-        return True
-    if itself.familiar and not itself.wording:
-        return True  # `Stepdad`, `Mother-in-law`
-    if itself.familiar and (POSSESSIVE in tokens(name) or (term_for(spoken[-1]) and not name.istitle())):
-        return True
-    # `luthier`, taken from `my luthier`
-    if not set(spoken) < set(words(mention)):
-        return False
-    whole = read_mention(mention)
-    return bool(whole.relations) and not whole.name and not read_mention(mention, spoken).relations
-
-
-def same_name(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+def same_name(a: Name, b: Name) -> bool:
+    """But for spaces: `Mary Ann`, `Maryann`."""
     return "".join(a) == "".join(b)
 
 
-def forms_of_one_name(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+def forms_of_one_name(a: Name, b: Name) -> bool:
     """`Dana` may be `Dana Reyes`; `Dana Cole` and `Dan` may not."""
     first, second = _own_words(a), _own_words(b)
     if same_name(a, b) or first <= second or second <= first:
@@ -104,16 +69,80 @@ def forms_of_one_name(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
     return len(short) > 1 and is_unspaced(long) and is_part
 
 
-def _own_words(name: tuple[str, ...]) -> set[str]:
-    """Abu Ali is not Ali."""
-    if lexicon.NAMED_AFTER.isdisjoint(name):
-        return set(name)
-    return {
-        before + word if before in lexicon.NAMED_AFTER else word for before, word in pairwise(("", *name))
-    }
-
-
-def name_keys(name: tuple[str, ...]) -> set[str]:
-    """Two forms of one name share one of these."""
+def name_keys(name: Name) -> set[str]:
+    """For an index: two forms of one name share one of these."""
     whole = "".join(name)
-    return {whole, *map(stem, name), *((whole[:2], whole[-2:]) if is_unspaced(whole) else ())}
+    keys = {whole, *map(stem, name)}
+    if is_unspaced(whole):
+        keys |= {whole[:2], whole[-2:]}
+    return keys
+
+
+def _is_title(word: str) -> bool:
+    return word in lexicon.TITLES or (word in lexicon.TERMS and word not in lexicon.ALSO_NAMES)
+
+
+def _own_words(name: Name) -> set[str]:
+    """Abu Ali is not Ali."""
+    own = set()
+    for before, word in pairwise(("", *name)):
+        own.add(before + word if before in lexicon.NAMED_AFTER else word)
+    return own
+
+
+@lru_cache(maxsize=8192)
+def _is_other_data(name: str) -> bool:
+    """What a model puts in the field for want of a name: an address, a number, a date or its own `mum2`."""
+    spoken = words(name)
+    if "@" in name.lstrip("@"):
+        return True
+    figures = {word for word in spoken if word[0].isdigit()}
+    if figures and set(spoken) <= {*figures, *MONTHS, "of", "the"}:
+        return True
+    if not MONTHS.keys().isdisjoint(spoken) and read_day(" ".join(spoken), "US"):
+        return True
+    return any(term_for(found[1]) for found in map(_NUMBERED.fullmatch, spoken) if found)
+
+
+def _describes_a_person(name: str, mention: str, given: bool) -> bool:
+    spoken = words(name)
+    if len(spoken) == 1:
+        word = spoken[0]
+        if word in lexicon.ALSO_NAMES or (given and is_explained(word) and word not in lexicon.SOMEONE):
+            return _is_used_as_a_term(name, mention)
+        if word in ("an", "my") and name.istitle():  # Vietnamese names
+            return False
+    if all(is_explained(word) or word.isdigit() or word in lexicon.NO_NAME for word in spoken):
+        return True
+    if words(mention).count(spoken[0]) == 1 and set(spoken) <= read_mention(mention, spoken).possessors:
+        return True  # `Erin's mother` is not called Erin
+    if read_mention(name).name:
+        return False
+    return _reads_as_a_description(name) or _is_the_mentions_noun(spoken, mention)
+
+
+def _is_used_as_a_term(name: str, mention: str) -> bool:
+    """Tia is a name, unless she is the aunt."""
+    as_term, without_it = read_mention(name).routes, read_mention(mention, words(name)).routes
+    if without_it:
+        return any(route_fit(*pair) for pair in product(as_term, without_it))
+    return words(mention) != words(name)
+
+
+def _reads_as_a_description(name: str) -> bool:
+    """`my luthier`, `Stepdad`, `Mother-in-law`, `piano teacher`."""
+    itself, spoken = read_mention(name), words(name)
+    if itself.routes and (itself.routes[0].anchor != UNSTATED or spoken[0] in ("the", "a")):
+        return True
+    if not itself.familiar:
+        return False
+    ends_in_a_noun = bool(term_for(spoken[-1])) and not name.istitle()
+    return not itself.wording or POSSESSIVE in tokens(name) or ends_in_a_noun
+
+
+def _is_the_mentions_noun(spoken: Name, mention: str) -> bool:
+    """`luthier`, taken from `my luthier`."""
+    if not set(spoken) < set(words(mention)):
+        return False
+    whole = read_mention(mention)
+    return bool(whole.routes) and not whole.name and not read_mention(mention, spoken).routes

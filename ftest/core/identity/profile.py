@@ -5,46 +5,52 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ftest.core.identity import lexicon
-from ftest.core.identity.mention import Mention, anchor_of, is_speaker, read_mention
+from ftest.core.identity.mention import Mention, Name, anchor_of, is_speaker, read_mention
 from ftest.core.identity.names import name_words
 from ftest.core.identity.phrase import term_for
-from ftest.core.identity.relation import ME, OTHER, UNSTATED, Route, fit
+from ftest.core.identity.routes import ME, OTHER, UNSTATED, Route, continued, route_fit
 from ftest.core.identity.ties import plain_tie
 from ftest.core.identity.words import POSSESSIVE, accents, stem, tokens, words
 from ftest.core.records.facts import USER, Entity
 from ftest.core.records.ontology import Ontology
 
-GENERIC = frozenset(map(stem, lexicon.GENERIC))
+GENERIC_STEMS = frozenset(map(stem, lexicon.GENERIC))
+
+RoutesByName = Mapping[str, tuple[Route, ...]]
+"""Who each named person is, by the anchor that their name makes."""
 
 
 class Profile(NamedTuple):
+    """An entity by its main description. Its other descriptions and names are Profiles in `others`."""
+
     type: str
     mention: str
     person: bool
-    name: tuple[str, ...] = ()
-    relations: tuple[Route, ...] = ()  # of a thing: its owner's
-    familiar: bool = False
+    name: Name = ()
+    routes: tuple[Route, ...] = ()  # of a thing: to its owner
+    familiar: bool = False  # the lexicon has its noun
     gender: str | None = None
-    wording: frozenset[str] = frozenset()
+    wording: frozenset[str] = frozenset()  # stems that the lexicon does not explain
     generic: frozenset[str] = frozenset()  # of a thing: `lesson`, `club`
-    others: tuple["Profile", ...] = ()  # by its other descriptions and names
+    others: tuple["Profile", ...] = ()
     accents: frozenset[tuple[str, frozenset[str]]] = frozenset()  # of a person's name, by word
 
     @property
     def views(self) -> tuple["Profile", ...]:
+        """The main description, and then the others."""
         return (self, *self.others)
 
     @property
-    def names(self) -> list[tuple[str, ...]]:
+    def names(self) -> list[Name]:
         if not self.others:
             return [self.name] if self.name else []
         return list(dict.fromkeys(view.name for view in self.views if view.name))
 
     @property
     def described(self) -> bool:
-        return bool(self.relations or self.wording or self.generic) or any(
-            one.described for one in self.others
-        )
+        if self.routes or self.wording or self.generic:
+            return True
+        return any(view.described for view in self.others)
 
     @property
     def anonymous(self) -> bool:
@@ -54,15 +60,42 @@ class Profile(NamedTuple):
     @property
     def understood(self) -> bool:
         """The lexicon explains every step of this one description."""
-        return self.familiar and all(step.known for one in self.relations for step in one.steps)
+        return self.familiar and all(step.is_known for route in self.routes for step in route.steps)
+
+    @property
+    def is_relative(self) -> bool:
+        return self.person and any(route.steps[-1].is_kin for route in self.routes)
+
+    def also_called(self, name: Name) -> "Profile":
+        if name in self.names:
+            return self
+        return self._replace(others=(*self.others, Profile(self.type, "", self.person, name)))
+
+    def as_possessor(self) -> list[Route]:
+        """How a description of somebody else may begin with this person: `my sister's`, `Dana's`."""
+        routes = list(self.routes)
+        if self.name:
+            routes.append(Route(anchor_of(self.name)))
+        return routes
+
+    def placed(self, known: RoutesByName) -> "Profile":
+        """If Dana is my sister, `Dana's husband` is also `my sister's husband`, and nobody else's."""
+        if not self.others and not any(route.anchor in known for route in self.routes):
+            return self
+        routes: list[Route] = []
+        for route in self.routes:
+            starts = known.get(route.anchor, ())
+            routes.append(route._replace(placed=True) if starts else route)
+            routes += continued(list(starts), [route.steps]) if route.steps else starts
+        return self._replace(routes=tuple(routes), others=tuple(view.placed(known) for view in self.others))
 
 
 def profile(entity: Entity, ontology: Ontology) -> Profile:
     """Of an entity by itself: a relation to another entity is only known to be somebody's."""
     if not entity.attrs and not entity.also:
-        return _profile(entity.type, ontology.is_person(entity.type), entity.mention, entity.name)
-    rel = entity.relation
-    return _whole(entity, ontology, [Route(ME if rel and is_speaker(rel.other) else OTHER, ())])
+        return _read(entity.type, ontology.is_person(entity.type), entity.mention, entity.name)
+    to_the_speaker = entity.relation and is_speaker(entity.relation.other)
+    return _read_whole(entity, ontology, [Route(ME if to_the_speaker else OTHER)])
 
 
 def profiles(entities: Iterable[Entity], ontology: Ontology) -> dict[str, Profile]:
@@ -70,127 +103,106 @@ def profiles(entities: Iterable[Entity], ontology: Ontology) -> dict[str, Profil
     entities = list(entities)
     found = {entity.handle: profile(entity, ontology) for entity in entities}
     for entity in entities:
-        rel = entity.relation
-        if rel and rel.other != USER and (target := found.get(rel.other)) and (starts := ways_to(target)):
-            found[entity.handle] = _whole(entity, ontology, starts)
+        other = entity.relation and entity.relation.other
+        if other and other != USER and other in found and (starts := found[other].as_possessor()):
+            found[entity.handle] = _read_whole(entity, ontology, starts)
     return found
 
 
-def ways_to(one: Profile) -> list[Route]:
-    """How a description of somebody else may begin with this person: `my sister's`, `Dana's`."""
-    return [*one.relations, *([Route(anchor_of(one.name), ())] if one.name else [])]
-
-
-def also_called(one: Profile, name: tuple[str, ...]) -> Profile:
-    if name in one.names:
-        return one
-    return one._replace(others=(*one.others, Profile(one.type, "", one.person, name)))
-
-
-def _whole(entity: Entity, ontology: Ontology, rel_starts: list[Route]) -> Profile:
-    person = ontology.is_person(entity.type)
-    own = _profile(entity.type, person, entity.mention, entity.name)
-    if rel := entity.relation:
-        own = _with_rel(own, rel.word.casefold(), rel_starts)
-    if not entity.also:
-        return own
-    others = (view for text in entity.also for view in _other(text, entity, own).views)
-    return own._replace(others=(*own.others, *(view._replace(others=()) for view in others)))
-
-
-def _other(wording: str, entity: Entity, own: Profile) -> Profile:
-    """Another description, which may hold the name again, or another name."""
-    repeats_name = not set(own.name).isdisjoint(words(wording))
-    return _profile(entity.type, own.person, wording, entity.name if repeats_name else None)
-
-
-def with_possessors(one: Profile, known: Mapping[str, tuple[Route, ...]]) -> Profile:
-    """If Dana is my sister, `Dana's husband` is also `my sister's husband`, and nobody else's."""
-    if one.others:
-        one = one._replace(others=tuple(with_possessors(view, known) for view in one.others))
-    if not any(relation.anchor in known for relation in one.relations):
-        return one
-    relations: list[Route] = []
-    for relation in one.relations:
-        starts = known.get(relation.anchor, ())
-        relations.append(relation._replace(placed=bool(starts)))
-        relations += [
-            new for start in starts for new in (start.then(relation.steps) if relation.steps else [start])
-        ]
-    return one._replace(relations=tuple(relations))
-
-
-def relations_by_name(people: Iterable[Profile]) -> dict[str, tuple[Route, ...]]:
+def routes_by_name(people: Iterable[Profile]) -> dict[str, tuple[Route, ...]]:
+    """For `Profile.placed`. Somebody stands under their whole name, and under its first word."""
     known: dict[str, tuple[Route, ...]] = {}
-    for one in people:
-        if one.person and one.name and one.familiar:
-            for anchor in dict.fromkeys((anchor_of(one.name), anchor_of(one.name[:1]))):
-                known[anchor] = known.get(anchor, ()) + one.relations
+    for person in people:
+        if person.person and person.name and person.familiar:
+            for anchor in {anchor_of(person.name), anchor_of(person.name[:1])}:
+                known[anchor] = known.get(anchor, ()) + person.routes
     return known
 
 
+def _read_whole(entity: Entity, ontology: Ontology, relation_starts: list[Route]) -> Profile:
+    """With its `attrs.rel`, which starts from one of those routes, and its other descriptions."""
+    person = ontology.is_person(entity.type)
+    main = _read(entity.type, person, entity.mention, entity.name)
+    if entity.relation and person:
+        main = _with_relation(main, entity.relation.word.casefold(), relation_starts)
+    others = list(main.others)
+    for wording in entity.also:
+        repeats_the_name = not set(main.name).isdisjoint(words(wording))
+        other = _read(entity.type, person, wording, entity.name if repeats_the_name else None)
+        others += (view._replace(others=()) for view in other.views)
+    return main._replace(others=tuple(others))
+
+
 @lru_cache(maxsize=8192)
-def _profile(entity_type: str, person: bool, mention: str, name: str | None) -> Profile:
-    if not person:
-        return _thing(entity_type, mention, name)
-    own_name = name_words(name) if name else ()
+def _read(entity_type: str, person: bool, mention: str, name: str | None) -> Profile:
+    read = _read_person if person else _read_thing
+    return read(entity_type.casefold(), mention, name or "")
+
+
+def _read_person(entity_type: str, mention: str, name: str) -> Profile:
+    own_name = name_words(name)
     said = read_mention(mention, own_name)
-    title = lexicon.TITLES.get(words(name)[0]) if name and own_name else None
+    title_gender = lexicon.TITLES.get(words(name)[0]) if own_name else None
 
     def view(part: Mention) -> Profile:
         return Profile(
-            entity_type.casefold(), mention, True, own_name or said.name, part.relations, part.familiar,
-            part.gender or title, part.wording,
-        )  # fmt: skip
+            entity_type,
+            mention,
+            person=True,
+            name=own_name or said.name,
+            routes=part.routes,
+            familiar=part.familiar,
+            gender=part.gender or title_gender,
+            wording=part.wording,
+        )
 
-    parts = list(said.asides)
-    if (
-        len(own_name) == 1
-        and not said.relations
-        and own_name[0] not in lexicon.ALSO_NAMES
-        and term_for(own_name[0])
-    ):
-        parts.append(read_mention(own_name[0]))  # somebody whose name is given as Mom is also a mother
-    return view(said)._replace(others=tuple(map(view, parts)), accents=accents(name or ""))
+    asides = list(said.asides)
+    is_only_a_term = len(own_name) == 1 and term_for(own_name[0]) and own_name[0] not in lexicon.ALSO_NAMES
+    if is_only_a_term and not said.routes:
+        asides.append(read_mention(own_name[0]))  # somebody whose name is given as Mom is also a mother
+    return view(said)._replace(others=tuple(map(view, asides)), accents=accents(name))
 
 
-def _thing(entity_type: str, mention: str, name: str | None) -> Profile:
+def _read_thing(entity_type: str, mention: str, name: str) -> Profile:
     spoken = tokens(mention)
-    owned = POSSESSIVE in spoken[:-1] and POSSESSIVE not in tokens(name or "")
-    cut = len(spoken) - spoken[::-1].index(POSSESSIVE) if owned else 0
-    owner = read_mention(" ".join(spoken[: cut - 1]).replace(f" {POSSESSIVE}", POSSESSIVE)) if cut else None
     owners: tuple[Route, ...] = ()
-    if owner and (owner.relations or owner.familiar or owner.gender or owner.name):
-        owners = owner.relations or (Route(anchor_of(owner.name), ()),)
-    content = {stem(word) for word in words(" ".join(spoken[cut:])) if word not in lexicon.FILLER} - {"it"}
-    own_name = tuple(word for word in words(name or "") if word not in lexicon.ARTICLES)
+    if POSSESSIVE in spoken[:-1] and POSSESSIVE not in tokens(name):  # Theo's Kumon, but not Luigi's Pizza
+        last = len(spoken) - 1 - spoken[::-1].index(POSSESSIVE)
+        owners, spoken = _owner_routes(spoken[:last]), spoken[last + 1 :]
+    content = {stem(word) for word in words(" ".join(spoken)) if word not in lexicon.FILLER} - {"it"}
     return Profile(
-        entity_type.casefold(),
+        entity_type,
         mention,
-        False,
-        own_name,
-        owners,
-        wording=frozenset(content - GENERIC),
-        generic=frozenset(content & GENERIC),
+        person=False,
+        name=tuple(word for word in words(name) if word not in lexicon.ARTICLES),
+        routes=owners,
+        wording=frozenset(content - GENERIC_STEMS),
+        generic=frozenset(content & GENERIC_STEMS),
     )
 
 
-def _with_rel(own: Profile, word: str, starts: list[Route]) -> Profile:
-    """The rel only fills what the mention leaves open, since models often write one backwards."""
+def _owner_routes(spoken: list[str]) -> tuple[Route, ...]:
+    owner = read_mention(" ".join(spoken).replace(f" {POSSESSIVE}", POSSESSIVE))
+    if owner.routes:
+        return owner.routes
+    return (Route(anchor_of(owner.name)),) if owner.familiar or owner.gender or owner.name else ()
+
+
+def _with_relation(person: Profile, word: str, starts: list[Route]) -> Profile:
+    """`attrs.rel` only fills what the mention leaves open, since models often write one backwards."""
     stated = read_mention(f"my {plain_tie(word)}")
-    if not own.person or not stated.familiar:
-        return own
-    if not own.relations or not own.familiar:
-        relations = tuple(
-            new for start in starts for rel in stated.relations for new in start.then(rel.steps)
-        )
-        return own._replace(
-            relations=relations + own.relations, familiar=True, gender=own.gender or stated.gender
-        )
-    vague = [relation for relation in own.relations if relation.anchor in (UNSTATED, OTHER)]
-    agreed = [one for one in vague if any(fit(one._replace(anchor=ME), rel) for rel in stated.relations)]
-    if not agreed or (vague[0].anchor == OTHER and starts == [Route(ME, ())]):
-        return own
-    return own._replace(
-        relations=tuple(new for start in starts for one in agreed for new in start.then(one.steps))
-    )
+    if not stated.familiar:
+        return person
+    if not person.routes or not person.familiar:
+        routes = continued(starts, [route.steps for route in stated.routes]) + person.routes
+        return person._replace(routes=routes, familiar=True, gender=person.gender or stated.gender)
+
+    # The mention says what they are (`the mother`), so the relation can only say whose.
+    ownerless = [route for route in person.routes if route.anchor in (UNSTATED, OTHER)]
+    agreeing = []
+    for route in ownerless:
+        if any(route_fit(route._replace(anchor=ME), other) for other in stated.routes):
+            agreeing.append(route.steps)
+    if not agreeing or (ownerless[0].anchor == OTHER and starts == [Route(ME)]):
+        return person
+    return person._replace(routes=continued(starts, agreeing))

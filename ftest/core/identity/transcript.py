@@ -1,4 +1,4 @@
-"""What the talk itself shows: which names were said, and what it ties together."""
+"""What the words of a conversation show: which names were said, and which belong to one person."""
 
 import re
 from collections import defaultdict
@@ -77,6 +77,7 @@ class Transcript:
         self._running, self._tied = "", None
 
     def has(self, word: str) -> bool:
+        """Whether this word, in lower case and without accents, was said."""
         self._catch_up()
         # Other scripts inflect a name, or put no space round it.
         return word in self._words or (
@@ -103,20 +104,24 @@ class Transcript:
         unsaid = {stem(word) for word in words(name) if not self.has(word)} - _PLAIN_WORDS
         return not all(map(self._has_stem, unsaid))
 
-    def side_by_side(self, one: str, other: str) -> bool:
-        """`my landlord Dov`, `Dov is my landlord`: the talk itself says that they are one."""
-        orders = ((one, other), (other, one))
-        return any(
-            self.has_phrase(f"{first} {link} {second}") for first, second in orders for link in ("", "is")
+    def side_by_side(self, wording: str, other: str) -> bool:
+        """`my landlord Dov`, `Dov is my landlord`: the speaker says that they are one."""
+        phrases = (
+            f"{wording} {other}",
+            f"{wording} is {other}",
+            f"{other} {wording}",
+            f"{other} is {wording}",
         )
+        return any(map(self.has_phrase, phrases))
 
     def other_names(self, name: tuple[str, ...]) -> set[str]:
         """The words that it gives as another name of whoever has this one."""
         if self._tied is None:
             self._tied = defaultdict(set)
-            for one, other in (pair for text in self._texts for pair in tied_names(text)):
-                self._tied[one].add(other)
-                self._tied[other].add(one)
+            for text in self._texts:
+                for first, second in tied_names(text):
+                    self._tied[first].add(second)
+                    self._tied[second].add(first)
         return {other for word in name for other in self._tied[word]}
 
     def _has_stem(self, wanted: str) -> bool:

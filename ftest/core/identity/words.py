@@ -20,6 +20,7 @@ _PLAIN = str.maketrans(
 
 @cache
 def _token_pattern(*, with_marks: bool) -> re.Pattern[str]:
+    """Python's `\\w` leaves out the vowel signs of Hindi or Thai. Listing them is slow, so it is put off."""
     signs = map(chr, range(0x300, 0xD800) if with_marks else ())
     marks = "".join(sign for sign in signs if unicodedata.category(sign).startswith("M"))
     run = rf"[^\W_](?:[^\W_]|[{marks}])*" if marks else r"[^\W_]+"
@@ -32,14 +33,12 @@ def tokens(text: str) -> list[str]:
         apart = unicodedata.normalize("NFKD", text.translate(_PLAIN))
         text = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", apart))
     found = _token_pattern(with_marks=not text.isascii()).findall(text.replace("'S", POSSESSIVE))
-    return [
-        POSSESSIVE if token == "'" else token.replace("'", "") if token[0] != "'" else token
-        for token in found
-    ]
+    return [POSSESSIVE if token[0] == "'" else token.replace("'", "") for token in found]
 
 
 @lru_cache(maxsize=8192)
 def words(text: str) -> tuple[str, ...]:
+    """In lower case: `Zoë's O'Neil` is (zoe, oneil)."""
     return tuple(token.casefold() for token in tokens(text) if token[0].isalnum())
 
 

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 from typing import Literal
 
-from ftest.core.records.facts import Entity, Result
+from ftest.core.records.facts import Entity, Result, Statement
 from ftest.core.records.fixture import Turn
 from ftest.core.records.gaps import Gaps
 
@@ -37,6 +37,12 @@ class Predicate:
     def filed_under(self) -> str:
         return self.inverse if self.implied and self.inverse else self.name
 
+    @property
+    def opposite(self) -> str | None:
+        """The predicate that says the same from the object's end, in lower case; None if there is none."""
+        name = self.name if self.symmetric else self.inverse
+        return name and name.casefold()
+
 
 @dataclass(frozen=True)
 class Example:
@@ -63,6 +69,10 @@ class Ontology:
     def predicate(self, name: str) -> Predicate | None:
         """The predicate of that name in any letter case. A declared inverse counts as one."""
         return self._predicates.get(name.strip().casefold())
+
+    def predicate_of(self, statement: Statement) -> Predicate:
+        """One that the ontology lacks holds plain text."""
+        return self.predicate(statement.predicate) or Predicate(statement.predicate.strip().casefold())
 
     def entity_type(self, name: str) -> str | None:
         """The ontology's own spelling of a type."""

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from ftest.core.identity.affinity import POSSIBLE
+from ftest.core.identity.verdict import POSSIBLE
 from ftest.core.records.facts import USER
 from ftest.core.scoring.assignment import assign
 from ftest.core.scoring.matches import Comparer, Match, Needs, serve_once

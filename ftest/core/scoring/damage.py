@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from ftest.core.consolidation.answers import DAY_KINDS
-from ftest.core.consolidation.history import predicate_of
 from ftest.core.identity.mention import is_speaker
 from ftest.core.records.facts import USER, Entity, Followup, Result, Statement
 from ftest.core.records.fixture import Fixture
@@ -41,7 +40,7 @@ def shifted_date(right: Result, fixture: Fixture, ontology: Ontology) -> Result:
     values = Values(ontology.region, fixture.today)
 
     def shifted(statement: Statement) -> Statement:
-        predicate = predicate_of(statement, ontology)
+        predicate = ontology.predicate_of(statement)
         dated = predicate.value in DAY_KINDS or predicate.plain
         return replace(
             statement,

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ftest.core.consolidation.consolidator import remember
-from ftest.core.consolidation.history import predicate_of
 from ftest.core.identity.mention import read_mention
 from ftest.core.identity.phrase import term_for
 from ftest.core.identity.words import words
@@ -23,7 +22,7 @@ def doubts(fixture: Fixture, ontology: Ontology) -> Iterator[str]:
         return
     values = Values(ontology.region, fixture.today)
     for one in fixture.gold.statements:
-        typed = [(predicate_of(one, ontology), one.value)]
+        typed = [(ontology.predicate_of(one), one.value)]
         typed += [(kind, getattr(one, key)) for key, kind in QUALIFIER_KINDS.items()]
         for predicate, text in typed:
             if text and predicate.value not in ("text", "entity") and not values.understands(predicate, text):
@@ -47,4 +46,4 @@ def _describes_a_person(entity: Entity) -> bool:
     spoken = [word for word in words(entity.mention) if word not in words(entity.name or "")]
     if not said.familiar or not spoken or not term_for(spoken[-1]):
         return False
-    return said.relations[0].steps[-1].kin or entity.type.casefold() not in _PLAINLY_THINGS
+    return said.routes[0].steps[-1].is_kin or entity.type.casefold() not in _PLAINLY_THINGS

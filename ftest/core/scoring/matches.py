@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from typing import NamedTuple
 
 from ftest.core.consolidation.claims import Claim
-from ftest.core.identity.affinity import POSSIBLE, affinity
 from ftest.core.identity.names import name_words, same_name
 from ftest.core.identity.profile import profile
+from ftest.core.identity.verdict import POSSIBLE, compare_entities
 from ftest.core.records.facts import Entity
 from ftest.core.records.fixture import ANYONE
 from ftest.core.records.ontology import Ontology
@@ -96,7 +96,7 @@ class Comparer:
             ends = (
                 self.gold.profiles[end] for end in (gold.subject, gold.object) if end in self.gold.profiles
             )
-            kinds = {step.kind for end in ends for relation in end.relations for step in relation.steps[-1:]}
+            kinds = {step.kind for end in ends for relation in end.routes for step in relation.steps[-1:]}
             yield from (way.needs for way in tie_ways(gold, one, may_pair) if way.agrees(kinds))
             return
         if gold.object:
@@ -175,7 +175,7 @@ class Comparer:
         if (wanted.name and not wanted.person) or not as_entity.wording <= wanted.wording:
             return False  # `New York` is not York, nor is `not judo` judo
         fits = {
-            other: affinity(own, as_entity)
+            other: compare_entities(own, as_entity).likeness
             for other, own in self.gold.profiles.items()
             if own.type == as_entity.type
         }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from ftest.core.identity.difference import names_agree
+from ftest.core.identity.verdict import compare_names
 from ftest.core.records.grade import ABSENT, Mark
 from ftest.core.scoring.sides import ExtractedSide, GoldSide
 
@@ -13,7 +13,7 @@ def not_paired(
     """The `why` and `detail` of a miss about a gold entity that has no extracted one."""
     wanted, paired = gold.profiles.get(handle), set(pairing.values())
     others = [own for own, one in extracted.profiles.items() if wanted and one.person == wanted.person]
-    alike = (own for own in others if wanted and names_agree(wanted, extracted.profiles[own]))
+    alike = (own for own in others if wanted and compare_names(wanted, extracted.profiles[own]) == "same")
     if namesake := next(alike, None):
         return ABSENT, f"the extracted {extracted.who(namesake)} was not taken for {gold.who(handle)}"
     if paired.issuperset(others):

@@ -4,22 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import dropwhile, takewhile
 
-from ftest.core.consolidation.roster import is_relative
 from ftest.core.identity import lexicon
-from ftest.core.identity.affinity import (
-    POSSIBLE,
-    SHORTER_NAME,
-    affinity,
-    described_differently,
+from ftest.core.identity.descriptions import (
     description_fit,
-    ruled_out,
+    descriptions_conflict,
+    descriptions_differ,
 )
-from ftest.core.identity.difference import descriptions_conflict, names_agree
 from ftest.core.identity.mention import anchor_of
 from ftest.core.identity.names import name_keys, name_words
-from ftest.core.identity.profile import GENERIC, Profile, also_called, relations_by_name, with_possessors
-from ftest.core.identity.relation import FITS, FITS_LOOSELY, ME, Route
+from ftest.core.identity.profile import GENERIC_STEMS, Profile, routes_by_name
+from ftest.core.identity.routes import FITS, FITS_LOOSELY, ME, Route
 from ftest.core.identity.transcript import Transcript
+from ftest.core.identity.verdict import POSSIBLE, compare_entities, compare_names
 from ftest.core.identity.words import script_of, stem, words
 from ftest.core.records.facts import USER
 from ftest.core.scoring.sides import ExtractedSide, GoldSide
@@ -32,15 +28,17 @@ class Recognition:
     def __init__(self, gold: GoldSide, extracted: ExtractedSide, transcript: Transcript) -> None:
         self.transcript = transcript
         self._gold, self._extracted = gold, extracted
-        known = relations_by_name(extracted.profiles.values()) | relations_by_name(gold.profiles.values())
+        known = routes_by_name(extracted.profiles.values()) | routes_by_name(gold.profiles.values())
         if speaker := gold.entities[USER].name:
             known.setdefault(anchor_of(name_words(speaker)[:1]), (Route(ME, ()),))
-        self.wanted = {handle: with_possessors(one, known) for handle, one in gold.profiles.items()}
-        self._own = {handle: with_possessors(one, known) for handle, one in extracted.profiles.items()}
+        self.wanted = {handle: one.placed(known) for handle, one in gold.profiles.items()}
+        self._own = {handle: one.placed(known) for handle, one in extracted.profiles.items()}
         self._add_tied_names()
         self.fits: dict[str, dict[str, int]] = {handle: {} for handle in self.wanted}
         """By gold's handle and the extracted one: how strongly they are one, if at all."""
-        self._add((pair, affinity(*self._profiles(pair))) for pair in self._worth_comparing())
+        self._add(
+            (pair, compare_entities(*self._profiles(pair)).likeness) for pair in self._worth_comparing()
+        )
         for handle, own in self._doubtful_namesakes():
             del self.fits[handle][own]
         self._add([(pair, self._tied_by_the_talk(pair)) for pair in self._leftovers()])
@@ -62,7 +60,7 @@ class Recognition:
         if a.person != b.person or self._is_unlike(handle, own):
             return False
         if a.person:
-            return not ruled_out(a, b) or self._may_have_two_names(a, b)
+            return compare_entities(a, b).answer != "different" or self._may_have_two_names(a, b)
         return not descriptions_conflict(a, b) and self.transcript.has_words(
             self._extracted.entities[own].label
         )
@@ -92,7 +90,7 @@ class Recognition:
             tied = self.transcript.other_names(one.name) if is_missing else set()
             for own, other in self._own.items() if tied and not _has_namesake(one, self._own) else ():
                 if other.person and not tied.isdisjoint(other.name) and not _has_namesake(other, self.wanted):
-                    self._own[own] = also_called(other, one.name)
+                    self._own[own] = other.also_called(one.name)
 
     def _worth_comparing(self) -> Iterator[_Pair]:
         """Two with names in one script are one only if those have something in common."""
@@ -108,10 +106,9 @@ class Recognition:
 
     def _doubtful_namesakes(self) -> list[_Pair]:
         """A name outweighs descriptions that differ, but only where nobody else could be meant."""
-        named = [
-            (handle, own) for handle, fits in self.fits.items() for own in fits if fits[own] >= SHORTER_NAME
-        ]
-        differing = [pair for pair in named if described_differently(*self._profiles(pair))]
+        pairs = [(handle, own) for handle, fits in self.fits.items() for own in fits]
+        named = [pair for pair in pairs if compare_entities(*self._profiles(pair)).by_name]
+        differing = [pair for pair in named if descriptions_differ(*self._profiles(pair))]
         if not differing:
             return []
         alike = set(named) - set(differing)
@@ -127,7 +124,7 @@ class Recognition:
         if not (a.understood and b.understood):
             return False
         if (
-            is_relative(a) != is_relative(b)
+            a.is_relative != b.is_relative
             and descriptions_conflict(a, b)
             and not self.transcript.has_words(b.mention)
         ):
@@ -149,7 +146,13 @@ class Recognition:
 
     def _tied_by_the_talk(self, pair: _Pair) -> int:
         a, b = self._profiles(pair)
-        if a.type != b.type or (a.name and b.name) or a.anonymous or b.anonymous or ruled_out(a, b):
+        if (
+            a.type != b.type
+            or (a.name and b.name)
+            or a.anonymous
+            or b.anonymous
+            or compare_entities(a, b).answer == "different"
+        ):
             return 0
         named, other = (a, b) if a.name else (b, a)
         if named.name and self.transcript.side_by_side(" ".join(named.name), other.mention):
@@ -179,7 +182,7 @@ def _head(thing: Profile) -> set[str]:
 
 def _script(one: Profile) -> str:
     """Of its name; empty if it has none that tells it from others."""
-    is_plain = not one.person and GENERIC.issuperset(map(stem, one.name))
+    is_plain = not one.person and GENERIC_STEMS.issuperset(map(stem, one.name))
     return script_of(one.name[0]) if one.name and not is_plain else ""
 
 
@@ -188,4 +191,4 @@ def _keys(one: Profile) -> set[str]:
 
 
 def _has_namesake(one: Profile, side: Mapping[str, Profile]) -> bool:
-    return any(names_agree(one, other) for other in side.values())
+    return any(compare_names(one, other) == "same" for other in side.values())

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from ftest.core.consolidation.claims import NAMING, RELATED_TO, Claim
-from ftest.core.identity.affinity import description_fit
-from ftest.core.identity.difference import namesakes_conflict
+from ftest.core.identity.descriptions import (
+    description_fit,
+    descriptions_exclude,
+)
 from ftest.core.identity.names import forms_of_one_name, name_words
-from ftest.core.identity.profile import Profile, ways_to
-from ftest.core.identity.relation import FITS, ME, Route, Step
-from ftest.core.identity.ties import paths_of, plain_tie, read_ties
+from ftest.core.identity.profile import Profile
+from ftest.core.identity.routes import FITS, ME, Route, Step
+from ftest.core.identity.ties import plain_tie, read_tie
 from ftest.core.identity.words import spaced, words
 from ftest.core.records.facts import USER
 from ftest.core.scoring.recognition import Recognition
@@ -55,13 +57,13 @@ class Repeats:
     def _is_their_tie(self, subject: str, word: str, other: str) -> bool:
         """Gold's descriptions say as much; or else they do not deny it, and it may be a word for them."""
         readings = [
-            (self._profiles[end], self._reached(start, read_ties(word, backwards=backwards)))
+            (self._profiles[end], self._reached(start, read_tie(word, backwards=backwards)))
             for end, start, backwards in ((subject, other, False), (other, subject, True))
             if end in self._profiles
         ]
         if any(description_fit(known, told) or self._mentions(known, word) for known, told in readings):
             return True
-        if not readings or any(namesakes_conflict(known, told) for known, told in readings):
+        if not readings or any(descriptions_exclude(known, told) for known, told in readings):
             return False
         known, told = readings[0]
         others = (one for handle, one in self._profiles.items() if handle not in (subject, other))
@@ -73,7 +75,7 @@ class Repeats:
     def _mentions(self, one: Profile, word: str) -> bool:
         """An unknown word, at the end of a description."""
         ending = spaced(plain_tie(word))
-        return not paths_of(word) and any(
+        return not read_tie(word) and any(
             f" {' '.join(each for each in words(view.mention) if each not in view.name)} ".endswith(ending)
             for view in one.views
         )
@@ -83,7 +85,7 @@ class Repeats:
         if start == USER:
             starts = [Route(ME, ())]
         else:
-            starts = ways_to(self._profiles[start]) if start in self._profiles else []
+            starts = self._profiles[start].as_possessor() if start in self._profiles else []
         ways = tuple(way for first in starts for path in paths for way in first.then(path))
         gender = paths[0][-1].gender if paths else None
-        return Profile("person", "", True, relations=ways, familiar=bool(ways), gender=gender)
+        return Profile("person", "", True, routes=ways, familiar=bool(ways), gender=gender)

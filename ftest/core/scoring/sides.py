@@ -7,12 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
 from ftest.core.consolidation.claims import DATED, NAMING, Claim, claim, implied
-from ftest.core.consolidation.declarations import described
-from ftest.core.consolidation.history import predicate_of
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker
-from ftest.core.identity.names import name_words, real_name
-from ftest.core.identity.profile import Profile, also_called, profiles
+from ftest.core.identity.names import described, name_words, real_name
+from ftest.core.identity.profile import Profile, profiles
 from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import words
 from ftest.core.records.facts import USER, Entity, Priority, Statement
@@ -200,7 +198,7 @@ def recognise_speaker(extracted: ExtractedSide, gold: GoldSide, values: Values) 
         if own.person
         and own.name
         and set(own.name) <= set(name)
-        and not any(r.steps[-1].kin for r in own.relations)
+        and not any(r.steps[-1].is_kin for r in own.routes)
     }
     for handle in speakers:
         del extracted.profiles[handle]
@@ -247,7 +245,7 @@ def _add_stated_names(side: Side, is_said: Callable[[str], bool]) -> None:
             names = (
                 text for text in one.values if real_name(text, own.mention, person=True) and is_said(text)
             )
-            side.profiles[one.subject] = reduce(also_called, map(name_words, names), own)
+            side.profiles[one.subject] = reduce(Profile.also_called, map(name_words, names), own)
 
 
 def _dated(fact: Fact, ontology: Ontology) -> Statement:
@@ -255,7 +253,7 @@ def _dated(fact: Fact, ontology: Ontology) -> Statement:
     written, read = fact.statement, fact.canonical
     if written == read:
         return written
-    value = read.value if predicate_of(written, ontology).value in DATED else written.value
+    value = read.value if ontology.predicate_of(written).value in DATED else written.value
     return replace(written, value=value, valid_from=read.valid_from, valid_until=read.valid_until)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 from ftest.core.consolidation.claims import RELATED_TO, Claim
-from ftest.core.identity.ties import is_described_kind, paths_of, same_tie
+from ftest.core.identity.ties import is_described_kind, read_tie, same_tie
 from ftest.core.records.fixture import ANYONE
 
 
@@ -19,7 +19,7 @@ class TieWay(NamedTuple):
     def agrees(self, described: Container[str]) -> bool:
         """`described` holds the kinds of relation by which gold describes the two people."""
         # Gold cannot say from which end an unknown word among its `also` is meant.
-        unknown = (word for word in self.wanted[1:] if not paths_of(word))
+        unknown = (word for word in self.wanted[1:] if not read_tie(word))
         return (
             any(same_tie(word, self.given, backwards=self.backwards) for word in self.wanted)
             or any(same_tie(word, self.given, backwards=False) for word in unknown)

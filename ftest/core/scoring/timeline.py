@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 from ftest.core.consolidation.answers import DAY_KINDS, Gap, answered_by, kind_of
-from ftest.core.consolidation.history import predicate_of
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.names import name_words, real_name
@@ -126,7 +125,7 @@ class Timeline:
         """A value without a span may have been said of somebody else first, so its last turn is taken."""
         if len(self.texts) == 1:
             return 1
-        kind, value = kind_of(predicate_of(statement, self._ontology)), statement.value or ""
+        kind, value = kind_of(self._ontology.predicate_of(statement)), statement.value or ""
         is_day = kind.value in DAY_KINDS
         typed = self._index.stating(kind, value) if is_day or kind.value == "phone" else ()
         turns, spanned = typed or self._index.quoting(value), self._spanned(statement)
