@@ -31,7 +31,7 @@ from ftest.core.records.facts import Entity, Followup
 from ftest.core.records.fixture import Gold
 from ftest.core.records.grade import Count
 from ftest.core.records.progress_note import unread_statements
-from ftest.core.scoring.gold_turns import as_result
+from ftest.core.scoring.right_answer import as_result
 from ftest.core.scoring.score import score, who_is_who
 from tests.support import COMMAND, birthday, conversation, ftest, write
 

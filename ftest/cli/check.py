@@ -13,14 +13,14 @@ def check(paths: Paths, ontology: OntologyFlag = None, tags: TagFlag = None) -> 
     from ftest.core.phrasing import counted
     from ftest.core.records.grade import QUESTIONS
     from ftest.core.reply.schema import unoffered_keys
-    from ftest.core.scoring.gold_doubts import doubts
+    from ftest.core.scoring.right_answer import gold_warnings
     from ftest.runner.grading import Grading
     from ftest.runner.selection import selected
 
     vocabulary = load_ontology(ontology)
     fixtures = selected(paths, vocabulary, tags)
     for fixture in fixtures:
-        for doubt in doubts(fixture, vocabulary):
+        for doubt in gold_warnings(fixture, vocabulary):
             warn(f"{fixture.place}: {doubt}")
     for warning in unoffered_keys(fixtures, vocabulary):
         warn(warning)

@@ -12,7 +12,7 @@ from ftest.core.results.gate import Gate
 from ftest.core.results.run import Run
 from ftest.core.results.totals import Totals, totals
 from ftest.core.scoring.damage import DAMAGES, Damage
-from ftest.core.scoring.gold_turns import as_turns, right_answer
+from ftest.core.scoring.right_answer import as_turns, right_answer
 from ftest.runner.extractors import Extractor
 from ftest.runner.grading import Grading
 from ftest.runner.runs import Plan, execute

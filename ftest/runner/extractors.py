@@ -20,7 +20,7 @@ from ftest.core.request.body import chat_request
 from ftest.core.request.prompt import messages
 from ftest.core.request.rejection import as_sent
 from ftest.core.results.run import Failure, FixtureRun, TurnRun, differences
-from ftest.core.scoring.gold_turns import as_turns, right_answer
+from ftest.core.scoring.right_answer import as_turns, right_answer
 
 if TYPE_CHECKING:
     from ftest.adapters.model.client import ModelClient

@@ -15,8 +15,8 @@ from ftest.core.records.ontology import Ontology
 from ftest.core.reply.read import answer_text
 from ftest.core.request.settings import JudgeKind, RequestSettings
 from ftest.core.scoring.classic import classic_grade
-from ftest.core.scoring.judge import VERDICT_SCHEMA, Judge, ValuePair, judge_messages, read_verdict
 from ftest.core.scoring.score import REVIEW_BELOW, score
+from ftest.core.scoring.statements.judge import VERDICT_SCHEMA, Judge, ValuePair, judge_messages, read_verdict
 
 if TYPE_CHECKING:
     from ftest.adapters.model.client import ModelClient

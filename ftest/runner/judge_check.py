@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ftest.core.records.ontology import Ontology, Predicate
-from ftest.core.scoring.judge import ValuePair
+from ftest.core.scoring.statements.judge import ValuePair
 from ftest.core.values import Values
 from ftest.runner.grading import Grading
 

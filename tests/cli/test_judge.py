@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ftest.core.scoring.judge import read_verdict
+from ftest.core.scoring.statements.judge import read_verdict
 from tests.support import MockModel, conversation, ftest, write
 
 

@@ -9,8 +9,8 @@ import pytest
 from ftest.core.consolidation.consolidator import remember
 from ftest.core.records.facts import Followup
 from ftest.core.records.fixture import Fixture, Turn
+from ftest.core.scoring.asking.timeline import Timeline
 from ftest.core.scoring.score import score
-from ftest.core.scoring.timeline import Timeline
 from tests.core.worlds import ONTOLOGY, TODAY, asks, gold, result, says, who
 from tests.support import MockModel, birthday, conversation, ftest, write
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from ftest.core.records.grade import Count, Doubt
-from ftest.core.scoring.judge import judge_messages
-from ftest.core.scoring.settle import settled
+from ftest.core.scoring.statements.judge import judge_messages
+from ftest.core.scoring.statements.near import settled
 from tests.core.worlds import gold, graded, result, says, who
 
 TEXT = "Ana, a night nurse, and Ben like tea and figs. My egbon has football after mass. In May, mid month."

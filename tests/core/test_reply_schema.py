@@ -12,7 +12,7 @@ from ftest.core.records.fixture import Fixture, Gold
 from ftest.core.records.ontology import Example, Predicate
 from ftest.core.reply.schema import reply_schema, unoffered_keys
 from ftest.core.request.prompt import messages
-from ftest.core.scoring.gold_turns import as_result
+from ftest.core.scoring.right_answer import as_result
 from ftest.core.scoring.score import score
 from tests.core.worlds import ONTOLOGY, result, says, who
 from tests.support import ROOT

@@ -7,8 +7,7 @@ import numpy
 import pytest
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from ftest.core.scoring.assignment import assign
-from ftest.core.scoring.search import best_pairing
+from ftest.core.scoring.pairing.search import assign, best_pairing
 
 
 def problem(seed, most=7):

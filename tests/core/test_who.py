@@ -9,7 +9,7 @@ import pytest
 
 from ftest.core.records.fixture import Fixture, Turn
 from ftest.core.records.grade import Count
-from ftest.core.scoring.gold_doubts import doubts
+from ftest.core.scoring.right_answer import gold_warnings
 from tests.core.worlds import ONTOLOGY, gold, graded, result, says, who
 from tests.support import ftest, with_replies, write
 
@@ -255,9 +255,9 @@ def test_the_ontology_says_which_types_are_people():
     wanted, declared = gold(carer), replace(ONTOLOGY, people=("Person", "Helper"))
     fixture = Fixture("talk", (Turn("user", "My dad's carer."),), wanted)
     assert graded(wanted, result(carer)).placeholders.gold == 0
-    assert ["seems to be a person" in doubt for doubt in doubts(fixture, ONTOLOGY)] == [True]
+    assert ["seems to be a person" in doubt for doubt in gold_warnings(fixture, ONTOLOGY)] == [True]
     assert graded(wanted, result(carer), ontology=declared).placeholders == Count(1, 1)
-    assert not list(doubts(fixture, declared))
+    assert not list(gold_warnings(fixture, declared))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from ftest.adapters.files import jsonc
 from ftest.adapters.files.fixtures import json_lines
 from ftest.adapters.files.text import read_text
 from ftest.core.errors import InputError
-from ftest.core.scoring.judge import ValuePair
+from ftest.core.scoring.statements.judge import ValuePair
 
 _SHAPE = '{"predicate": TEXT, "gold": TEXT, "extracted": TEXT, "same": true or false}'
 

@@ -9,7 +9,7 @@ from ftest.core.identity.words import quotes
 from ftest.core.records.facts import Entity, Followup
 from ftest.core.records.fixture import Gold, GoldStatement
 from ftest.core.records.grade import Doubt, Mark
-from ftest.core.scoring.gold_turns import turn_of
+from ftest.core.scoring.statements.marks import turn_of
 from ftest.core.values import fold
 
 

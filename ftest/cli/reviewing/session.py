@@ -14,7 +14,7 @@ from ftest.cli.reviewing.questions import FlaggedGap, Topic, doubts, extras, mis
 from ftest.core.phrasing import counted
 from ftest.core.records.fixture import Gold
 from ftest.core.records.grade import Doubt
-from ftest.core.scoring.settle import settled
+from ftest.core.scoring.statements.near import settled
 
 _FURTHER: dict[str, tuple[str, Topic]] = {"e": ("extras", extras), "m": ("other misses", misses)}
 

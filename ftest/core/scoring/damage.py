@@ -10,7 +10,7 @@ from ftest.core.records.facts import USER, Entity, Followup, Result, Statement
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.ontology import Ontology
-from ftest.core.scoring.timeline import Timeline
+from ftest.core.scoring.asking.timeline import Timeline
 from ftest.core.values import DAY, Values
 
 Damage = Callable[[Result, Fixture, Ontology], Result]

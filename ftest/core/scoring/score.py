@@ -20,16 +20,13 @@ from ftest.core.records.grade import (
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.schema import statement_keys
-from ftest.core.scoring.align import align
-from ftest.core.scoring.asking import FollowupMarks
-from ftest.core.scoring.gold_turns import turn_of
-from ftest.core.scoring.judge import Judge
+from ftest.core.scoring.asking.marks import FollowupMarks
 from ftest.core.scoring.matches import Comparer
-from ftest.core.scoring.people import placeholder_marks
-from ftest.core.scoring.recognition import Recognition
-from ftest.core.scoring.referee import Referee
+from ftest.core.scoring.pairing.align import align, placeholder_marks
+from ftest.core.scoring.pairing.recognition import Recognition
 from ftest.core.scoring.sides import Side, extracted_side, gold_side, recognise_speaker
-from ftest.core.scoring.statements import StatementMarks
+from ftest.core.scoring.statements.judge import Judge, Referee
+from ftest.core.scoring.statements.marks import StatementMarks, turn_of
 from ftest.core.values import Values
 
 REVIEW_BELOW = 0.7

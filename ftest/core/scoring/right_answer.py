@@ -1,22 +1,21 @@
 """Gold is for a whole conversation; this places it in the turns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-from ftest.core.identity.words import quotes
+from ftest.core.consolidation.consolidator import remember
+from ftest.core.identity.mention import read_mention
+from ftest.core.identity.phrase import term_for
+from ftest.core.identity.words import words
 from ftest.core.records.facts import USER, Entity, Followup, Result, Statement, as_kind
 from ftest.core.records.fixture import ANYONE, Fixture, Gold
 from ftest.core.records.gaps import split_gap
+from ftest.core.records.grade import FAULTS
 from ftest.core.records.ontology import Ontology
-from ftest.core.scoring.timeline import Timeline
-
-
-def turn_of(statement: Statement, texts: Sequence[str]) -> int | None:
-    """The position of the first user turn that holds its source span, or else its value."""
-    if len(texts) == 1:
-        return 0
-    clues = filter(None, (statement.source_span, statement.value))
-    return next((turn for clue in clues for turn, text in enumerate(texts) if quotes(text, clue)), None)
+from ftest.core.scoring.asking.timeline import Timeline
+from ftest.core.scoring.score import score
+from ftest.core.scoring.statements.marks import turn_of
+from ftest.core.values import QUALIFIER_KINDS, Values
 
 
 def as_result(gold: Gold, entity_type: str) -> Result:
@@ -64,3 +63,38 @@ def as_turns(whole: Result, fixture: Fixture) -> list[Result]:
         Result(() if turn else whole.entities, tuple(statements[turn]), tuple(followups[turn]))
         for turn in range(len(texts))
     ]
+
+
+_PLAINLY_THINGS = ("place", "organization", "group", "event", "activity")
+
+
+def gold_warnings(fixture: Fixture, ontology: Ontology) -> Iterator[str]:
+    if not fixture.gold:
+        return
+    values = Values(ontology.region, fixture.today)
+    for one in fixture.gold.statements:
+        typed = [(ontology.predicate_of(one), one.value)]
+        typed += [(kind, getattr(one, key)) for key, kind in QUALIFIER_KINDS.items()]
+        for predicate, text in typed:
+            if text and predicate.value not in ("text", "entity") and not values.understands(predicate, text):
+                cause = f"{text!r} does not read as a {predicate.value}"
+                yield f"{one.predicate}: {cause}, so only those words will match"
+    for entity in fixture.gold.entities:
+        if not ontology.is_person(entity.type) and _describes_a_person(entity):
+            cause = f"{entity.mention!r} seems to be a person, but {entity.type} is not a type of people"
+            yield f'{entity.handle}: {cause}; if it should be, list it in the ontology\'s "people"'
+    answer = as_result(fixture.gold, ontology.entity_types[0])
+    talk = "\n".join(fixture.user_texts)
+    memory = remember([answer], ontology, today=fixture.today, texts=[talk])
+    for mark in score(fixture, memory, ontology).marks:
+        if mark.outcome in FAULTS:
+            yield f"gold fails against itself: {mark.outcome} {mark.label} of {mark.who} ({mark.why})"
+
+
+def _describes_a_person(entity: Entity) -> bool:
+    """`The vet` may be a place and `physio` an activity, but `my aunt` is neither."""
+    said = read_mention(entity.mention, words(entity.name or ""))
+    spoken = [word for word in words(entity.mention) if word not in words(entity.name or "")]
+    if not said.familiar or not spoken or not term_for(spoken[-1]):
+        return False
+    return said.routes[0].steps[-1].is_kin or entity.type.casefold() not in _PLAINLY_THINGS

@@ -1,22 +1,23 @@
 """The verdict on every statement, once it is known who is who."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from ftest.core.consolidation.claims import Claim
-from ftest.core.records.facts import qualifier_phrases
+from ftest.core.identity.words import quotes
+from ftest.core.records.facts import Statement, qualifier_phrases
 from ftest.core.records.fixture import ANYONE
 from ftest.core.records.grade import ABSENT, GUESS, JUDGED, Doubt, Mark, Outcome
 from ftest.core.scoring.candidates import Candidates
 from ftest.core.scoring.matches import Comparer, Match, serve_once
-from ftest.core.scoring.near import NearMatch, NearMatches
-from ftest.core.scoring.people import not_paired
-from ftest.core.scoring.reasons import Reason, Reasons, near_reason
-from ftest.core.scoring.recognition import Recognition
-from ftest.core.scoring.referee import Referee
-from ftest.core.scoring.repeats import Repeats
+from ftest.core.scoring.pairing.align import not_paired
+from ftest.core.scoring.pairing.recognition import Recognition
 from ftest.core.scoring.sides import Side, guesses
+from ftest.core.scoring.statements.judge import Referee
+from ftest.core.scoring.statements.near import NearMatch, NearMatches
+from ftest.core.scoring.statements.reasons import Reason, Reasons, near_reason
+from ftest.core.scoring.statements.repeats import Repeats
 
 
 class StatementMarks:
@@ -194,3 +195,11 @@ class StatementMarks:
             "statements", outcome, label, side.who(one.subject), why, detail, one.predicate.filed_under,
             gold_index, fact.position if fact else None, near=bool(doubts), doubts=doubts,
         )  # fmt: skip
+
+
+def turn_of(statement: Statement, texts: Sequence[str]) -> int | None:
+    """The position of the first user turn that holds its source span, or else its value."""
+    if len(texts) == 1:
+        return 0
+    clues = filter(None, (statement.source_span, statement.value))
+    return next((turn for clue in clues for turn, text in enumerate(texts) if quotes(text, clue)), None)

@@ -14,7 +14,7 @@ from ftest.core.identity.routes import FITS, ME, Route, Step
 from ftest.core.identity.ties import plain_tie, read_tie
 from ftest.core.identity.words import spaced, words
 from ftest.core.records.facts import USER
-from ftest.core.scoring.recognition import Recognition
+from ftest.core.scoring.pairing.recognition import Recognition
 from ftest.core.scoring.sides import GoldSide
 
 

@@ -1,18 +1,19 @@
 """Near misses: pairs of claims that differ only in what the rules cannot decide."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 from ftest.core.consolidation.claims import Claim
 from ftest.core.identity.ties import ties_differ
-from ftest.core.records.fixture import keyed
+from ftest.core.records.facts import Entity
+from ftest.core.records.fixture import Gold, GoldStatement, keyed
 from ftest.core.records.grade import Doubt
 from ftest.core.records.ontology import Predicate
 from ftest.core.scoring.candidates import Candidates, Partners
-from ftest.core.scoring.matches import Comparer, Match, Needs, among
-from ftest.core.scoring.recognition import Recognition
+from ftest.core.scoring.matches import Comparer, Match, Needs, among, compares_ties, tie_ways
+from ftest.core.scoring.pairing.recognition import Recognition
 from ftest.core.scoring.sides import called
-from ftest.core.scoring.tie_matches import compares_ties, tie_ways
 from ftest.core.values import QUALIFIER_KINDS, fold
 
 
@@ -124,3 +125,27 @@ class NearMatches:
             return fold(doubt.extracted) in map(fold, self._gold.entities[doubt.about].unlike)
         wording = keyed(doubt.about if doubt.kind == "qualifier" else "value", doubt.extracted)
         return fold(wording) in map(fold, self._gold.unlike.get(gold.position, ()))
+
+
+_Item = TypeVar("_Item", bound=Entity | GoldStatement)
+
+
+def settled(gold: Gold, gold_index: int, doubt: Doubt, *, same: bool) -> Gold:
+    """`gold_index` is the near mark's. No item of gold changes its place."""
+    if doubt.kind == "entity":
+        entities = (
+            _ruled(one, doubt.extracted, same) if one.handle == doubt.about else one for one in gold.entities
+        )
+        return replace(gold, entities=tuple(entities))
+    wording = keyed(doubt.about if doubt.kind == "qualifier" else "value", doubt.extracted)
+    statements = list(gold.statements)
+    statements[gold_index] = _ruled(statements[gold_index], wording, same)
+    return replace(gold, statements=tuple(statements))
+
+
+def _ruled(item: _Item, wording: str, same: bool) -> _Item:
+    also = tuple(text for text in item.also if text != wording)
+    unlike = tuple(text for text in item.unlike if text != wording)
+    if same:
+        return replace(item, also=(*also, wording), unlike=unlike)
+    return replace(item, also=also, unlike=(*unlike, wording))

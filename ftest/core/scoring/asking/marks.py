@@ -14,16 +14,16 @@ from ftest.core.records.gaps import split_gap, topic_of
 from ftest.core.records.grade import ABSENT, LATE, Mark, Outcome
 from ftest.core.records.memory import Ask, Fact, Memory
 from ftest.core.records.ontology import Ontology, Predicate
-from ftest.core.scoring.people import not_paired
-from ftest.core.scoring.question_words import (
+from ftest.core.scoring.asking.question_words import (
     asks_anew,
     asks_for_something_else,
     asks_speakers_name,
     is_instruction,
     shown_code,
 )
+from ftest.core.scoring.asking.timeline import Timeline
+from ftest.core.scoring.pairing.align import not_paired
 from ftest.core.scoring.sides import ExtractedSide, GoldSide
-from ftest.core.scoring.timeline import Timeline
 
 
 class FollowupMarks:

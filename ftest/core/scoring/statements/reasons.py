@@ -16,10 +16,9 @@ from ftest.core.records.grade import (
     Doubt,
 )
 from ftest.core.scoring.candidates import Candidates
-from ftest.core.scoring.matches import Comparer, Needs, among
-from ftest.core.scoring.near import NearMatch
+from ftest.core.scoring.matches import Comparer, Needs, among, compares_ties, tie_ways
 from ftest.core.scoring.sides import Side
-from ftest.core.scoring.tie_matches import compares_ties, tie_ways
+from ftest.core.scoring.statements.near import NearMatch
 
 
 class Reason(NamedTuple):

@@ -1,0 +1,1 @@
+"""Who is who: which extracted entity each of gold's is."""

@@ -1,0 +1,1 @@
+"""The marks on statements, once it is known who is who."""
