@@ -1,5 +1,7 @@
 import asyncio
 import json
+import math
+import re
 import urllib.request
 
 import httpx2
@@ -7,7 +9,8 @@ import openai
 import pytest
 
 import ftest
-from tests.support import EMPTY, MockModel, birthday, conversation, free_port, write
+from tests.support import EMPTY, MockModel, birthday, completion, conversation, free_port, write
+from tests.support import ftest as command
 
 AUNT = birthday("my aunt", "05-09")
 
@@ -147,3 +150,64 @@ def test_an_extractors_outage_is_no_miss_however_it_is_wrapped(suite, call, stat
                 ftest.run(suite, extract)
         else:
             assert len(ftest.run(suite, extract).failures) == 2
+
+
+def message_of(call):
+    with pytest.raises((ftest.InputError, ftest.EndpointError)) as raised:
+        call()
+    return str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("flags", "keywords", "by_flag", "by_keyword"),
+    [
+        (["-replay"], {"replay": True}, "-replay needs `recorded`", "replay= needs `recorded`"),
+        (["-scoring", "new"], {"scoring": "new"}, "-scoring is identity", "scoring= is identity"),
+        (["-timeout", "0"], {"timeout": 0}, "-timeout must be", "timeout= must be"),
+        (["-model", "hf:x"], {"model": "hf:x"}, "-model hf:x: a model", "model=hf:x: a model"),
+        ([], {}, "with -url or AATOOLKIT_FTEST_URL", "with url= or AATOOLKIT_FTEST_URL"),
+        (
+            ["-replay", "-extractor", "json:loads"],
+            {"replay": True, "extractor": json.loads},
+            "-replay and -extractor each",
+            "replay= and extractor= each",
+        ),
+    ],
+)
+def test_a_fault_names_a_flag_to_the_command_and_a_keyword_to_python(
+    tmp_path, flags, keywords, by_flag, by_keyword
+):
+    path = write(tmp_path / "a.json", conversation("a", ["Hi."]))
+    url = f"http://127.0.0.1:{free_port()}/v1"
+    assert by_flag in command("run", "-url", url, *flags, path).stderr
+    message = message_of(lambda: ftest.run(ftest.load(path), url=url, **keywords))
+    assert by_keyword in message
+    assert not re.search(r"(^|\s)-[a-z]", re.sub("`.*?`", "", message))
+
+
+def test_failures_warnings_and_a_conversation_name_keywords_too(suite):
+    with MockModel(lambda _: (200, completion("{", finish_reason="length"))) as model:
+        with pytest.warns(UserWarning, match="^thinking=: ") as warned:
+            report = ftest.run(suite, model="mock", url=model.url, thinking=True)
+        with ftest.Conversation(model="mock", url=model.url) as talk:
+            assert "raise max_tokens=," in message_of(lambda: talk.user("Hi."))
+    assert "raise max_tokens=," in report.failures[0]
+    assert str(warned[0].message).endswith("add schema=False")
+    assert message_of(lambda: ftest.Conversation(url="ftp://x")).startswith("url=: `ftp://x`")
+
+
+def test_a_users_own_words_and_a_shell_command_keep_their_dashes(tmp_path):
+    path = write(tmp_path / "my -cache.json", {"text": "Hi.", "expect": {"a -model b": "c"}})
+    message = message_of(lambda: ftest.load(path))
+    assert all(kept in message for kept in ("my -cache.json", '"a -model b"', "ontology= names another"))
+    unrecorded = ftest.load(conversation("a", ["Hi."]))
+    assert "`ftest run -update`" in message_of(lambda: ftest.run(unrecorded, replay=True))
+
+
+@pytest.mark.parametrize(
+    "setting", [{"temperature": -1}, {"temperature": math.nan}, {"max_tokens": 0}, {"timeout": math.inf}]
+)
+def test_the_models_and_the_judges_settings_are_checked_alike(suite, setting):
+    message = message_of(lambda: ftest.run(suite, replay=True, **setting))
+    assert f"{next(iter(setting))}=" in message
+    assert message_of(lambda: ftest.run(suite, replay=True, judge="llm", judge_settings=setting)) == message

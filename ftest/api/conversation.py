@@ -14,8 +14,10 @@ from ftest.api.arguments import (
     ExtractorFunction,
     FilePath,
     RequestKeywords,
+    errors_with_keywords,
     ontology_from,
     settings_from,
+    warn_with_keywords,
 )
 from ftest.core.errors import EndpointError, InputError, ReplyError
 from ftest.core.graph.cypher import compile_cypher
@@ -30,6 +32,7 @@ from ftest.runner.sources import Sources
 class Conversation:
     """It sends the very requests that `ftest run` sends. Use one from one thread at a time."""
 
+    @errors_with_keywords()
     def __init__(
         self,
         name: str = "conversation",
@@ -51,7 +54,7 @@ class Conversation:
             )
         vocabulary = after._dialogue.ontology if after and ontology is None else ontology_from(ontology)
         sources = Sources([settings_from(request)], Path(cache) if cache else None, extractor=extractor)
-        (answerer,) = sources.answerers((), vocabulary, warnings.warn)
+        (answerer,) = sources.answerers((), vocabulary, warn_with_keywords)
         day = _date(today) if today else datetime.date.today()
         self._turns: UnsavedTurns = UnsavedTurns(Fixture(name, (), today=day))
         before = (*after._dialogue.before, after._turns.fixture) if after else ()
@@ -60,6 +63,7 @@ class Conversation:
         self._drift_told = False
 
     @classmethod
+    @errors_with_keywords()
     def open(
         cls,
         path: FilePath,
@@ -131,7 +135,8 @@ class Conversation:
         if not turns:
             warnings.warn(f"nothing was said, so nothing was saved to {fspath(path)}", stacklevel=2)
             return
-        self._file.save(fspath(path), self._turns.fixture, force=force)
+        with errors_with_keywords():
+            self._file.save(fspath(path), self._turns.fixture, force=force)
         if not any(turn.by_user for turn in turns):
             refused = "`ftest check` and `ftest run` refuse it until it is saved with one"
             warnings.warn(f"{fspath(path)} has no user turn yet; {refused}", stacklevel=2)
@@ -168,9 +173,10 @@ class Conversation:
 
     def _extract(self, index: int, *, again: bool) -> dict[str, Any]:
         self._dialogue.wait_out_outage()
-        extraction = self._dialogue.extract(index, again=again)
-        if extraction.result is None:
-            raise (ReplyError if extraction.failure == "reply" else EndpointError)(extraction.message)
+        with errors_with_keywords():
+            extraction = self._dialogue.extract(index, again=again)
+            if extraction.result is None:
+                raise (ReplyError if extraction.failure == "reply" else EndpointError)(extraction.message)
         if not self._drift_told and (drift := self._dialogue.answerer.drift()):
             self._drift_told = True
             warnings.warn(drift_warning(drift), stacklevel=3)

@@ -1,8 +1,8 @@
 """Loading fixtures, and measuring a model or a function on them."""
 
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from os import PathLike, environ, fspath
 from pathlib import Path
 from typing import Literal, Unpack
@@ -10,13 +10,15 @@ from typing import Literal, Unpack
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.saved_runs import load_all
 from ftest.api.arguments import (
-    Answer,
     Document,
+    ExtractorAnswer,
     ExtractorFunction,
     FilePath,
     RequestKeywords,
+    errors_with_keywords,
     ontology_from,
     settings_from,
+    warn_with_keywords,
 )
 from ftest.api.report import Report
 from ftest.core.errors import EndpointError, InputError
@@ -42,8 +44,9 @@ class Suite:
         return len(self._fixtures)
 
     def __getitem__(self, position: int | slice) -> "Suite":
-        chosen = self._fixtures[position] if isinstance(position, slice) else (self._fixtures[position],)
-        return Suite(chosen, self._ontology)
+        if isinstance(position, slice):
+            return Suite(self._fixtures[position], self._ontology)
+        return Suite((self._fixtures[position],), self._ontology)
 
     def __iter__(self) -> "Iterator[Suite]":
         return (self[position] for position in range(len(self)))
@@ -52,14 +55,21 @@ class Suite:
         return self._fixtures[0].name if len(self) == 1 else f"{len(self)} fixtures"
 
 
+@errors_with_keywords()
 def load(*fixtures: Document | Iterable[Document], ontology: Document | None = None) -> Suite:
     """Read and check files, folders, or fixtures given as dicts. Raises InputError with every fault."""
     vocabulary = ontology_from(ontology)
-    groups = ([one] if isinstance(one, str | PathLike | Mapping) else one for one in fixtures)
-    given = [one if isinstance(one, Mapping) else fspath(one) for group in groups for one in group]
+    documents: list[Document] = []
+    for argument in fixtures:
+        if isinstance(argument, str | PathLike | Mapping):
+            documents.append(argument)
+        else:
+            documents += argument
+    given = [document if isinstance(document, Mapping) else fspath(document) for document in documents]
     return Suite(tuple(load_fixtures(given, vocabulary)), vocabulary)
 
 
+@errors_with_keywords()
 def run(
     suite: Suite,
     extractor: ExtractorFunction | None = None,
@@ -82,14 +92,15 @@ def run(
 
     An outage raises EndpointError, since a score over the fixtures that were left would mislead.
     """
-    if sum(map(bool, (extractor, replay, saved_run, request.get("model")))) > 1:
-        raise InputError("an extractor, replay, a saved run and a model each answer alone: choose one")
-    if repeat < 1 or scoring not in ("identity", "classic"):
-        raise InputError("repeat must be 1 or more, and scoring identity or classic")
+    if request.get("model") and (extractor or replay or saved_run):
+        raise InputError("extractor=, replay= and saved_run= stand in for the model, so they take no model=")
+    if repeat < 1:
+        raise InputError("repeat= must be 1 or more")
     judge_kind = read_judge_kind({}, judge)
     if judge_kind != "llm" and (judge_model or judge_url or judge_settings):
-        raise InputError('judge_model, judge_url and judge_settings need judge="llm"')
-    settings, saved = settings_from(request, jobs), load_all([fspath(saved_run)]) if saved_run else []
+        raise InputError('judge_model=, judge_url= and judge_settings= need judge="llm"')
+    settings = settings_from(request, jobs)
+    saved = load_all([fspath(saved_run)]) if saved_run else []
     if len(saved) > 1:
         raise InputError(f"{saved_run}: holds {len(saved)} runs, and a Report is of one")
     judging = None
@@ -105,29 +116,28 @@ def run(
         repeats=repeat,
         together=together,
     )
-    measured = measure(measurement, warnings.warn)
+    measured = measure(measurement, warn_with_keywords)
     if measured.interrupted:
         raise KeyboardInterrupt
     (done,) = measured.runs
     for fixture in done.fixtures:
-        for failure in (one for one in fixture.failures if one.kind != "reply"):
-            raise (
-                EndpointError(failure.message)
-                if failure.kind == "endpoint"
-                else InputError(f"{fixture.name}: {failure.message}")
-            )
+        for failure in fixture.failures:
+            if failure.kind == "endpoint":
+                raise EndpointError(failure.message)
+            if failure.kind == "absent":
+                raise InputError(f"{fixture.name}: {failure.message}")
     return Report(done)
 
 
-def score(suite: Suite, results: Iterable[Answer]) -> Report:
+def score(suite: Suite, results: Iterable[ExtractorAnswer]) -> Report:
     """Grade Results that you already have: one for each user turn of the suite, in order."""
-    answers: Sequence[Answer] = list(results)
+    answers = list(results)
     turns = sum(len(fixture.user_turns) for fixture in suite._fixtures)
     if len(answers) != turns:
         raise InputError(f"{len(answers)} results for {turns} user turns")
     remaining = iter(answers)
 
-    def given(_context: Context) -> Answer:
+    def given(_context: Context) -> ExtractorAnswer:
         return next(remaining)
 
     return run(suite, given, jobs=1)
@@ -135,4 +145,4 @@ def score(suite: Suite, results: Iterable[Answer]) -> Report:
 
 def compile(report: Report) -> list[str]:
     """The run's graph as openCypher: a whole query a line, and open questions as `//` comments."""
-    return [line for lines in compile_cypher(report._run.memories()) for line in lines]
+    return list(chain.from_iterable(compile_cypher(report._run.memories())))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ftest.api.arguments import with_keywords
 from ftest.core.printable import printable
 from ftest.core.records.grade import TALLIES, Count
 from ftest.core.results.gate import COUNTS
@@ -41,13 +42,18 @@ class Report:
     @property
     def counts(self) -> dict[str, int]:
         """Every count of the summary, by the name that `-max` takes. One that was not measured is absent."""
-        read = {name: count(self._totals) for name, count in COUNTS.items()}
-        return {name: int(number) for name, number in read.items() if number is not None}
+        counts = {}
+        for name, count in COUNTS.items():
+            number = count(self._totals)
+            if number is not None:
+                counts[name] = int(number)
+        return counts
 
     @property
     def asking(self) -> dict[str, int]:
         """The faults in asking: `late`, `known`, `unfit` and `repeated`."""
-        return {one.key: self._totals.tallies.get(one.key, 0) for one in TALLIES if one.group == "asking"}
+        counted = self._totals.tallies
+        return {tally.key: counted.get(tally.key, 0) for tally in TALLIES if tally.group == "asking"}
 
     @property
     def latency(self) -> Latency | None:
@@ -67,19 +73,22 @@ class Report:
     @property
     def failures(self) -> list[str]:
         """The turns whose answer could not be read. They were graded as adding nothing."""
-        return [
-            f"{one.name}, turn {turn.turn}: {turn.message}"
-            for one in self._run.fixtures
-            for turn in one.failures
-        ]
+        lines = []
+        for fixture in self._run.fixtures:
+            for failure in fixture.failures:
+                lines.append(f"{fixture.name}, turn {failure.turn}: {with_keywords(failure.message)}")
+        return lines
 
     def to_json(self) -> str:
         """The saved run, as `ftest compare` and `ftest report` read it."""
         return runs_json([self._run])
 
     def __repr__(self) -> str:
-        misses = [line for fixture in self._run.fixtures for line in miss_lines(fixture, self._run.repeats)]
-        return "\n".join(map(printable, (*self.failures, *misses, *summary_lines(self._run, self._totals))))
+        lines = self.failures
+        for fixture in self._run.fixtures:
+            lines += miss_lines(fixture, self._run.repeats)
+        lines += summary_lines(self._run, self._totals)
+        return "\n".join(map(printable, lines))
 
     @cached_property
     def _totals(self) -> Totals:

@@ -5,26 +5,39 @@ import errno
 import gc
 import io
 import sys
+from collections.abc import Iterable
 from importlib import import_module
-from keyword import iskeyword
 
 import typer
 
-from ftest.cli.groups import with_groups
-from ftest.cli.output import OutputLost, complain, give_up_stdout, to_stderr, to_stdout
-from ftest.cli.passwords import hide_passwords
-from ftest.cli.spelling import GoStyleCommand
+from ftest.cli.output import OutputLost, complain, give_up_stdout, hide_passwords, to_stderr, to_stdout
+from ftest.cli.parsing import GoStyleCommand, with_groups
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.version import VERSION
 
-COMMANDS = (
-    "import", "record", "label", "check", "run", "review", "compare", "report", "audit", "judge", "cypher",
-    "load", "doctor", "init", "schema",
-)  # fmt: skip
+# Each subcommand's module in this package, and its function there. A module imports what its commands need
+# inside them, so that start-up and --help stay quick.
+SUBCOMMANDS = {
+    "import": ("new_files", "import_logs"),
+    "record": ("record", "record"),
+    "label": ("label", "label"),
+    "check": ("checks", "check_fixtures"),
+    "run": ("run", "run_fixtures"),
+    "review": ("review", "review"),
+    "compare": ("saved_runs", "compare_saved"),
+    "report": ("saved_runs", "report_saved"),
+    "audit": ("checks", "audit_gates"),
+    "judge": ("checks", "check_judge"),
+    "cypher": ("graph", "print_graph"),
+    "load": ("graph", "load_graph"),
+    "doctor": ("checks", "check_endpoint"),
+    "init": ("new_files", "copy_starters"),
+    "schema": ("new_files", "print_schema"),
+}
 
 
-def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
-    """Each command is the function of that name in the module of that name."""
+def application(subcommands: Iterable[str] = SUBCOMMANDS) -> typer.Typer:
+    """The program with these subcommands. Only their modules are imported."""
     app = typer.Typer(
         add_completion=False,
         rich_markup_mode=None,
@@ -41,9 +54,9 @@ def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
         extracted; 2 unusable arguments or input; 130 interrupted.
         """
 
-    for name in commands:
-        identifier = f"{name}_" if iskeyword(name) else name
-        function = getattr(import_module(f"ftest.cli.{identifier}"), identifier)
+    for name in subcommands:
+        module, function_name = SUBCOMMANDS[name]
+        function = getattr(import_module(f"ftest.cli.{module}"), function_name)
         app.command(name, cls=GoStyleCommand)(with_groups(function))
     return app
 
@@ -63,7 +76,7 @@ def main() -> None:
         if first in ("-version", "--version"):
             to_stdout(f"ftest {VERSION}")
         else:
-            application((first,) if first in COMMANDS else COMMANDS)(prog_name="ftest")
+            application([first] if first in SUBCOMMANDS else SUBCOMMANDS)(prog_name="ftest")
     except InputError as error:
         for fault in error.faults:
             complain(fault)

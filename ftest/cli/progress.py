@@ -1,20 +1,28 @@
-"""Progress on stderr: a bar on a terminal, otherwise a line for each fixture."""
+"""Progress on stderr: of a run, fixture by fixture, and of one slow reply."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
+from typing import TYPE_CHECKING
 
 from ftest.cli.output import complain, to_stderr
 from ftest.core.printable import printable
 from ftest.core.results.run import FixtureRun
 from ftest.runner.runs import Plan, Watcher
 
+if TYPE_CHECKING:
+    from rich.progress import Progress, ProgressColumn
+
 
 @contextmanager
-def watching(plan: Plan, *, quiet: bool) -> Iterator[Watcher]:
-    """Failures are told as they happen; an outage only once, however many fixtures it costs."""
+def run_progress(plan: Plan, *, quiet: bool) -> Iterator[Watcher]:
+    """A bar on a terminal, otherwise a line for each fixture; with `quiet`, neither.
+
+    Failures are always told as they happen; an outage only once, however many fixtures it costs.
+    """
     outages: set[str] = set()
+    numbers = count(1)
 
     def report_failures(_position: int, fixture: FixtureRun) -> None:
         for failure in fixture.failures:
@@ -26,49 +34,62 @@ def watching(plan: Plan, *, quiet: bool) -> Iterator[Watcher]:
                 outages.add(failure.message)
                 complain(failure.message)
 
+    def report_line(position: int, fixture: FixtureRun) -> None:
+        report_failures(position, fixture)
+        place = f"[{next(numbers)}/{len(plan.fixtures) * plan.repeats}]"
+        if fixture.complete:
+            to_stderr(f"{place} {'miss' if fixture.faulty else 'ok  '} {fixture.name}")
+
     if quiet:
         yield Watcher(fixture_done=report_failures)
     elif not sys.stderr.isatty():
-        yield Watcher(fixture_done=_lines(plan, report_failures))
+        yield Watcher(fixture_done=report_line)
     else:
-        with _bar(plan) as advance:
-            yield Watcher(advance, report_failures)
+        from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
+
+        name = TextColumn("{task.description}", markup=False)
+        turns = sum(len(fixture.user_turns) for fixture in plan.fixtures) * plan.repeats
+        with _live(name, BarColumn(), MofNCompleteColumn(), "turns", TimeElapsedColumn()) as bar:
+            task = bar.add_task(printable(plan.answerer.name), total=turns)
+            yield Watcher(lambda: bar.advance(task), report_failures)
 
 
-def _lines(
-    plan: Plan, report_failures: Callable[[int, FixtureRun], None]
-) -> Callable[[int, FixtureRun], None]:
-    numbers, total = count(1), len(plan.fixtures) * plan.repeats
+class Spinner:
+    """A line on the terminal that counts seconds and tokens while a model is at work."""
 
-    def fixture_done(position: int, fixture: FixtureRun) -> None:
-        report_failures(position, fixture)
-        number = next(numbers)
-        if fixture.complete:
-            to_stderr(f"[{number}/{total}] {'miss' if fixture.faulty else 'ok  '} {fixture.name}")
+    def __init__(self, model: str) -> None:
+        self._model = printable(model.rpartition("/")[2])
+        self._line: Progress | None = None
 
-    return fixture_done
+    def wrote(self, tokens: int) -> None:
+        if self._line:
+            self._line.update(self._line.task_ids[0], description=f"writing, {tokens} tokens")
+
+    @contextmanager
+    def shown(self) -> Iterator[None]:
+        if not sys.stderr.isatty():
+            yield
+            return
+        from rich.progress import TextColumn
+
+        text = "{task.elapsed:.0f} s · {task.description} · Ctrl-C cancels · {task.fields[model]}"
+        with _live(TextColumn(text, style="dim", markup=False)) as line:
+            line.add_task("waiting", model=self._model)
+            self._line = line
+            yield
 
 
 @contextmanager
-def _bar(plan: Plan) -> Iterator[Callable[[], None]]:
+def _live(*columns: "str | ProgressColumn") -> "Iterator[Progress]":
+    """A line that is redrawn until the block ends, and then erased. What is printed goes above it."""
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress
 
-    turns = sum(len(fixture.user_turns) for fixture in plan.fixtures) * plan.repeats
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        "turns",
-        TimeElapsedColumn(),
-    )
-    # A report on the same terminal is printed above the bar.
     console = Console(stderr=True, soft_wrap=True)
-    bar = Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty())
-    task = bar.add_task(printable(plan.answerer.name), total=turns)
-    bar.start()
+    line = Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty())
     try:
-        yield lambda: bar.advance(task)
+        line.start()
+        yield line
     finally:
         with suppress(OSError):  # the terminal may have been closed
-            bar.stop()
+            line.stop()

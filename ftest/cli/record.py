@@ -34,8 +34,8 @@ def record(
     """
     from ftest.adapters.files.ontologies import load_ontology
     from ftest.adapters.model.client import ModelClient
+    from ftest.cli.progress import Spinner
     from ftest.cli.repl.loop import converse
-    from ftest.cli.repl.progress import Progress
     from ftest.cli.repl.recording import Recording
     from ftest.runner.sources import from_model
 
@@ -45,9 +45,9 @@ def record(
     name = name.strip() or "conversation"
     about = {"name": name, "today": date.today().isoformat(), "model": settings.model}
     file = _open(output or f"{name}.json", about, vocabulary, append=append, force=force)
-    progress = Progress(settings.model)
+    progress = Spinner(settings.model)
     watched = progress.wrote if sys.stderr.isatty() else None
-    with closing(ModelClient(settings, warn=progress.warn, progress=watched)) as client:
+    with closing(ModelClient(settings, warn=warn, progress=watched)) as client:
         if client.embedded:  # a mistyped model file is better found before anything is typed
             client.prepare()
         recording = Recording(file, vocabulary, from_model(client), progress)

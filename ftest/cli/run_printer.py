@@ -4,16 +4,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from ftest.cli.output import OutputLost, to_stderr, to_stdout
-from ftest.cli.progress import watching
-from ftest.cli.run_files import OutputFlags
+from ftest.cli.progress import run_progress
+from ftest.cli.run import OutputFlags
 from ftest.core.graph.build import build_graph
 from ftest.core.graph.cypher import compile_cypher, graph_lines
 from ftest.core.graph.names import conversation_names
 from ftest.core.results.run import FixtureRun, PromptReader, Run
+from ftest.core.results.run_json import runs_json
 from ftest.core.results.totals import totals
 from ftest.report.text import CYPHER_MARKER, fixture_lines, heading, miss_lines, request_lines, summary_lines
 from ftest.runner.measure import Measured
 from ftest.runner.runs import Plan, Watcher
+from ftest.runner.saving import count_answered
 
 
 class RunPrinter:
@@ -25,7 +27,7 @@ class RunPrinter:
     @contextmanager
     def watching(self, plan: Plan) -> Iterator[Watcher]:
         report = _Report(plan, self._output)
-        with watching(plan, quiet=self._output.quiet) as progress:
+        with run_progress(plan, quiet=self._output.quiet) as progress:
 
             def fixture_done(position: int, fixture: FixtureRun) -> None:
                 progress.fixture_done(position, fixture)
@@ -37,15 +39,15 @@ class RunPrinter:
                 yield Watcher(progress.turn_done, fixture_done, lambda run: self._print(report.rest(run)))
 
     def finish(self, measured: Measured) -> None:
-        runs, verdicts = measured.runs, [verdict.line for verdict in measured.verdicts]
+        """Print what needs all the runs: their JSON or their table, and the gates."""
+        runs = measured.runs
+        verdicts = [verdict.line for verdict in measured.verdicts]
         if self._output.json:
-            from ftest.core.results.run_json import runs_json
-
             self._print(runs_json(runs).split("\n"))
             for line in verdicts:
                 to_stderr(line)
             return
-        if len(runs) > 1 and any(fixture.answered for run in runs for fixture in run.fixtures):
+        if len(runs) > 1 and count_answered(runs):
             from ftest.report.comparison import side_by_side_lines
 
             self._print(side_by_side_lines(runs))
@@ -69,23 +71,23 @@ class _Report:
         self._printed = 0
         self._answered = False  # until then there is nothing to report but an outage
         self._prompts = PromptReader()
-        self._names = (
-            conversation_names([(one.name, one.place) for one in plan.fixtures]) if output.cypher else []
-        )
+        self._names: list[str] = []  # of the conversations in the graph
+        if output.cypher:
+            self._names = conversation_names([(fixture.name, fixture.place) for fixture in plan.fixtures])
 
     def ready(self, position: int, fixture: FixtureRun) -> Iterator[str]:
-        self._waiting[position * self._plan.repeats + fixture.repeat - 1] = fixture
+        """Takes a finished fixture, and gives the lines of those that now wait for no other."""
+        plan = self._plan
+        self._waiting[position * plan.repeats + fixture.repeat - 1] = fixture
         self._answered |= fixture.answered
-        # The Cypher of conversations taken together goes with the last, and is known only at the end.
-        held_from = len(self._plan.fixtures) - (self._plan.together and self._output.cypher)
-        while (
-            self._answered
-            and self._printed in self._waiting
-            and self._printed < held_from * self._plan.repeats
-        ):
+        end = len(plan.fixtures) * plan.repeats
+        if plan.together and self._output.cypher:
+            end -= plan.repeats  # their Cypher goes with the last fixture, and is known only at the end
+        while self._answered and self._printed in self._waiting and self._printed < end:
             yield from self._lines(self._printed, None)
 
     def rest(self, run: Run) -> Iterator[str]:
+        """The lines of the fixtures that are left, and the summary."""
         if self._answered:
             for place in sorted(self._waiting):
                 yield from self._lines(place, run)
@@ -97,9 +99,7 @@ class _Report:
             yield from request_lines(self._plan.answerer.request(self._plan.ontology))
         self._printed += 1
         prompts = self._prompts.read(fixture) if output.verbose else None
-        cypher = (
-            self._cypher(place // repeats, fixture, run) if output.cypher and fixture.repeat == 1 else None
-        )
+        cypher = self._cypher(place // repeats, fixture, run)
         if not output.quiet or (output.verbose and fixture.faulty):
             yield from fixture_lines(fixture, repeats, cypher, prompts)
             return
@@ -108,11 +108,11 @@ class _Report:
         yield from miss_lines(fixture, repeats)
 
     def _cypher(self, position: int, fixture: FixtureRun, run: Run | None) -> list[str] | None:
+        """The queries to print with this fixture, if any. Half a conversation has none."""
+        if not self._output.cypher or fixture.repeat > 1 or not fixture.complete:
+            return None
         if not self._plan.together:
-            return (
-                graph_lines(fixture.memory, build_graph(fixture.memory, [self._names[position]]))
-                if fixture.complete
-                else None
-            )
-        whole = run and all(one.complete for one in run.fixtures if one.repeat == 1)
-        return compile_cypher([run.shared_memory])[0] if run and run.shared_memory and whole else None
+            return graph_lines(fixture.memory, build_graph(fixture.memory, [self._names[position]]))
+        if run and run.shared_memory and all(other.complete for other in run.fixtures if other.repeat == 1):
+            return compile_cypher([run.shared_memory])[0]
+        return None

@@ -1,4 +1,11 @@
-"""The two ways in which ftest gives up."""
+"""The two ways in which ftest gives up, and the way in which it warns.
+
+A message names an option by its flag, as in `-replay`; the Python API respells that as its keyword.
+"""
+
+from collections.abc import Callable
+
+Warn = Callable[[str], None]
 
 
 class InputError(Exception):

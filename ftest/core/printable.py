@@ -2,6 +2,8 @@
 
 import re
 
+MASK = "***"  # stands for a key or password
+
 # Controls, line separators, the bidirectional overrides that reorder a line, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")

@@ -1,15 +1,17 @@
 """Mutation testing for a gold set: score known wrong answers, and see whether the gates notice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
+from ftest.core.errors import InputError
 from ftest.core.records.extraction import Extraction
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture
-from ftest.core.records.grade import QUESTIONS, TALLIES, Grade
+from ftest.core.records.grade import QUESTIONS, TALLIES
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.gate import Gate
-from ftest.core.results.run import Run
+from ftest.core.results.gate import Gate, ensure_gradable
+from ftest.core.results.run import FixtureRun, Run
 from ftest.core.results.totals import Totals, totals
 from ftest.core.scoring.damage import DAMAGES, Damage
 from ftest.core.scoring.right_answer import as_turns, right_answer
@@ -20,7 +22,9 @@ from ftest.runner.sources import Answerer
 
 
 @dataclass(frozen=True)
-class Trial:
+class DamageTrial:
+    """How the gates took one kind of wrong answer."""
+
     damage: str
     needs: str  # what gold must hold to test it
     noticed: int  # the fixtures in which it worsened any count
@@ -28,63 +32,68 @@ class Trial:
     stopped_by: tuple[Gate, ...]
 
     @property
-    def verdict(self) -> str:
-        return "cannot test" if not self.noticed else "caught" if self.stopped_by else "gets through"
+    def verdict(self) -> Literal["cannot test", "caught", "gets through"]:
+        if not self.noticed:
+            return "cannot test"
+        return "caught" if self.stopped_by else "gets through"
 
     @property
     def outcome(self) -> str:
+        """The verdict with its reason."""
         if not self.noticed:
             return f"cannot test: that takes gold with {self.needs}"
-        return (
-            f"caught by {', '.join(gate.measure for gate in self.stopped_by)}"
-            if self.stopped_by
-            else "GETS THROUGH"
-        )
+        if self.stopped_by:
+            return f"caught by {', '.join(gate.measure for gate in self.stopped_by)}"
+        return "GETS THROUGH"
 
 
 def audit_gold(
     fixtures: Sequence[Fixture], ontology: Ontology, grading: Grading, gates: Sequence[Gate]
-) -> tuple[Run, list[Trial]]:
-    """The run of gold against itself, and a trial for each kind of damage."""
+) -> list[DamageTrial]:
+    """A trial for each kind of damage. Raises InputError if the gates fail even the undamaged gold."""
+    ensure_gradable(gates, grading.blanks(fixtures, ontology))
 
     def scored(damage: Damage) -> Run:
         def extractor(fixture: Fixture, _repeat: int) -> Extractor:
             answers = iter(as_turns(damage(_right(fixture, ontology), fixture, ontology), fixture))
             return lambda _context: Extraction(next(answers))
 
-        return execute(Plan(fixtures, ontology, Answerer("gold", "gold", extractor), grading))
+        run = execute(Plan(fixtures, ontology, Answerer("gold", "gold", extractor), grading))
+        if run.interrupted:
+            raise KeyboardInterrupt
+        return run
 
     sound = scored(lambda right, *_: right)
+    if failing := _failed(gates, totals(sound)):
+        raise InputError(f"the gold itself fails the gate on {failing[0].measure}; `ftest check` says where")
     trials = []
     for name, (damage, needs) in DAMAGES.items():
         run = scored(damage)
-        if run.interrupted or sound.interrupted:
-            raise KeyboardInterrupt
         total = totals(run)
-        noticed = sum(
-            _is_worse(after.grade, before.grade)
-            for before, after in zip(sound.fixtures, run.fixtures, strict=True)
-        )
-        trials.append(
-            Trial(name, needs, noticed, total, tuple(gate for gate in gates if not gate.holds(total)))
-        )
-    return sound, trials
+        noticed = sum(map(_is_worse, run.fixtures, sound.fixtures))
+        trials.append(DamageTrial(name, needs, noticed, total, _failed(gates, total)))
+    return trials
+
+
+def _failed(gates: Sequence[Gate], total: Totals) -> tuple[Gate, ...]:
+    return tuple(gate for gate in gates if not gate.holds(total))
 
 
 def _right(fixture: Fixture, ontology: Ontology) -> Result:
+    """The answer that holds all that gold requires, and no more."""
     if not fixture.gold:
         return Result()
     required = tuple(statement for statement in fixture.gold.statements if not statement.optional)
     return right_answer(replace(fixture, gold=replace(fixture.gold, statements=required)), ontology)
 
 
-def _is_worse(after: Grade | None, before: Grade | None) -> bool:
-    return any(now > was for now, was in zip(_faults(after), _faults(before), strict=True))
-
-
-def _faults(grade: Grade | None) -> Iterator[int]:
-    """Every count of which more is worse."""
-    if grade:
-        for count in map(grade.count, QUESTIONS):
-            yield from (count.gold - count.found, count.extra)
-        yield from (grade.tallies.get(tally.key, 0) for tally in TALLIES)
+def _is_worse(damaged: FixtureRun, sound: FixtureRun) -> bool:
+    """Whether any count of faults is higher."""
+    after, before = damaged.grade, sound.grade
+    if after is None or before is None:
+        return False
+    for question in QUESTIONS:
+        now, was = after.count(question), before.count(question)
+        if now.gold - now.found > was.gold - was.found or now.extra > was.extra:
+            return True
+    return any(after.tallies.get(tally.key, 0) > before.tallies.get(tally.key, 0) for tally in TALLIES)

@@ -3,27 +3,39 @@
 import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal, NamedTuple
+from datetime import date
+from typing import Literal
 
 from ftest.adapters.model.client import ModelClient, Reply
 from ftest.adapters.model.usage import cached_tokens, writing_seconds
 from ftest.core.errors import EndpointError
+from ftest.core.records.fixture import Turn
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.fields import decoded, shown
-from ftest.core.reply.read import answer_text
+from ftest.core.reply.read import answer_text, read_reply
+from ftest.core.reply.schema import reply_schema
 from ftest.core.reply.text import reply_text
 from ftest.core.request.drift import is_listed
-from ftest.runner.trial import Trial
+from ftest.core.request.prompt import messages
+from ftest.runner.state import ConversationState
 
-Verdict = Literal["yes", "no", "unknown"]
-
+# The first is long, so that the two prompts part well before the first one's end: a hybrid model can resume
+# from there, and from nowhere earlier. Its number keeps the server from having seen either before.
+_FIRST_TURN = (
+    "Booking {number} is confirmed, so we are finally off to the coast next month. It was a long winter, "
+    "and the house has been full of paint pots and ladders since the new year, so all of us could do with "
+    "a week by the sea. My sister Odile is coming too, if she can get the time off."
+)
+_SECOND_TURN = (
+    "Her birthday is on June 9, she works as a vet in Leeds, and she is allergic to walnuts. "
+    "My son has swimming every Tuesday at five, and he loves dinosaurs."
+)
 # No model would give this answer to a request for prose unless it were made to.
 _FORCED = {"heron": "k7"}
 _SCHEMA = {
     "type": "object",
-    "properties": {key: {"type": "string", "enum": [value]} for key, value in _FORCED.items()},
-    "required": list(_FORCED),
+    "properties": {"heron": {"type": "string", "enum": ["k7"]}},
+    "required": ["heron"],
     "additionalProperties": False,
 }
 _PROSE = "Write a long story about a lighthouse, in plain prose. Do not use JSON."
@@ -54,53 +66,70 @@ _STILL_THINKS = (
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    question: str
-    verdict: Verdict
+    verdict: Literal["yes", "no", "unknown"]
     detail: str
     remedy: str = ""
 
 
-class _Answer(NamedTuple):
-    verdict: Verdict
-    detail: str
-    remedy: str = ""
+@dataclass(frozen=True)
+class _Trial:
+    """A made-up conversation, asked just as a run would ask it."""
+
+    client: ModelClient
+    ontology: Ontology
+    may_reason: bool  # then a reply cannot be kept short: the reasoning would take all the room
+
+    def limit(self, tokens: int) -> int:
+        most = self.client.settings.max_tokens
+        return most if self.may_reason else min(tokens, most)
+
+    def talk(self, first_tokens: int, second_tokens: int, *, schema: bool = True) -> list[Reply]:
+        """The replies to its two turns, each limited to that many tokens."""
+        state = ConversationState(self.ontology, today=date.today())
+        held_to = reply_schema(self.ontology) if schema else None
+        opening = _FIRST_TURN.format(number=secrets.token_hex(4))
+        replies = []
+        for text, tokens in ((opening, first_tokens), (_SECOND_TURN, second_tokens)):
+            sent = messages(state.context(text))
+            reply = self.client.complete(sent, held_to, max_tokens=self.limit(tokens))
+            state.add(Turn("user", text), read_reply(reply.body, self.ontology).result)
+            replies.append(reply)
+        return replies
 
 
-def examine(client: ModelClient, ontology: Ontology) -> Iterator[Finding]:
-    """One finding at a time, as each takes a while. The first says whether the endpoint answers at all."""
+def examine(client: ModelClient, ontology: Ontology) -> Iterator[tuple[str, Finding]]:
+    """Each question with its finding, as soon as that is known. The first is whether the endpoint answers."""
     try:
         hello = client.complete([{"role": "user", "content": "Say hello, in one word."}], None)
     except EndpointError as error:
-        yield Finding("answers", "no", str(error))
-        if not client.embedded:
-            yield from _listing_if_reachable(client)
+        yield "answers", Finding("no", str(error))
+        # A wrong model name is a common reason for getting no answer.
+        if not client.embedded and (listing := _tried(_listing, client)).verdict != "unknown":
+            yield "lists the model", listing
         return
-    yield Finding("answers", "yes", f"in {hello.usage.seconds:.1f} s")
+    yield "answers", Finding("yes", f"in {hello.usage.seconds:.1f} s")
+    yield "lists the model", _tried(_listing, client)
     may_reason = client.settings.thinking or _has_reasoned(hello) or "reasoning_effort" in hello.rejected
-    trial = Trial(client, ontology, may_reason)
-    yield _finding("lists the model", partial(_listing, client))
-    yield _finding("enforces the schema", partial(_enforcement, trial))
-    yield from _on_real_turns(trial)
+    trial = _Trial(client, ontology, may_reason)
+    yield "enforces the schema", _enforcement(trial)
+    try:
+        _, turn = trial.talk(_SAMPLE_TOKENS, _TYPICAL_REPLY_TOKENS)
+    except EndpointError as error:
+        yield "caches the prompt", Finding("unknown", "a real turn failed")
+        yield "writes fast enough", Finding("no", f"a real turn failed: {error}", _NO_TURN)
+    else:
+        yield "caches the prompt", _tried(_caching, trial, turn)
+        yield "writes fast enough", _tried(_speed, trial, turn)
     if _has_reasoned(hello) and not client.settings.thinking:
-        yield Finding("turns thinking off", "no", "the model reasoned though asked not to", _STILL_THINKS)
+        yield "turns thinking off", Finding("no", "the model reasoned though asked not to", _STILL_THINKS)
 
 
-def _on_real_turns(trial: Trial) -> Iterator[Finding]:
+def _tried(check: Callable[..., Finding], *arguments: object) -> Finding:
+    """What the check finds; unknown if one of its requests fails."""
     try:
-        turn = trial.talk(_SAMPLE_TOKENS, _TYPICAL_REPLY_TOKENS).second
+        return check(*arguments)
     except EndpointError as error:
-        yield Finding("caches the prompt", "unknown", "a real turn failed")
-        yield Finding("writes fast enough", "no", f"a real turn failed: {error}", _NO_TURN)
-        return
-    yield _finding("caches the prompt", partial(_caching, trial, turn))
-    yield _finding("writes fast enough", partial(_speed, trial, turn))
-
-
-def _finding(question: str, check: Callable[[], _Answer]) -> Finding:
-    try:
-        return Finding(question, *check())
-    except EndpointError as error:
-        return Finding(question, "unknown", str(error))
+        return Finding("unknown", str(error))
 
 
 def _has_reasoned(reply: Reply) -> bool:
@@ -108,89 +137,77 @@ def _has_reasoned(reply: Reply) -> bool:
     return bool(reply.usage.reasoning_tokens or (text.thought + text.last_thought).strip())
 
 
-def _listing_if_reachable(client: ModelClient) -> Iterator[Finding]:
-    """A wrong model name is a common reason for getting no answer."""
-    try:
-        answer = _listing(client)
-    except EndpointError:
-        return
-    if answer.verdict != "unknown":
-        yield Finding("lists the model", *answer)
-
-
-def _listing(client: ModelClient) -> _Answer:
-    listed, drift = client.listed_models(), client.drift()
-    names = ", ".join(shown(name, 100) for name in (listed or [])[:10])
-    names += f" and {len(listed) - 10} more" if listed and len(listed) > 10 else ""
+def _listing(client: ModelClient) -> Finding:
+    listed, drift = client.listed_models() or [], client.drift()
     if listed and not is_listed(client.settings.model, listed):
-        return _Answer("no", f"it lists {names}", _UNLISTED)
+        names = ", ".join(shown(name, 100) for name in listed[:10])
+        if len(listed) > 10:
+            names += f" and {len(listed) - 10} more"
+        return Finding("no", f"it lists {names}", _UNLISTED)
     if drift and drift.answered:
         detail = f"the reply came from {shown(drift.answered, 100)}"
-        return _Answer("no", detail, "Load the model that you mean, or give -model that name.")
+        return Finding("no", detail, "Load the model that you mean, or give -model that name.")
     if not listed:
-        return _Answer("unknown", "the server gives no list, so a mistyped -model may go unnoticed")
-    return _Answer("yes", client.settings.model)
+        return Finding("unknown", "the server gives no list, so a mistyped -model may go unnoticed")
+    return Finding("yes", client.settings.model)
 
 
-def _enforcement(trial: Trial) -> _Answer:
+def _enforcement(trial: _Trial) -> Finding:
     if not trial.client.settings.schema:
-        return _Answer("unknown", "not tried, because the schema is turned off")
+        return Finding("unknown", "not tried, because the schema is turned off")
     try:
         reply = trial.client.complete(
             [{"role": "user", "content": _PROSE}], _SCHEMA, max_tokens=trial.limit(_SAMPLE_TOKENS)
         )
     except EndpointError as error:
-        return _Answer("no", str(error), "Try -no-schema.")
+        return Finding("no", str(error), "Try -no-schema.")
     answer = answer_text(reply.body)
     if decoded(answer) == _FORCED:
-        return _Answer("yes", "asked for prose, it wrote the schema's JSON")
+        return Finding("yes", "asked for prose, it wrote the schema's JSON")
     if not answer and _has_reasoned(reply):
-        return _Answer("unknown", "the reply was all reasoning")
-    return _Answer("no", f"it wrote `{shown(answer, 40)}`", _NOT_ENFORCED)
+        return Finding("unknown", "the reply was all reasoning")
+    return Finding("no", f"it wrote `{shown(answer, 40)}`", _NOT_ENFORCED)
 
 
-def _caching(trial: Trial, turn: Reply) -> _Answer:
+def _caching(trial: _Trial, turn: Reply) -> Finding:
     if cached_tokens(turn.body) is None:
         return _caching_by_time(trial)
     usage = turn.usage
     detail = f"the second turn reused {usage.cached_tokens} of {usage.prompt_tokens} prompt tokens"
     if usage.cached_tokens * 2 > usage.prompt_tokens:
-        return _Answer("yes", detail)
-    return _Answer("no", detail, _NOT_CACHED)
+        return Finding("yes", detail)
+    return Finding("no", detail, _NOT_CACHED)
 
 
-def _caching_by_time(trial: Trial) -> _Answer:
+def _caching_by_time(trial: _Trial) -> Finding:
     """Two more turns, of one token each, under a prompt that the server cannot have seen before."""
     if trial.may_reason:
-        return _Answer("unknown", "the server does not say, and reasoning hides the time that a prompt takes")
+        return Finding("unknown", "the server does not say, and reasoning hides the time that a prompt takes")
     unseen = replace(trial.ontology, system_prompt=f"{secrets.token_hex(4)} {trial.ontology.system_prompt}")
-    cold, warm = (reply.usage.seconds for reply in replace(trial, ontology=unseen).talk(1, 1))
+    first, second = replace(trial, ontology=unseen).talk(1, 1)
+    cold, warm = first.usage.seconds, second.usage.seconds
     if cold < _MEASURABLE_SECONDS:
-        return _Answer("unknown", "the server does not say, and reads too fast to tell by time")
+        return Finding("unknown", "the server does not say, and reads too fast to tell by time")
     detail = f"judged by time: {cold:.2f} s to read the first turn, {warm:.2f} s the second"
-    return _Answer("yes", detail) if warm * 2 < cold else _Answer("no", detail, _NOT_CACHED)
+    return Finding("yes", detail) if warm * 2 < cold else Finding("no", detail, _NOT_CACHED)
 
 
-def _speed(trial: Trial, turn: Reply) -> _Answer:
+def _speed(trial: _Trial, turn: Reply) -> Finding:
     rate = _rate(turn)
     if not rate:
-        return _Answer("unknown", "the server does not count its tokens")
+        return Finding("unknown", "the server does not count its tokens")
     typical = turn.usage.seconds + max(0, _TYPICAL_REPLY_TOKENS - turn.usage.completion_tokens) / rate
     detail = f"{rate:.1f} tokens a second, and {typical:.1f} s for a turn"
-    free_rate = _rate_without_schema(trial, turn)
-    if free_rate > rate * _SCHEMA_SLOWDOWN:
-        return _Answer("no", f"{detail}; without the schema, {free_rate:.1f} tokens a second", _SLOW_SCHEMA)
+    if trial.client.settings.schema and turn.usage.seconds >= _MEASURABLE_SECONDS:
+        # A like turn that is no longer, so that reading the prompt weighs as much.
+        _, free_turn = trial.talk(1, turn.usage.completion_tokens, schema=False)
+        if _rate(free_turn) > rate * _SCHEMA_SLOWDOWN:
+            detail += f"; without the schema, {_rate(free_turn):.1f} tokens a second"
+            return Finding("no", detail, _SLOW_SCHEMA)
     if typical * 2 < trial.client.settings.timeout:
-        return _Answer("yes", detail)
+        return Finding("yes", detail)
     remedy = f"Longer replies will time out. Raise -timeout to {typical * 4:.0f}, or use a smaller model."
-    return _Answer("no", detail, remedy)
-
-
-def _rate_without_schema(trial: Trial, turn: Reply) -> float:
-    """Of a like turn that is no longer, so that reading the prompt weighs as much. 0 if there is no need."""
-    if not trial.client.settings.schema or turn.usage.seconds < _MEASURABLE_SECONDS:
-        return 0
-    return _rate(trial.talk(1, turn.usage.completion_tokens, schema=False).second)
+    return Finding("no", detail, remedy)
 
 
 def _rate(reply: Reply) -> float:

@@ -11,12 +11,13 @@ from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.grade import Grade
 from ftest.core.records.memory import Memory
-from ftest.core.records.ontology import Ontology
+from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.reply.read import answer_text
 from ftest.core.request.settings import JudgeKind, RequestSettings
 from ftest.core.scoring.classic import classic_grade
 from ftest.core.scoring.score import REVIEW_BELOW, score
 from ftest.core.scoring.statements.judge import VERDICT_SCHEMA, Judge, ValuePair, judge_messages, read_verdict
+from ftest.core.values import Values
 
 if TYPE_CHECKING:
     from ftest.adapters.model.client import ModelClient
@@ -28,7 +29,7 @@ class Grading:
     judge: Judge | None = None  # asked about what the synonym table leaves unmatched
     judge_kind: JudgeKind = "table"
     review_below: float = REVIEW_BELOW
-    judge_settings: RequestSettings | None = None
+    judge_settings: RequestSettings | None = None  # of a model judge
 
     @property
     def judge_name(self) -> str:
@@ -36,6 +37,7 @@ class Grading:
 
     @property
     def method(self) -> str:
+        """As a run's signature names it: `identity+table`."""
         return "classic" if self.scoring == "classic" else f"identity+{self.judge_name}"
 
     def grade(
@@ -46,6 +48,7 @@ class Grading:
         ontology: Ontology,
         earlier_talk: Transcript | None = None,
     ) -> Grade | None:
+        """None without gold. Raises EndpointError if a model judge fails."""
         if fixture.gold is None:
             return None
         if self.scoring == "classic":
@@ -62,8 +65,19 @@ class Grading:
 
     def blanks(self, fixtures: Sequence[Fixture], ontology: Ontology) -> Iterator[tuple[Fixture, Grade]]:
         """Each fixture with gold, graded on no answer at all: that counts its gold, and asks no judge."""
-        graded = ((fixture, self.grade(fixture, (), Memory(fixture.name), ontology)) for fixture in fixtures)
-        return ((fixture, grade) for fixture, grade in graded if grade)
+        for fixture in fixtures:
+            if grade := self.grade(fixture, (), Memory(fixture.name), ontology):
+                yield fixture, grade
+
+    def judge_pair(self, pair: ValuePair, ontology: Ontology) -> bool | None:
+        """Whether two values mean the same, decided as in a run. None if the judge's reply is unreadable."""
+        predicate = ontology.predicate(pair.predicate) or Predicate(pair.predicate)
+        values = Values(ontology.region, exact=self.judge_kind == "exact")
+        if values.satisfies(predicate, pair.extracted, pair.gold):
+            return True
+        if self.judge and predicate.value == "text":
+            return self.judge([pair])[0]
+        return False
 
 
 def read_grading(
@@ -78,16 +92,15 @@ def read_grading(
 
 
 def model_judge(client: "ModelClient") -> Judge:
-    """Asks about each pair once, so that one pair cannot get two verdicts. Raises EndpointError."""
+    """A judge that asks the model about each pair once, so that one pair cannot get two verdicts."""
     verdicts: dict[ValuePair, bool | None] = {}
     asking: dict[ValuePair, Lock] = {}
 
     def verdict(pair: ValuePair) -> bool | None:
         with asking.setdefault(pair, Lock()):
             if pair not in verdicts:
-                verdicts[pair] = read_verdict(
-                    answer_text(client.complete(judge_messages(pair), VERDICT_SCHEMA).body)
-                )
+                reply = client.complete(judge_messages(pair), VERDICT_SCHEMA)
+                verdicts[pair] = read_verdict(answer_text(reply.body))
             return verdicts[pair]
 
     return lambda pairs: [verdict(pair) for pair in pairs]

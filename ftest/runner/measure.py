@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ftest.core.errors import InputError
+from ftest.core.errors import InputError, Warn
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.schema import unoffered_keys
@@ -15,11 +15,11 @@ from ftest.core.results.gate import SECONDS
 from ftest.core.results.run import Run
 from ftest.core.results.totals import totals
 from ftest.report.words import drift_warning
-from ftest.runner.gating import Gating, Verdict
+from ftest.runner.gating import GateVerdict, Gating
 from ftest.runner.grading import Grading, model_judge
 from ftest.runner.regrading import replaying
 from ftest.runner.runs import Plan, Watcher, execute
-from ftest.runner.sources import Sources, Warn, settings_of
+from ftest.runner.sources import Sources, saved_settings
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Measurement:
 
 class Measured(NamedTuple):
     runs: list[Run]
-    verdicts: list[Verdict]  # of the gates
+    verdicts: list[GateVerdict]
     interrupted: bool = False
 
     @property
@@ -60,7 +60,12 @@ def measure(
     warn: Warn,
     watching: Callable[[Plan], AbstractContextManager[Watcher]] = lambda _: nullcontext(Watcher()),
 ) -> Measured:
-    """After an interrupt, the runs hold what had finished."""
+    """A Run for each source and ontology, and the gates' verdicts on them.
+
+    What is known to be unusable raises InputError before the first call. `watching` gives the Watcher of
+    each plan. After Ctrl-C the runs hold what had finished, and no gate is applied.
+    """
+    verdicts: list[GateVerdict] = []
     runs: list[Run] = []
     with ExitStack() as stack:
         grading = stack.enter_context(
@@ -68,65 +73,58 @@ def measure(
         )
         for ontology, fixtures in measurement.sets:
             measurement.gating.ensure_possible(fixtures, ontology, grading)
-            for warning in unoffered_keys(fixtures, ontology) if measurement.sources.use_schema else ():
-                warn(warning)
+            if measurement.sources.use_schema:
+                for warning in unoffered_keys(fixtures, ontology):
+                    warn(warning)
         try:
             for plan in stack.enter_context(closing(_plans(measurement, grading, warn))):
                 with watching(plan) as watcher:
-                    runs.append(run := execute(plan, watcher))
+                    run = execute(plan, watcher)
+                    runs.append(run)
                     watcher.run_done(run)
                 if run.drift:
                     warn(drift_warning(run.drift))
                 if run.interrupted:
                     raise KeyboardInterrupt
-            gating = measurement.gating
-            return Measured(
-                runs, [verdict for run in runs for verdict in gating.verdicts(run, grading, warn)]
-            )
+            for run in runs:
+                verdicts += measurement.gating.verdicts(run, grading, warn)
         except KeyboardInterrupt:
             if not runs:
                 raise
             return Measured(runs, [], interrupted=True)
+    return Measured(runs, verdicts)
 
 
 def _plans(measurement: Measurement, grading: Grading, warn: Warn) -> Generator[Plan, None, None]:
     sources, sets = measurement.sources, measurement.sets
     if sources.saved:
-        yield from [
-            replaying(run, fixtures, ontology, grading)
-            for run in sources.saved
-            for ontology, fixtures in sets
-        ]
+        # All are planned first, so that a saved run that does not fit is refused before any is graded.
+        plans = []
+        for run in sources.saved:
+            for ontology, fixtures in sets:
+                plans.append(replaying(run, fixtures, ontology, grading))
+        yield from plans
         return
-    for answerer in sources.answerers(sets[0][1], sets[0][0], warn):
+    jobs, repeats, together = measurement.jobs, measurement.repeats, measurement.together
+    first_ontology, first_fixtures = sets[0]
+    for answerer in sources.answerers(first_fixtures, first_ontology, warn):
         # One model is finished, and let go, before the next: a server loads them on demand.
         with closing(answerer):
             for ontology, fixtures in sets:
-                yield Plan(
-                    fixtures,
-                    ontology,
-                    answerer,
-                    grading,
-                    measurement.jobs,
-                    measurement.repeats,
-                    measurement.together,
-                )
+                yield Plan(fixtures, ontology, answerer, grading, jobs, repeats, together)
 
 
 @contextmanager
 def with_judge(
     grading: Grading, judge: ModelSettings | None, cache: Path | None, warn: Warn
 ) -> Iterator[Grading]:
+    """The grading with this model as its judge, for as long as the block lasts."""
     if judge is None:
         yield grading
         return
     from ftest.adapters.model.client import ModelClient
 
     with closing(ModelClient(judge, cache, warn)) as client:
-        yield replace(
-            grading,
-            judge=model_judge(client),
-            judge_settings=settings_of(client),
-        )
+        yield replace(grading, judge=model_judge(client), judge_settings=saved_settings(client))
         if drift := client.drift():
             warn(f"the judge: {drift_warning(drift)}")

@@ -19,7 +19,8 @@ from ftest.runner.runs import Plan, execute
 from ftest.runner.sources import Answerer
 
 
-def conversations(run: Run) -> list[Fixture]:
+def saved_fixtures(run: Run) -> list[Fixture]:
+    """The run's conversations with their gold, as they were when it was graded."""
     return [repeats[0].fixture() for repeats in by_conversation(run).values()]
 
 
@@ -36,36 +37,42 @@ def ontology_of(run: Run) -> Ontology:
 
 def replaying(run: Run, fixtures: Sequence[Fixture], ontology: Ontology, grading: Grading) -> Plan:
     """A plan that gives these fixtures the run's answers. One that the run lacks is left ungraded."""
-    held = conversations(run)
+    held = saved_fixtures(run)
     pairs = paired(held, fixtures)
     if not pairs:
         raise InputError(f"{run.file}: none of its conversations has the turns of one of these fixtures")
+    answers: dict[int, int] = {}
+    played = []
     if run.shares_memory:
         # A later answer uses the handles of earlier conversations, so all are gone through, in their order.
-        lacking = sorted(set(range(len(fixtures))) - set(pairs.values()))
-        played = [
-            fixtures[pairs[at]] if at in pairs else replace(one, gold=None) for at, one in enumerate(held)
-        ]
-        sources, fixtures = (
-            dict(zip(map(id, played), range(len(held)), strict=True)),
-            [*played, *(fixtures[at] for at in lacking)],
-        )
+        for position, saved in enumerate(held):
+            fixture = fixtures[pairs[position]] if position in pairs else replace(saved, gold=None)
+            answers[id(fixture)] = position
+            played.append(fixture)
+        for position in sorted(set(range(len(fixtures))) - set(pairs.values())):
+            played.append(fixtures[position])
     else:
-        sources = {id(fixtures[there]): here for here, there in pairs.items()}
-    return Plan(
-        fixtures, ontology, _answerer(run, sources), grading, repeats=run.repeats, together=run.shares_memory
-    )
+        played = list(fixtures)
+        for in_run, in_fixtures in pairs.items():
+            answers[id(fixtures[in_fixtures])] = in_run
+    answerer = _answerer(run, answers)
+    return Plan(played, ontology, answerer, grading, repeats=run.repeats, together=run.shares_memory)
 
 
-def _answerer(run: Run, sources: dict[int, int]) -> Answerer:
-    """`sources` gives each fixture, by its identity, the position of its conversation in the run."""
-    reader, positions = PromptReader(), {key: at for at, key in enumerate(by_conversation(run))}
-    passes = {(positions[one.id], one.repeat): (one, reader.read(one)) for one in run.fixtures}
+def _answerer(run: Run, answers: dict[int, int]) -> Answerer:
+    """`answers` maps the `id` of a fixture object to the position of its conversation in the run."""
+    positions = {key: position for position, key in enumerate(by_conversation(run))}
+    prompts = PromptReader()
+    passes = {}
+    for outcome in run.fixtures:
+        passes[positions[outcome.id], outcome.repeat] = (outcome, prompts.read(outcome))
     absent = Extraction(None, "absent", f"{run.file} has no answer for these turns")
 
     def extractor(fixture: Fixture, repeat: int) -> Extractor:
-        saved = passes.get((sources.get(id(fixture), -1), repeat))
-        return saved_player(*saved) if saved else lambda _context: absent
+        saved = passes.get((answers.get(id(fixture), -1), repeat))
+        if saved is None:
+            return lambda _context: absent
+        return saved_player(*saved)
 
     return Answerer(
         run.source,
@@ -80,7 +87,7 @@ def _answerer(run: Run, sources: dict[int, int]) -> Answerer:
 
 
 def regraded(run: Run, fixtures: Sequence[Fixture], ontology: Ontology, grading: Grading) -> Run:
-    """The same run on other gold or by other rules."""
+    """The same answers, on other gold or by other rules. What describes the extraction is kept."""
     new = execute(replaying(run, fixtures, ontology, grading))
     if new.interrupted:
         raise KeyboardInterrupt
@@ -90,21 +97,30 @@ def regraded(run: Run, fixtures: Sequence[Fixture], ontology: Ontology, grading:
 
 
 def graded_alike(runs: Sequence[Run]) -> list[Run]:
-    """If their gold or scoring differs, all are graded again on the newest gold, by today's rules."""
-    newest_first = [run for _, run in sorted(enumerate(runs), key=lambda pair: (pair[1].graded_at, pair[0]))][
-        ::-1
-    ]
-    newest = newest_first[0]
-    reasons = dict.fromkeys(filter(None, (difference(a, b) for a, b in combinations(runs, 2))))
+    """The runs, with scores that mean the same.
+
+    If their gold or scoring differs, all are graded again on the newest gold, by today's rules and with no
+    model, and each carries a warning that says so.
+    """
+    reasons = []
+    for first, second in combinations(runs, 2):
+        reason = why_incomparable(first, second)
+        if reason and reason not in reasons:
+            reasons.append(reason)
     if not reasons:
         return list(runs)
-    unchanged = newest.ontology != "built-in" and newest.ontology_content
-    ontology = unchanged or ontology_of(newest)
+    oldest_first = sorted(runs, key=lambda run: run.graded_at)
+    newest = oldest_first[-1]
+    ontology = newest.ontology_content
+    if ontology is None or newest.ontology == "built-in":
+        ontology = ontology_of(newest)
     grading = Grading(newest.scoring, judge_kind="exact" if newest.judge_kind == "exact" else "table")
     note = f"graded again, since {' and '.join(reasons)}: on the newest gold, by today's rules"
     if any(run.judge_kind == "llm" for run in runs):
         note += ", without the model judge"
-    alike = [regraded(run, with_gold_of(newest_first, conversations(run)), ontology, grading) for run in runs]
+    alike = []
+    for run in runs:
+        alike.append(regraded(run, with_gold_of(oldest_first, saved_fixtures(run)), ontology, grading))
     # All were just graded by the same rules, though a digest covers only the predicates in its run's gold.
     scoring = alike[0].signature.scoring
     return [
@@ -112,23 +128,24 @@ def graded_alike(runs: Sequence[Run]) -> list[Run]:
     ]
 
 
-def with_gold_of(newest_first: Sequence[Run], fixtures: Sequence[Fixture]) -> list[Fixture]:
-    """Each with the gold and date of the newest run that holds its conversation."""
+def with_gold_of(oldest_first: Sequence[Run], fixtures: Sequence[Fixture]) -> list[Fixture]:
+    """Each fixture, with the gold and date of the newest run that holds its conversation."""
     found = list(fixtures)
-    for run in reversed(newest_first):
-        held = conversations(run)
+    for run in oldest_first:
+        held = saved_fixtures(run)
         for here, there in paired(fixtures, held).items():
             found[here] = replace(found[here], gold=held[there].gold, today=held[there].today)
     return found
 
 
-def difference(a: Run, b: Run) -> str:
+def why_incomparable(a: Run, b: Run) -> str:
     """Why the scores of two runs do not mean the same; empty if they do."""
     if a.rules != b.rules:
         return "the scoring rules differ"
     ids_a, ids_b = list(by_conversation(a)), list(by_conversation(b))
-    if any(ids_a[here] != ids_b[there] for here, there in paired(conversations(a), conversations(b)).items()):
-        return "the gold differs"
+    for in_a, in_b in paired(saved_fixtures(a), saved_fixtures(b)).items():
+        if ids_a[in_a] != ids_b[in_b]:
+            return "the gold differs"
     if a.signature.scoring != b.signature.scoring:
         return "-scoring, -judge or the predicates in gold differ"
     return ""

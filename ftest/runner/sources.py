@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cache
 from pathlib import Path, PurePath
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from ftest.adapters.user_function import load_function
-from ftest.core.errors import InputError
+from ftest.core.errors import InputError, Warn
+from ftest.core.phrasing import nearest
 from ftest.core.records.extraction import Context
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
+from ftest.core.request.drift import listed_as
 from ftest.core.request.settings import ModelSettings, RequestSettings
 from ftest.core.results.run import Drift, Run, Source
 from ftest.runner.extractors import (
@@ -25,11 +29,11 @@ from ftest.runner.extractors import (
 if TYPE_CHECKING:
     from ftest.adapters.model.client import ModelClient
 
-Warn = Callable[[str], None]
-
 
 @dataclass(frozen=True)
 class Answerer:
+    """One source of answers, with what a Run records about it."""
+
     source: Source
     name: str
     extractor: Callable[[Fixture, int], Extractor]  # for a fixture and a repeat
@@ -75,57 +79,96 @@ class Sources:
         return not (self.replay or self.extractor or self.gold or self.saved) and self.models[0].schema
 
     def answerers(self, fixtures: Sequence[Fixture], ontology: Ontology, warn: Warn) -> list[Answerer]:
+        """One for each model, or the one that stands in for them. Nothing is contacted yet."""
         if self.replay:
-            return [from_recordings(fixtures)]
+            return [_from_recordings(fixtures)]
         if self.gold:
-            return [from_gold(fixtures, ontology)]
+            return [_from_gold(fixtures, ontology)]
         if self.extractor:
-            return [from_function(self.extractor)]
+            return [_from_function(self.extractor)]
         from ftest.adapters.model.client import ModelClient
-        from ftest.runner.listing import require_listing
 
         clients = [ModelClient(settings, self.cache, warn) for settings in self.models]
         if len(clients) > 1:
-            require_listing(clients)
+            _require_listing(clients)
         return list(map(from_model, clients))
 
 
 def from_model(client: "ModelClient") -> Answerer:
     return Answerer(
         "live",
-        model_name(client),
+        _model_name(client),
         lambda _, repeat: model_extractor(client, repeat),
         drift=client.drift,
         close=client.close,
-        settings=settings_of(client),
-        request=lambda ontology: {**usual_request(client, ontology), "model": model_name(client)},
+        settings=saved_settings(client),
+        request=lambda ontology: {**usual_request(client, ontology), "model": _model_name(client)},
     )
 
 
-def settings_of(client: "ModelClient") -> RequestSettings:
-    public = replace(client.public_settings, model=model_name(client))
+def saved_settings(client: "ModelClient") -> RequestSettings:
+    """How the client asks, with no key, password or folder in it."""
+    public = replace(client.public_settings, model=_model_name(client))
     return RequestSettings(**{key.name: getattr(public, key.name) for key in fields(RequestSettings)})
 
 
-def model_name(client: "ModelClient") -> str:
+def _model_name(client: "ModelClient") -> str:
     """A model file goes by its name alone: its folder is of no use in a shared fixture or report."""
     model = client.settings.model
-    return PurePath(model).name if client.embedded and not model.startswith("hf:") else model
+    if client.embedded and not model.startswith("hf:"):
+        return PurePath(model).name
+    return model
 
 
-def from_function(given: str | Callable[[Context], object]) -> Answerer:
-    function = load_function(given) if isinstance(given, str) else given
-    name = given if isinstance(given, str) else getattr(given, "__name__", "extractor")
+def _from_function(given: str | Callable[[Context], object]) -> Answerer:
+    if isinstance(given, str):
+        function, name = load_function(given), given
+    else:
+        function, name = given, getattr(given, "__name__", "extractor")
     return Answerer("extractor", name, lambda *_: function_extractor(function))
 
 
-def from_recordings(fixtures: Sequence[Fixture]) -> Answerer:
+def _from_recordings(fixtures: Sequence[Fixture]) -> Answerer:
     ensure_recorded(fixtures)
     models = dict.fromkeys(fixture.model or "an unnamed model" for fixture in fixtures)
     return Answerer("replay", ", ".join(models), lambda fixture, _: replayer(fixture), instant=True)
 
 
-def from_gold(fixtures: Sequence[Fixture], ontology: Ontology) -> Answerer:
+def _from_gold(fixtures: Sequence[Fixture], ontology: Ontology) -> Answerer:
     if bare := [f"{fixture.place}: -gold needs a gold block" for fixture in fixtures if not fixture.gold]:
         raise InputError(*bare)
     return Answerer("gold", "gold", lambda fixture, _: gold_player(fixture, ontology), instant=True)
+
+
+def _require_listing(clients: Sequence["ModelClient"]) -> None:
+    """Have the clients check their names before the first real call, so a cached run needs no server."""
+    check = cache(lambda: _ensure_listed(clients))
+    lock = Lock()
+
+    def before_call() -> None:
+        with lock:
+            check()
+
+    for client in clients:
+        client.before_call = before_call
+
+
+def _ensure_listed(clients: Sequence["ModelClient"]) -> None:
+    """mlx-serve answers an unknown name with its default model, which would be compared with itself."""
+    served = [client for client in clients if not client.embedded]
+    listed = served[0].listed_models() if served else None
+    if listed is None:
+        return
+    faults = []
+    first_names: dict[str, str] = {}  # by the entry of the list that answers to them
+    for client in served:
+        name = client.settings.model
+        entry = listed_as(name, listed)
+        if entry is None:
+            offered = nearest(name, listed) or ", ".join(listed[:10]) or "nothing"
+            faults.append(f"-model {name}: {client.where} does not list it; it has {offered}")
+        elif first_names.setdefault(entry, name) != name:
+            first = first_names[entry]
+            faults.append(f"-model {name} and -model {first} are one model at {client.where}: {entry}")
+    if faults:
+        raise InputError(*faults)

@@ -7,7 +7,7 @@ from typer.core import TyperOption
 from typer.main import get_command
 
 from ftest.cli.main import application
-from ftest.cli.spelling import respell
+from ftest.cli.parsing import respell
 from ftest.core.errors import InputError
 from tests.support import MockModel, completion, conversation, ftest, write
 

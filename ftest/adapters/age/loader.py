@@ -43,6 +43,8 @@ def load_memories(
 ) -> Iterator[tuple[Graph, Written]]:
     """Yield each memory once it is committed. It comes with a source for each of its conversations."""
     checked_graph_name(graph_name)
+    if not memories:
+        return
     with connect(dsn, EndpointError) as connection:
         run_schema(connection, graph_name)
         held = _held_sources(connection, graph_name)

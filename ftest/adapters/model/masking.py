@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-MASK = "***"
+from ftest.core.printable import MASK
 
 # Local servers take any key, so users give `x`, `local`, `1234` or `anything`, which a model may write too.
 _DUMMY = re.compile(r".{1,5}|[^\W\d_]{1,8}|\d{1,8}")

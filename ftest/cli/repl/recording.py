@@ -5,7 +5,7 @@ import sys
 from ftest.adapters.files.open_fixture import OpenFixture
 from ftest.cli.labelling.unsaying import Unsaying
 from ftest.cli.output import complain, to_stderr, to_stdout, warn
-from ftest.cli.repl.progress import Progress
+from ftest.cli.progress import Spinner
 from ftest.core.records.extraction import Extraction
 from ftest.core.records.fixture import Gold, Turn
 from ftest.core.records.ontology import Ontology
@@ -16,7 +16,7 @@ from ftest.runner.sources import Answerer
 
 
 class Recording(Dialogue):
-    def __init__(self, file: OpenFixture, ontology: Ontology, answerer: Answerer, progress: Progress) -> None:
+    def __init__(self, file: OpenFixture, ontology: Ontology, answerer: Answerer, progress: Spinner) -> None:
         super().__init__(file, ontology, answerer)
         self.file, self.model = file, answerer.name
         self.earlier = len(self.turns)  # those that -append found in the file

@@ -14,7 +14,7 @@ from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import Run
 from ftest.core.results.signature import paired
 from ftest.runner.grading import Grading
-from ftest.runner.regrading import conversations, regraded
+from ftest.runner.regrading import regraded, saved_fixtures
 
 
 @dataclass
@@ -68,7 +68,7 @@ class Cases:
         fixtures = [case.fixture for case in self._cases]
         graded = []
         for run in self._runs:
-            own = [fixtures[at] for at in sorted(paired(conversations(run), fixtures).values())]
+            own = [fixtures[at] for at in sorted(paired(saved_fixtures(run), fixtures).values())]
             graded += [regraded(run, own, self.ontology, _grading(run))] if own else []
         return graded
 

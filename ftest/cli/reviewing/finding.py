@@ -12,7 +12,7 @@ from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import Run
 from ftest.core.results.signature import paired
-from ftest.runner.regrading import conversations
+from ftest.runner.regrading import saved_fixtures
 
 _HINT = "if the fixtures have moved, name their files or folder with -in"
 
@@ -22,7 +22,7 @@ def fixtures_of(runs: Sequence[Run], paths: Sequence[str], ontology: Ontology) -
     fixtures = load_fixtures(paths or _files_of(runs), ontology)
     found: dict[int, Fixture] = {}
     for run in runs:
-        held = conversations(run)
+        held = saved_fixtures(run)
         pairs = paired(held, fixtures)
         if not pairs:
             raise InputError(f"{run.file}: no fixture has the turns of its conversations; {_HINT}")

@@ -1,10 +1,13 @@
-"""ftest import"""
+"""The commands that help to start a set of fixtures: `import`, `init` and `schema`."""
 
 import io
+import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import tzinfo
+from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -19,9 +22,16 @@ if TYPE_CHECKING:
     from ftest.adapters.logs.growing_set import GrowingSet
     from ftest.adapters.logs.messages import Field, LogSettings, Role
 
+_STARTERS = ("01-birthdays.json", "02-choir.json", "03-soccer.json")
+_SUITE = ("suite/tuning.jsonl", "suite/test.jsonl", "suite/everyday.jsonl", "suite/hard.jsonl")
+# Not beside the fixtures, so that DIR/*.json is only fixtures.
+_ONTOLOGY = "ontology/family.json"
+
 
 @dataclass(frozen=True)
 class LogFlags:
+    """How to read a chat log whose columns, roles or dates are unusual."""
+
     conversation_column: Annotated[
         str | None,
         Option(
@@ -76,22 +86,23 @@ class LogFlags:
             "assistant": self.assistants,
             "system": self.systems,
         }
-        return LogSettings(
-            {field: name for field, name in columns.items() if name},
-            {plain(word): role for role, words in roles.items() for word in words or ()},
-            order,
-            self._time_zone(),
-            self._text_encoding(),
-        )
+        role_words = {}
+        for role, words in roles.items():
+            for word in words or ():
+                role_words[plain(word)] = role
+        named_columns = {field: name for field, name in columns.items() if name}
+        return LogSettings(named_columns, role_words, order, self._time_zone(), self._text_encoding())
 
     def _time_zone(self) -> tzinfo | None:
         import zoneinfo
 
+        if not self.zone:
+            return None
         try:
-            return zoneinfo.ZoneInfo(self.zone) if self.zone else None
+            return zoneinfo.ZoneInfo(self.zone)
         except (KeyError, ValueError, OSError):
             zones = sorted(zoneinfo.available_timezones())
-            raise InputError(f"-zone: {unknown('time zone', self.zone or '', zones)}") from None
+            raise InputError(f"-zone: {unknown('time zone', self.zone, zones)}") from None
 
     def _text_encoding(self) -> str | None:
         try:
@@ -100,7 +111,7 @@ class LogFlags:
             raise InputError(f"-encoding: unknown encoding {quoted(self.encoding)}") from None
 
 
-def import_(
+def import_logs(
     logs: Annotated[list[str], Argument(metavar="LOG...", help="OpenAI messages, ShareGPT or CSV.")],
     output: Annotated[str, Option("-o", metavar="SET.jsonl", help="The set to write. Never overwritten.")],
     flags: LogFlags,
@@ -126,16 +137,17 @@ def import_(
         raise InputError(f"{output}: already exists; -append adds the new conversations to it")
     ensure_writable(output)
     fixtures = GrowingSet(output, load_ontology(ontology), remarks.left_out)
-    fixtures.add(one for log in logs for one in conversations(log, settings, remarks))
+    fixtures.add(chain.from_iterable(conversations(log, settings, remarks) for log in logs))
     if not fixtures.conversations and not exists:
-        hint = "; -text-column names an unusual key" * bool(remarks.left_out[WITHOUT_TEXT])
-        cause = f"{', '.join(logs)}: there is no conversation to import{hint}"
-        raise InputError(cause, *_told(fixtures, remarks))
+        cause = f"{', '.join(logs)}: there is no conversation to import"
+        if remarks.left_out[WITHOUT_TEXT]:
+            cause += "; -text-column names an unusual key"
+        raise InputError(cause, *_remark_lines(fixtures, remarks))
     what = f"{counted(fixtures.conversations, 'conversation')} with {counted(fixtures.turns, 'turn')}"
-    to_stdout([f"{'added' if exists else 'wrote'} {what} to {output}", *_told(fixtures, remarks)])
+    to_stdout([f"{'added' if exists else 'wrote'} {what} to {output}", *_remark_lines(fixtures, remarks)])
 
 
-def _told(fixtures: "GrowingSet", remarks: "Remarks") -> Iterator[str]:
+def _remark_lines(fixtures: "GrowingSet", remarks: "Remarks") -> Iterator[str]:
     for (noun, rest), number in sorted((+remarks.left_out).items()):
         yield f"left out {counted(number, noun)} {rest}".rstrip()
     for number, remark in (
@@ -146,3 +158,42 @@ def _told(fixtures: "GrowingSet", remarks: "Remarks") -> Iterator[str]:
     ):
         if number:
             yield f"{counted(number, 'conversation')} {remark}"
+
+
+def copy_starters(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Made if it is missing.")],
+    suite: Annotated[bool, Option("-suite", help="Copy the standard suite too, into DIR/suite.")] = False,
+) -> None:
+    """Copy the starter fixtures and an editable ontology into a folder.
+
+    A file that is already there is never overwritten.
+    """
+    from ftest.adapters.bundled import bundled
+    from ftest.adapters.files.atomic import write_atomically
+
+    names = _STARTERS + _SUITE if suite else _STARTERS
+    sources = {name: f"fixtures/{name}" for name in names}
+    sources[_ONTOLOGY] = "ontology.json"
+    for name, source in sources.items():
+        target = folder / name
+        if target.exists():
+            to_stdout(f"kept  {target}")
+            continue
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{target.parent}: cannot be made: {error.strerror}") from None
+        write_atomically(target, bundled(source).read_bytes())
+        to_stdout(f"wrote {target}")
+    to_stdout(f"next: ftest run -replay {folder}/*.json")
+
+
+def print_schema(
+    kind: Annotated[str, Argument(metavar="fixture|ontology", help="The kind of file.")],
+) -> None:
+    """Print the JSON Schema of a fixture or an ontology, for an editor to complete and check it."""
+    from ftest.adapters.files.schemas import SCHEMAS
+
+    if kind.lower() not in SCHEMAS:
+        raise InputError(unknown("kind of file", kind, SCHEMAS))
+    to_stdout(json.dumps(SCHEMAS[kind.lower()](), indent=2).splitlines())

@@ -1,0 +1,135 @@
+"""The commands that make a graph: `cypher` prints it, and `load` writes it to Apache AGE."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from ftest.cli.flags import ModelFlags, OntologyFlag, PathsArgument, SourceFlags
+from ftest.cli.output import to_stdout, warn
+from ftest.core.errors import InputError
+from ftest.core.phrasing import counted
+
+if TYPE_CHECKING:
+    from ftest.core.records.memory import Memory
+    from ftest.core.results.run import FixtureRun
+
+_FORMATS = ("cypher", "sql", "graphml", "mermaid")
+
+
+@dataclass(frozen=True)
+class GraphFlags:
+    ontology: OntologyFlag = None
+    gold: Annotated[bool, Option("-gold", help="Use each fixture's gold in place of a model.")] = False
+    name: Annotated[str, Option("-graph", metavar="NAME", help="The graph in AGE.")] = "facts"
+
+
+def print_graph(
+    paths: PathsArgument,
+    model: ModelFlags,
+    source: SourceFlags,
+    graph: GraphFlags,
+    sql: Annotated[bool, Option("-sql", help="A script that psql runs as it is: -format sql.")] = False,
+    form: Annotated[
+        str | None, Option("-format", metavar="FORMAT", help="cypher (default), sql, graphml or mermaid.")
+    ] = None,
+) -> None:
+    """Print the facts of fixtures or saved runs as openCypher for Apache AGE."""
+    from ftest.core.graph.names import checked_graph_name
+
+    form = (form or ("sql" if sql else "cypher")).lower()
+    if form not in _FORMATS:
+        raise InputError(f"-format is one of {', '.join(_FORMATS)}, not {form!r}")
+    if sql and form != "sql":
+        raise InputError(f"give either -sql or -format {form}")
+    checked_graph_name(graph.name)
+    memories, failed = _memories(paths, model, source, graph)
+    to_stdout(_lines([memory for memory, _ in memories], form, graph.name))
+    if failed:
+        raise Exit(1)
+
+
+def load_graph(
+    paths: PathsArgument,
+    dsn: Annotated[
+        str, Option("-dsn", metavar="DSN", help="postgresql://USER@HOST/DATABASE; $PGPASSWORD is read.")
+    ],
+    model: ModelFlags,
+    source: SourceFlags,
+    graph: GraphFlags,
+) -> None:
+    """Write the facts of fixtures or saved runs to Apache AGE, replacing those conversations."""
+    try:
+        from ftest.adapters.age.loader import check_database, load_memories, source_of
+    except ImportError as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f'load needs psycopg ({cause}): in a clone of ftest, pip install ".[age]"') from None
+
+    check_database(dsn, graph.name)
+    memories, failed = _memories(paths, model, source, graph)
+    sourced = [(memory, list(map(source_of, fixtures))) for memory, fixtures in memories]
+    for loaded, written in load_memories(dsn, graph.name, sourced):
+        size = f"{counted(written.nodes, 'node')} and {counted(written.edges, 'edge')}"
+        unchanged = "" if written.changed else ", unchanged"
+        to_stdout(f"{' + '.join(loaded.conversations)}: {size} in graph {graph.name}{unchanged}")
+        if written.dropped:
+            warn(f"no longer taken together with {loaded.shared}, and removed: {', '.join(written.dropped)}")
+    if failed:
+        raise Exit(1)
+
+
+def _memories(
+    paths: list[str], model: ModelFlags, source: SourceFlags, graph: GraphFlags
+) -> "tuple[list[tuple[Memory, list[FixtureRun]]], bool]":
+    """The whole memories of these saved runs and fixtures, and whether anything failed to be extracted."""
+    from ftest.adapters.files.ontologies import load_ontology
+    from ftest.adapters.files.saved_runs import is_saved_run, load_all
+    from ftest.cli.progress import run_progress
+    from ftest.runner.measure import Measurement, measure
+    from ftest.runner.selection import selected, shortfalls, whole_memories
+
+    model.settings()  # refuses several models: a graph holds one answer for a conversation
+    sources, ontology = source.sources(model, gold=graph.gold), load_ontology(graph.ontology)
+    saved = list(filter(is_saved_run, paths))
+    needs_fixtures = (graph.gold, source.replay, source.extractor, source.together, source.tags, source.names)
+    if saved and any(needs_fixtures):
+        raise InputError(
+            f"{saved[0]} is a saved run: -gold, -replay, -extractor, -together, -tag and -name need fixtures"
+        )
+    runs = load_all(saved)
+    for run in runs:
+        for shortfall in shortfalls(run):
+            warn(f"in the saved run, {shortfall}")
+    if unsaved := [path for path in paths if path not in saved]:
+        fixtures = selected(unsaved, ontology, source.tags, source.names)
+        if not graph.gold:  # nothing is to be graded
+            fixtures = [replace(fixture, gold=None) for fixture in fixtures]
+        measurement = Measurement([(ontology, fixtures)], sources, jobs=source.jobs, together=source.together)
+        runs += measure(measurement, warn, lambda plan: run_progress(plan, quiet=plan.answerer.instant)).runs
+        if runs[-1].interrupted:
+            raise KeyboardInterrupt  # just now, so nothing is to be written
+    memories = []
+    for run in runs:
+        memories += whole_memories(run, warn)
+    return memories, any(map(shortfalls, runs))
+
+
+def _lines(memories: "list[Memory]", form: str, graph_name: str) -> Iterable[str]:
+    from ftest.adapters.bundled import bundled
+    from ftest.core.graph.build import build_graphs
+    from ftest.core.graph.cypher import compile_cypher
+    from ftest.core.graph.script import sql_script
+    from ftest.report.graph_export import graphml_lines, mermaid_lines, mermaid_warning
+
+    if form == "cypher":
+        return chain.from_iterable(compile_cypher(memories))
+    if form == "sql":
+        return sql_script(memories, graph_name, bundled("cypher/schema.sql").read_text("utf-8"))
+    graphs = build_graphs(memories)
+    if form == "graphml":
+        return graphml_lines(graphs)
+    if warning := mermaid_warning(graphs):
+        warn(warning)
+    return mermaid_lines(graphs)

@@ -1,0 +1,71 @@
+"""The commands that only read saved runs: `compare` and `report`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ftest.cli.flags import JsonFlag
+from ftest.cli.output import to_stderr, to_stdout, write_stdout
+from ftest.core.errors import InputError
+
+
+def compare_saved(
+    files: Annotated[
+        list[str], Argument(metavar="A.json B.json", help="Runs saved with -o; or one file that holds two.")
+    ],
+    as_json: JsonFlag = False,
+) -> None:
+    """Tell whether one saved run is better than another.
+
+    For each question: the difference B - A, its interval and a verdict, with the facts gained and lost.
+    The exit status is 0 whatever the verdict; `ftest run -baseline` is the gate.
+    """
+    from ftest.adapters.files.saved_runs import load_all
+    from ftest.core.results.compare import compare_runs
+    from ftest.report.comparison import comparison_json, comparison_lines
+    from ftest.runner.regrading import graded_alike
+
+    runs = load_all(files)
+    if len(runs) != 2:
+        hint = "; `ftest report` sets more side by side" if len(runs) > 2 else ""
+        raise InputError(f"compare takes two runs, but was given {len(runs)} in {', '.join(files)}{hint}")
+    comparison = compare_runs(*graded_alike(runs))
+    if as_json:
+        to_stdout(comparison_json(comparison).split("\n"))
+    else:
+        to_stdout(comparison_lines(comparison))
+
+
+def report_saved(
+    files: Annotated[list[str], Argument(metavar="RUN.json...", help="Runs saved with -o.")],
+    html: Annotated[
+        str | None,
+        Option(
+            "-o",
+            "-html",
+            metavar="FILE",
+            help="Where to write the page. Default: stdout; on a terminal, RUN.html beside the first run.",
+        ),
+    ] = None,
+) -> None:
+    """Turn saved runs into one self-contained HTML page.
+
+    Several runs stand side by side, each compared with the first. No model is called.
+    """
+    from ftest.adapters.files.atomic import write_atomically
+    from ftest.adapters.files.reports import ensure_replaceable
+    from ftest.adapters.files.saved_runs import load_all
+    from ftest.report.html import page
+    from ftest.runner.regrading import graded_alike
+
+    runs = graded_alike(load_all(files))
+    if not html and sys.stdout.isatty():
+        html = str(Path(files[0]).with_suffix(".html"))
+    if not html or html == "-":
+        write_stdout(page(runs))
+        return
+    ensure_replaceable(html, "page")
+    write_atomically(html, page(runs))
+    to_stderr(f"wrote {html}")
