@@ -28,9 +28,8 @@ from ftest.cli.labelling.saved_answers import SavedAnswers
 from ftest.cli.labelling.walk import Walk
 from ftest.core.consolidation.consolidator import remember
 from ftest.core.records.facts import Entity, Followup
-from ftest.core.records.fixture import Gold
+from ftest.core.records.fixture import Gold, unread_statements
 from ftest.core.records.grade import Count
-from ftest.core.records.progress_note import unread_statements
 from ftest.core.scoring.right_answer import as_result
 from ftest.core.scoring.score import score, who_is_who
 from tests.support import COMMAND, birthday, conversation, ftest, write
@@ -126,7 +125,7 @@ def report_gold(given, made):
     grades = [
         score(old, memory_of(gold, old), ONTOLOGY) for (old, _), gold in zip(pairs, required, strict=True)
     ]
-    unread = sum(unread_statements(one.gold, one.origin) for one in made)
+    unread = sum(unread_statements(one.gold, one.labelling) for one in made)
     print(
         f"the new gold requires {sum(len(gold.statements) for gold in required)} statements, {unread} unread"
     )

@@ -6,9 +6,8 @@ from os import fspath
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from ftest.adapters.files.conversation_file import ConversationFile
-from ftest.adapters.files.fields import within_turn_limit
-from ftest.adapters.files.models import MAX_TURNS
+from ftest.adapters.files.models import MAX_TURNS, within_turn_limit
+from ftest.adapters.files.open_fixture import ConversationFile
 from ftest.api.arguments import (
     Document,
     ExtractorFunction,

@@ -66,10 +66,9 @@ def label(
 def _next_in_need(chosen: list["Fixture"]) -> list["Fixture"]:
     """Those without gold; failing that, those with gold that nobody has read; failing that, all."""
     from ftest.cli.labelling.draft import needs_draft
-    from ftest.core.records.progress_note import ProgressNote
 
     unlabelled = [fixture for fixture in chosen if needs_draft(fixture)]
-    notes = ((fixture, ProgressNote.within(fixture.origin)) for fixture in chosen)
+    notes = ((fixture, fixture.labelling) for fixture in chosen)
     unread = [fixture for fixture, note in notes if note and note.unread is not None]
     if len(chosen) > 1 and unlabelled:
         to_stderr(f"{len(unlabelled)} of {len(chosen)} fixtures to label")

@@ -80,18 +80,14 @@ def _open(
 
 
 def _reopened(path: str, about: dict[str, str], ontology: Ontology) -> "OpenFixture":
-    from ftest.adapters.files.fixtures import json_lines, read_fixture
+    from ftest.adapters.files.fixtures import unfinished_fixtures
     from ftest.adapters.files.open_fixture import OpenFixture
-    from ftest.adapters.files.text import is_json_lines, read_text
+    from ftest.adapters.files.text import is_json_lines
 
     line = None
     if is_json_lines(path):
-        rows = json_lines(read_text(path).text)
-        fixtures = [read_fixture(row, path, number, ontology, unfinished=True) for number, _, row in rows]
+        fixtures = unfinished_fixtures(path, ontology)
         line = next((fixture.line for fixture in reversed(fixtures) if fixture.name == about["name"]), None)
         if line is None:
             return OpenFixture.new(path, about, ontology, warn, add=True)
-    file = OpenFixture(path, line, ontology, warn)
-    if file.is_row:
-        raise InputError(f"{file.fixture.place}: a flat row holds one turn, and cannot take more")
-    return file
+    return OpenFixture.for_more_turns(path, line, ontology, warn)

@@ -20,7 +20,7 @@ from ftest.core.errors import InputError
 from ftest.core.phrasing import counted
 
 if TYPE_CHECKING:
-    from ftest.adapters.files.reports import ReportKind
+    from ftest.adapters.files.saved_runs import ReportKind
     from ftest.runner.measure import Measured, Measurement
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]

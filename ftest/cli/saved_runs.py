@@ -55,8 +55,7 @@ def report_saved(
     Several runs stand side by side, each compared with the first. No model is called.
     """
     from ftest.adapters.files.atomic import write_atomically
-    from ftest.adapters.files.reports import ensure_replaceable
-    from ftest.adapters.files.saved_runs import load_all
+    from ftest.adapters.files.saved_runs import ensure_replaceable, load_all
     from ftest.report.html import page
     from ftest.runner.regrading import graded_alike
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from ftest.core.phrasing import counted
 from ftest.core.records.facts import Result, result_json
+from ftest.core.records.fixture import unread_statements
 from ftest.core.records.grade import ALWAYS_SHOWN, QUESTIONS, Count, Grade, Mark
-from ftest.core.records.progress_note import unread_statements
 from ftest.core.request.settings import RequestSettings
 from ftest.core.results.gate import SECONDS, Gate
 from ftest.core.results.run import FixtureRun, Run, TurnRun
@@ -191,7 +191,7 @@ def _settings(settings: RequestSettings) -> str:
 
 def _unread_gold(run: Run) -> Iterator[str]:
     graded = [fixture for fixture in run.fixtures if fixture.grade and fixture.repeat == 1]
-    if unread := sum(unread_statements(one.gold, one.origin) for one in graded if one.gold):
+    if unread := sum(unread_statements(one.gold, one.labelling) for one in graded if one.gold):
         gold = sum(one.grade.statements.gold for one in graded if one.grade)
         yield f"gold that nobody has read: {unread:,} of {counted(gold, 'statement')}, agreed by two drafts"
 

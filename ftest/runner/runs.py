@@ -166,6 +166,7 @@ class _Execution:
             warnings=(*warnings, *conversation.warnings),
             usage=usage,
             origin=fixture.origin,
+            labelling=fixture.labelling,
         )
 
 

@@ -7,9 +7,8 @@ import os
 from collections.abc import Mapping, Sequence
 
 from ftest.adapters.files.atomic import ensure_writable, write_atomically, write_copy
-from ftest.adapters.files.fixture_edit import update_recorded
-from ftest.adapters.files.reports import ReportKind, ensure_replaceable
-from ftest.adapters.files.saved_runs import is_saved_run, load_runs
+from ftest.adapters.files.fixture_store import update_recorded
+from ftest.adapters.files.saved_runs import ReportKind, ensure_replaceable, is_saved_run, load_runs
 from ftest.core.errors import InputError, Warn
 from ftest.core.phrasing import counted, quoted
 from ftest.core.results.run import Run

@@ -48,3 +48,9 @@ def test_what_cannot_be_written_is_refused_early(tmp_path, name, cause):
 def test_checking_creates_nothing(tmp_path):
     ensure_writable(tmp_path / "a.json")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_new_file_gets_the_mode_that_any_other_would(tmp_path):
+    write_atomically(tmp_path / "a", "new")
+    (tmp_path / "b").write_text("new")
+    assert (tmp_path / "a").stat().st_mode == (tmp_path / "b").stat().st_mode

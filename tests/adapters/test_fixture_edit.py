@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from ftest.adapters.files.fixture_edit import update_recorded
+from ftest.adapters.files.fixture_store import update_recorded
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture, Unfit
 from ftest.core.errors import InputError
 from ftest.core.records.facts import Result, Statement
-from ftest.core.records.fixture import Gold, GoldStatement, Turn
+from ftest.core.records.fixture import Gold, GoldStatement, Labelling, Turn
 from tests.support import conversation, write
 
 ONTOLOGY = load_ontology(None)
@@ -136,9 +136,9 @@ def test_any_gold_reads_back_as_it_was_set(tmp_path, name):
     for step in range(60):
         gold = Gold(statements=tuple(rng.sample(facts, rng.randint(0, 5))), partial=rng.random() < 0.5)
         gold = rng.choice([gold, gold, replace(gold, forbidden=(facts[0],)), None])
-        origin = rng.choice([None, f"step {step}"])
-        file.set_gold(gold, origin)
-        assert (load(path)[0].gold, load(path)[0].origin) == (gold, origin)
+        labelling = rng.choice([None, Labelling(), Labelling(("a", "b"), step, True, True, 0)])
+        file.set_gold(gold, labelling)
+        assert (load(path)[0].gold, load(path)[0].labelling) == (gold, labelling)
     assert name == "a.jsonl" or "// odd" in path.read_text()
 
 

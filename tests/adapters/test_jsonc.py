@@ -46,7 +46,7 @@ def typed(value, rng, comments):
 @given(VALUES, st.integers())
 def test_comments_and_trailing_commas_change_nothing(value, seed):
     text = typed(value, random.Random(seed), [])
-    assert jsonc.parse(text) == (value, [])
+    assert jsonc.loads(text) == (value, [])
     assert len(jsonc.blank(text)) == len(text)
 
 
@@ -54,16 +54,16 @@ def test_comments_and_trailing_commas_change_nothing(value, seed):
 @given(
     st.lists(VALUES, max_size=4),
     VALUES,
-    st.sampled_from(["append", "insert", "remove", "replace"]),
+    st.sampled_from(["extend", "insert", "remove", "replace"]),
     st.integers(),
 )
 def test_an_edit_does_its_job_and_keeps_every_comment(items, new, action, seed):
     rng, comments = random.Random(seed), []
     editor = Editor(typed(items, rng, comments))
     index = rng.randrange(len(items)) if items else 0
-    if action == "append" or not items:
-        editor.append(editor.root, new)
-        expected = [*items, new]
+    if action == "extend" or not items:
+        editor.extend(editor.root, [new, *items])
+        expected = [*items, new, *items]
     elif action == "insert":
         editor.insert(editor.root, index, new)
         expected = [*items[:index], new, *items[index:]]
@@ -73,7 +73,7 @@ def test_an_edit_does_its_job_and_keeps_every_comment(items, new, action, seed):
     else:
         editor.replace(editor.root.members[index], new)
         expected = [*items[:index], new, *items[index + 1 :]]
-    assert jsonc.parse(editor.text())[0] == expected
+    assert jsonc.loads(editor.text())[0] == expected
     assert sorted(jsonc.comments_in(editor.text())) == sorted(comments)
 
 
@@ -88,7 +88,7 @@ def test_damaged_text_gives_a_value_or_an_error_within_it():
             at = rng.randrange(len(text) + 1)
             text = text[:at] + rng.choice(pieces) + text[at + rng.randint(0, 3) :]
         try:
-            jsonc.dumps(jsonc.parse(text)[0]).encode()
+            jsonc.dumps(jsonc.loads(text)[0]).encode()
         except jsonc.JsonError as error:
             refused += 1
             assert 0 <= error.offset <= len(text)  # noqa: PT017
@@ -118,22 +118,22 @@ def test_damaged_text_gives_a_value_or_an_error_within_it():
 )
 def test_a_fault_has_its_line_and_cause(text, line, cause):
     with pytest.raises(jsonc.JsonError, match=cause) as caught:
-        jsonc.parse(text)
+        jsonc.loads(text)
     assert line_at(text, caught.value.offset) == line
 
 
 def test_the_depth_limit_ignores_brackets_in_strings():
-    assert jsonc.parse("[" * 64 + '"[[[["' + "]" * 64)[1] == []
+    assert jsonc.loads("[" * 64 + '"[[[["' + "]" * 64)[1] == []
 
 
 def test_numbers_stay_as_typed():
     text = '{"a": [12.50, 1e3, -0, ' + "9" * 5000 + "]}"
-    assert jsonc.dumps(jsonc.parse(text)[0]) == text
+    assert jsonc.dumps(jsonc.loads(text)[0]) == text
 
 
 def test_repeated_keys_are_found_at_any_depth():
-    assert jsonc.parse('{"a": [0, {"b": 1, "b": 2}], "c": 1, "c": 1}')[1] == [("c",), ("a", 1, "b")]
+    assert jsonc.loads('{"a": [0, {"b": 1, "b": 2}], "c": 1, "c": 1}')[1] == [("c",), ("a", 1, "b")]
 
 
 def test_half_a_surrogate_pair_becomes_the_replacement_character():
-    assert jsonc.parse(r'["\ud83d\ude00", "\ud83d!", "\\ud83d"]')[0] == ["😀", "\ufffd!", "\\ud83d"]
+    assert jsonc.loads(r'["\ud83d\ude00", "\ud83d!", "\\ud83d"]')[0] == ["😀", "\ufffd!", "\\ud83d"]

@@ -1,4 +1,4 @@
-"""Changes that are checked alone must leave what a full reading of the file finds."""
+"""A fixture that is open holds what a fresh reading of its file finds."""
 
 import json
 import random
@@ -7,12 +7,12 @@ from threading import Thread
 
 import pytest
 
-from ftest.adapters.files import fixture_text
+from ftest.adapters.files import open_fixture
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture, Unfit
 from ftest.core.records.facts import Entity, Followup, Result, Statement
-from ftest.core.records.fixture import Gold, GoldStatement, Turn
+from ftest.core.records.fixture import Gold, GoldStatement, Labelling, Turn
 from tests.support import conversation, write
 
 ONTOLOGY = load_ontology(None)
@@ -50,7 +50,7 @@ def change_at_random(file, rng, n):
             lambda: file.set_recorded([None] * (spoken - 1) + [liking(str(n))], f"model {n}"),
             lambda: file.set_recorded([liking(str(n))], "m"),
             lambda: file.catch_up([*turns, Turn("assistant", "So?"), Turn("user", "So.", liking("c"))], "m"),
-            *[lambda: file.set_gold(rng.choice(golds), rng.choice([None, f"note {n}"]))] * 3,
+            *[lambda: file.set_gold(rng.choice(golds), rng.choice([None, Labelling(reviewed_to=n)]))] * 3,
         ]
     )()
 
@@ -86,18 +86,17 @@ def test_an_addition_that_check_would_refuse_is_refused(tmp_path, added):
     assert path.read_text() == before
 
 
-def test_adding_to_a_long_fixture_does_not_read_it_again(tmp_path, monkeypatch):
-    path = write(tmp_path / "a.json", conversation("a", ["Long ago"] * 200, {"statements": []}))
-    file, read, texts = OpenFixture(str(path), None, ONTOLOGY, pytest.fail), fixture_text.read_fixture, []
+def test_many_turns_are_caught_up_with_in_one_reading(tmp_path, monkeypatch):
+    path = write(tmp_path / "a.json", conversation("a", ["Long ago"]))
+    file, read, texts = OpenFixture(str(path), None, ONTOLOGY, pytest.fail), open_fixture.read_fixture, []
     monkeypatch.setattr(
-        fixture_text,
+        open_fixture,
         "read_fixture",
         lambda text, *rest, **more: texts.append(text) or read(text, *rest, **more),
     )
-    file.catch_up([*file.fixture.turns, Turn("user", "Figs!", liking("figs"))], "m")
-    file.set_gold(Gold(statements=(GoldStatement("user", "likes", "figs"),)), "mine")
-    assert texts
-    assert not any("Long ago" in text for text in texts)
+    turns = (*file.fixture.turns, *(Turn("user", f"Figs {n}!", liking(str(n))) for n in range(200)))
+    file.catch_up(turns, "m")
+    assert (len(texts), load_fixtures([path], ONTOLOGY)[0].turns) == (1, turns)
 
 
 def test_it_can_be_saved_from_any_thread(tmp_path):

@@ -9,7 +9,8 @@ import time
 
 import pytest
 
-from ftest.adapters.files.atomic import ensure_writable, locked, write_atomically, write_copy
+from ftest.adapters.files.atomic import ensure_writable, write_atomically, write_copy
+from ftest.adapters.files.fixture_store import changing
 from tests.support import COMMAND, MockModel, completion, conversation, environment, ftest, need, write
 
 ANSWER = {"statements": [{"subject": "user", "predicate": "likes", "value": "café 😀"}]}
@@ -116,7 +117,7 @@ def test_a_failed_save_and_a_new_comment_cost_no_update(tmp_path):
 def test_an_update_waits_for_another_writer_and_keeps_its_work(tmp_path):
     path = write(tmp_path / "set.jsonl", talks(2))
     with MockModel.answering(ANSWER) as model:
-        with locked(path):
+        with changing(str(path)):
             process = start("run", "-update", "-tag", "a", path, model=model)
             assert any(line.startswith("signature") for line in process.stdout)
             rows = talks(2)
@@ -127,19 +128,24 @@ def test_an_update_waits_for_another_writer_and_keeps_its_work(tmp_path):
     assert path.read_text().count("recorded") == 2
 
 
-def test_a_draft_has_no_name_while_it_is_written_and_old_ones_are_swept(tmp_path):
-    need(hasattr(os, "O_TMPFILE"), "only Linux has files without a name")
-    seen = []
+def test_a_draft_is_private_while_it_is_written_and_one_that_a_kill_left_is_swept(tmp_path):
+    path, seen = write(tmp_path / "a.json", "old"), []
 
     def pieces():
         yield b"private"
-        seen.extend(tmp_path.iterdir())
+        (folder,) = tmp_path.glob(".*")
+        seen.extend([folder, folder.stat().st_mode & 0o777, path.read_text()])
 
-    write_atomically(tmp_path / "a.json", pieces())
-    assert seen == []
-    os.utime(write(tmp_path / ".ftest-0123456789ab.tmp", "private"), (0, 0))
-    ensure_writable(tmp_path / "a.json")
-    assert [one.name for one in tmp_path.iterdir()] == ["a.json"]
+    write_atomically(path, pieces())
+    assert (seen[1:], path.read_text(), list(tmp_path.iterdir())) == ([0o700, "old"], "private", [path])
+    left = seen[0]
+    left.mkdir()
+    write(left / "draft", "private")
+    ensure_writable(path)
+    assert left.exists()  # another process may still be writing it
+    os.utime(left, (0, 0))
+    ensure_writable(path)
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_a_copy_is_private(tmp_path):

@@ -10,7 +10,7 @@ from ftest.cli.labelling.draft import needs_draft
 from ftest.cli.labelling.walk import Walk, walk
 from ftest.core.consolidation.consolidator import remember
 from ftest.core.records.facts import Followup
-from ftest.core.records.fixture import GoldStatement
+from ftest.core.records.fixture import GoldStatement, Labelling
 from tests.cli.script import Script, facts
 from tests.cli.terminal import CTRL_C, Terminal
 from tests.support import birthday, conversation, ftest, write
@@ -75,7 +75,7 @@ def test_at_a_terminal_nobody_types_a_handle_or_json(path):
     fixture = fixture_in(path)
     assert facts(fixture.gold) == [("my aunt", "birthday", "05-06"), ("my aunt", "allergic_to", "figs")]
     assert (fixture.gold.followups, fixture.gold.partial) == ((), False)
-    assert fixture.origin == "gold drafted by tiny, reviewed to turn 1"
+    assert fixture.labelling == Labelling(("tiny",), 1)
     assert path.read_text().startswith("// mine\n")
     assert "e1" not in terminal.screen
 

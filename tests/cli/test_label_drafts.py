@@ -8,7 +8,7 @@ from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture
 from ftest.cli.labelling.walk import Walk
-from ftest.core.records.progress_note import unread_statements
+from ftest.core.records.fixture import Labelling, unread_statements
 from tests.cli.script import Script, facts
 from tests.cli.terminal import Terminal
 from tests.support import birthday, conversation, ftest, write
@@ -53,14 +53,11 @@ def label(tmp_path):
     return label
 
 
-def test_what_both_mean_is_kept_unasked_and_origin_says_so(label):
+def test_what_both_mean_is_kept_unasked_and_counted_as_unread(label):
     first, second = mine(likes="figs", note="works nights"), mine(likes="Figs", note="on night shifts")
     fixture, asked = label([IDA, first], [ALSO_IDA, second], "q")
     assert (asked, facts(fixture.gold)) == ([], [("Ida", "birthday", "05-06"), ("user", "likes", "figs")])
-    assert fixture.origin == (
-        "gold drafted by A and B, reviewed to turn 2, but only where they differed: "
-        "2 statements agreed and unread"
-    )
+    assert fixture.labelling == Labelling(("A", "B"), 2, unread=2)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +73,7 @@ def test_what_both_mean_is_kept_unasked_and_origin_says_so(label):
 def test_a_difference_is_one_question(label, key, kept):
     fixture, asked = label([IDA, mine(likes="tea")], [ALSO_IDA, mine(likes="figs")], key)
     assert [(one.value, one.also) for one in fixture.gold.statements[1:]] == kept
-    assert (len(asked), fixture.gold.partial, unread_statements(fixture.gold, fixture.origin)) == (
+    assert (len(asked), fixture.gold.partial, unread_statements(fixture.gold, fixture.labelling)) == (
         1,
         False,
         1,
@@ -118,9 +115,9 @@ def test_a_turn_that_one_run_failed_is_reviewed_in_full(label):
 def test_a_stopped_review_goes_on_with_the_same_count_of_unread_gold(label):
     drafts = ([IDA, mine(likes="figs", role="nurse")], [ALSO_IDA, mine(likes="figs", role="night nurse")])
     stopped, _ = label(*drafts, "q")
-    assert (stopped.gold.partial, unread_statements(stopped.gold, stopped.origin)) == (True, 2)
+    assert (stopped.gold.partial, unread_statements(stopped.gold, stopped.labelling)) == (True, 2)
     fixture, asked = label(*drafts, "2")
-    assert (len(asked), len(fixture.gold.statements), unread_statements(fixture.gold, fixture.origin)) == (
+    assert (len(asked), len(fixture.gold.statements), unread_statements(fixture.gold, fixture.labelling)) == (
         1,
         3,
         2,
@@ -184,10 +181,10 @@ def test_at_a_terminal_the_last_key_of_a_conversation_can_be_undone_from_the_nex
 def test_one_run_is_reviewed_in_full_and_reading_agreed_gold_makes_it_read(runs, bare):
     ftest("label", bare, "-name", "yy", *runs[:2], typed="t\n")
     ftest("label", bare, "-name", "xx", *runs, typed="2\n")
-    assert "only where they differed" in loaded(bare)[2].origin
+    assert loaded(bare)[2].labelling.unread is not None
     ftest("label", bare, "-name", "xx", typed="t\n")
-    origins = [loaded(bare)[at].origin for at in (0, 2)]
-    assert origins == ["gold drafted by A, reviewed to turn 1", "gold drafted by A and B, reviewed to turn 1"]
+    labellings = [loaded(bare)[at].labelling for at in (0, 2)]
+    assert labellings == [Labelling(("A",), 1), Labelling(("A", "B"), 1)]
 
 
 def test_runs_that_cannot_draft_are_refused(runs, bare):

@@ -206,5 +206,5 @@ def test_undo_after_gold_takes_the_turns_gold_along(path):
         terminal.see("and the gold that was drafted from it")
         terminal.enter("/quit")
         assert terminal.exit_status() == 0
-    assert saved(path)["origin"] == "gold drafted by mock, reviewed to turn 1"
+    assert saved(path)["labelling"] == {"drafted_by": ["mock"], "reviewed_to": 1}
     assert ftest("run", "-replay", "-min", "perfect=1", path).returncode == 0

@@ -41,7 +41,7 @@ def labelled(tmp_path):
 )
 def test_it_is_as_if_the_turn_had_never_been_said(labelled, last, keys):
     wanted, unsaid = labelled([AUNT]), Unsaying(labelled([AUNT, last], keys), None, ONTOLOGY)
-    assert (unsaid.gold, unsaid.origin, unsaid.warnings) == (wanted.gold, wanted.origin, [])
+    assert (unsaid.gold, unsaid.labelling, unsaid.warnings) == (wanted.gold, wanted.labelling, [])
 
 
 def test_a_fact_that_the_turn_replaced_comes_back_if_it_was_gold_and_is_named_if_not(labelled):
@@ -63,4 +63,4 @@ def test_what_was_typed_stays_with_its_person_and_is_named(labelled):
 
 def test_with_no_user_turn_left_there_is_no_gold_or_note(labelled):
     unsaid = Unsaying(labelled([AUNT]), None, ONTOLOGY)
-    assert (unsaid.gold, unsaid.origin) == (None, None)
+    assert (unsaid.gold, unsaid.labelling) == (None, None)

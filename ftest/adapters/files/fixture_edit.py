@@ -1,144 +1,158 @@
-"""Edits to fixture files in place. Comments, gold, encoding and line endings stay as they were."""
+"""Changes to one fixture's text. Each returns new text, in which comments and the rest stay as they were.
+
+Nothing here touches the disk, or checks the outcome.
+"""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
 
 from ftest.adapters.files import jsonc
-from ftest.adapters.files.atomic import locked, write_atomically
-from ftest.adapters.files.faults import member
-from ftest.adapters.files.fields import any_as_text, plain_word
-from ftest.adapters.files.fixtures import json_lines
-from ftest.adapters.files.jsonc_edit import Editor
-from ftest.adapters.files.jsonc_spans import Span
-from ftest.adapters.files.text import FileText, read_text
+from ftest.adapters.files.fixtures import split_origin
+from ftest.adapters.files.jsonc import JsonSpan
+from ftest.adapters.files.jsonc_edit import Editor, with_items, with_member
 from ftest.core.errors import InputError
-from ftest.core.records.facts import Result, result_json
-from ftest.core.records.fixture import Fixture, Turn
-from ftest.core.results.signature import paired, same_turns
+from ftest.core.records.facts import Result, item_json, result_json
+from ftest.core.records.fixture import Block, Fixture, Gold, Labelling, Labels, Turn
 
-Update = tuple[Fixture, Sequence[Result | None]]
-
-
-class FileChanged(InputError):
-    def __init__(self, place: str) -> None:
-        super().__init__(f"{place}: changed since it was read, so it was left as it is")
+_LISTS = ("entities", "statements", "followups", "forbidden")
 
 
-def update_recorded(updates: Sequence[Update], model: str) -> None:
-    """Rewrite `recorded` from one Result per user turn; None keeps the old.
-
-    A fixture whose turns have been edited meanwhile is left alone, and named in an InputError once all
-    the others are written.
-    """
-    by_file: dict[str, dict[int | None, Update]] = defaultdict(dict)
-    for fixture, results in updates:
-        if any(result is not None for result in results):
-            by_file[fixture.path].setdefault(fixture.line, (fixture, results))
-    faults: list[str] = []
-    for path, by_line in by_file.items():
-        try:
-            with locked(path):
-                faults += _update_file(path, by_line, model)
-        except InputError as error:
-            faults += error.faults
-    if faults:
-        raise InputError(*faults)
+def is_flat_row(text: str) -> bool:
+    return Editor(text).root.get("turns") is None
 
 
-def _update_file(path: str, updates: dict[int | None, Update], model: str) -> list[str]:
-    file = read_text(path)
-    rows = [(None, 0, file.text)] if None in updates else json_lines(file.text)
-    places: dict[int | None, tuple[int, str]] = {line: (start, row) for line, start, row in rows}
-    lines = _present_lines(
-        [fixture for fixture, _ in updates.values()], {line: row for line, (_, row) in places.items()}
-    )
-    faults = [
-        fault
-        for old, (fixture, _) in updates.items()
-        if old not in lines
-        for fault in FileChanged(fixture.place).faults
-    ]
-    pieces: list[str] = []
-    done = 0
-    for old, line in sorted(lines.items(), key=lambda pair: pair[1] or 0):
-        (fixture, results), (start, visible) = updates[old], places[line]
-        editor = Editor(file.text[start : start + len(visible)], visible)
-        put_recorded(editor, fixture, results, model)
-        pieces += [file.text[done:start], editor.text()]
-        done = start + len(visible)
-    if (text := "".join([*pieces, file.text[done:]])) != file.text:
-        write_atomically(path, replace(file, text=text).encoded())
-    return faults
+def with_turns_added(text: str, turns: Sequence[Turn]) -> str:
+    """Only who said what is written; `with_recorded` adds the answers."""
+    editor = Editor(text)
+    editor.extend(_turns(editor), [{"speaker": turn.speaker, "text": turn.text} for turn in turns])
+    return editor.text()
 
 
-def _present_lines(
-    fixtures: Sequence[Fixture], rows: Mapping[int | None, str]
-) -> dict[int | None, int | None]:
-    """Each fixture's line now, by its line then: lines may have been added or removed above it."""
-    now = {line: _as_it_stands(row, line) for line, row in rows.items()}
-    if all(one.line in now and same_turns(one, now[one.line]) for one in fixtures):
-        return {one.line: one.line for one in fixtures}
-    standing = list(now.values())
-    pairs = paired([replace(one, today=None) for one in fixtures], standing)
-    return {fixtures[then].line: standing[at].line for then, at in pairs.items()}
+def without_last_turn(text: str) -> str:
+    editor = Editor(text)
+    turns = _turns(editor)
+    editor.remove(turns, len(turns.members) - 1)
+    return editor.text()
 
 
-def rewrite(path: str, file: FileText, text: str) -> FileText:
-    """Give a file new text, unless it no longer holds what was read from it."""
-    new = replace(file, text=text)
-    if new != file:
-        with locked(path):
-            if read_text(path) != file:
-                raise FileChanged(path)
-            write_atomically(path, new.encoded())
-    return new
-
-
-def put_recorded(editor: Editor, fixture: Fixture, results: Sequence[Result | None], model: str) -> None:
+def with_recorded(text: str, fixture: Fixture, results: Sequence[Result | None], model: str) -> str:
+    """`fixture` is what the text holds. There is one result for each user turn; None keeps the old."""
+    editor = Editor(text)
     turns = editor.root.get("turns")
-    spans = turns.members if turns else [editor.root]
+    spans = turns.members if turns else [editor.root]  # a flat row is its own turn
     spoken = [(span, turn) for span, turn in zip(spans, fixture.turns, strict=True) if turn.by_user]
     if fixture.model != model:
         editor.put(editor.root, "model", model, before="turns")
     for (span, turn), result in zip(spoken, results, strict=False):
         if result is not None and result != turn.recorded:
             editor.put(span, "recorded", result_json(result))
+    return editor.text()
 
 
-def append_turn(editor: Editor, turn: Turn) -> None:
-    editor.append(_turns(editor), {"speaker": turn.speaker, "text": turn.text})
+def with_labels(text: str, block: Block, old: Labels, new: Labels) -> str:
+    """`old` is what the text holds. Items of gold that stay keep their own words and comments."""
+    if new.labelling != old.labelling:
+        text = _with_origin_migrated(text)
+        text = with_member(text, (), block.labelling_key, _labelling_json(new.labelling), before="turns")
+    if new.gold == old.gold:
+        return text
+    if is_flat_row(text):
+        return _with_expected(text, old.gold or Gold(), new.gold or Gold())
+    return _with_gold(text, block.gold_key, old.gold, new.gold)
 
 
-def remove_last_turn(editor: Editor) -> None:
-    turns = _turns(editor)
-    editor.remove(turns, len(turns.members) - 1)
-
-
-def _turns(editor: Editor) -> Span:
+def _turns(editor: Editor) -> JsonSpan:
     turns = editor.root.get("turns")
     if turns is None:
         raise InputError("a flat row holds one turn, and cannot take more")
     return turns
 
 
-def _as_it_stands(text: str, line: int | None) -> Fixture:
-    """A fixture's name and who says what in it, unchecked."""
-    try:
-        data, _ = jsonc.parse(text)
-    except jsonc.JsonError:
-        return Fixture("", (), line=line)
-    listed = member(data, "turns")
-    if isinstance(listed, list):
-        turns = tuple(
-            Turn("user" if plain_word(_said(one, "speaker")) == "user" else "assistant", _said(one, "text"))
-            for one in listed
-        )
+def _with_origin_migrated(text: str) -> str:
+    """Left in `origin`, an earlier release's sentence would contradict the fields."""
+    origin = Editor(text).root.get("origin")
+    if origin is None:
+        return text
+    rest, labelling = split_origin(str(jsonc.loads(origin.source)[0]))
+    return with_member(text, (), "origin", rest) if labelling else text
+
+
+def _labelling_json(labelling: Labelling | None) -> dict[str, Any] | None:
+    if labelling is None:
+        return None
+    # A count of 0 is written; what is empty, false or unknown is left out.
+    return {key: value for key, value in asdict(labelling).items() if value or type(value) is int}
+
+
+def _with_gold(text: str, key: str, old: Gold | None, new: Gold | None) -> str:
+    if old is None or new is None:
+        return with_member(text, (), key, new and _gold_json(new))
+    for name in _LISTS:
+        if getattr(old, name) == getattr(new, name):
+            continue
+        was, now = _items_json(old, name), _items_json(new, name)
+        if was:
+            text = with_items(text, (key, name), was, now)
+        elif now:  # the list may be absent, or null
+            text = with_member(text, (key,), name, now)
+    if old.partial != new.partial:
+        text = with_member(text, (key,), "partial", new.partial or None)
+    return text
+
+
+def _items_json(gold: Gold, name: str) -> list[dict[str, Any]]:
+    return [item_json(item) for item in getattr(gold, name)]
+
+
+def _gold_json(gold: Gold) -> dict[str, Any]:
+    written: dict[str, Any] = {name: _items_json(gold, name) for name in _LISTS}
+    if not gold.forbidden:
+        del written["forbidden"]
+    if gold.partial:
+        written["partial"] = True
+    return written
+
+
+def _with_expected(text: str, old: Gold, new: Gold) -> str:
+    """A flat row keeps its gold in `expect`, `also` and `unlike`."""
+    was, now = _expected(old), _expected(new)
+    for predicate in now | was:
+        if was.get(predicate) != now.get(predicate):
+            text = _with_expected_value(text, predicate, now.get(predicate))
+    for key in ("also", "unlike"):
+        if _rulings(old, key) != _rulings(new, key):
+            text = with_member(text, (), key, _rulings(new, key) or None)
+    return text
+
+
+def _with_expected_value(text: str, predicate: str, value: object) -> str:
+    """None is written as null, which a row reads as unlabelled."""
+    editor = Editor(text)
+    expect = editor.root.get("expect")
+    if expect is None or not expect.source.startswith("{"):
+        editor.put(editor.root, "expect", {predicate: value})
+    elif expect.get(predicate.lower()):
+        editor.put(expect, predicate.lower(), value)
     else:
-        turns = (Turn("user", _said(data, "text") or _said(data, "state")),)
-    return Fixture(_said(data, "name") or _said(data, "id"), turns, line=line)
+        editor.put(expect, predicate, value)
+    return editor.text()
 
 
-def _said(data: object, key: str) -> str:
-    value = member(data, key)
-    return "" if value is None else any_as_text(value)
+def _expected(gold: Gold) -> dict[str, Any]:
+    """By predicate: its value, or a list of several."""
+    values: dict[str, list[str | None]] = defaultdict(list)
+    for statement in gold.statements:
+        values[statement.predicate].append(statement.value)
+    return {predicate: texts[0] if len(texts) == 1 else texts for predicate, texts in values.items()}
+
+
+def _rulings(gold: Gold, key: str) -> dict[str | None, list[str]]:
+    """A flat row's `also` or `unlike`, by expected value."""
+    rulings: dict[str | None, list[str]] = defaultdict(list)
+    for statement in gold.statements:
+        for wording in getattr(statement, key):
+            if wording not in rulings[statement.value]:
+                rulings[statement.value].append(wording)
+    return rulings

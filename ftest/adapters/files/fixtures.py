@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from ftest.adapters.files import jsonc
-from ftest.adapters.files.faults import MAX_FAULTS, Fault, located, member, repeated_keys, validated
 from ftest.adapters.files.gold import (
     OntologyTerms,
     check_sound_items,
@@ -16,14 +15,14 @@ from ftest.adapters.files.gold import (
     read_expected,
     read_gold,
 )
-from ftest.adapters.files.models import Described, FixtureFile, RowFile, kind_of_file
-from ftest.adapters.files.results import RecordedFile
-from ftest.adapters.files.text import filled_lines, is_json_lines, line_at, read_text
+from ftest.adapters.files.models import Described, FixtureFile, RecordedFile, RowFile, kind_of_file
+from ftest.adapters.files.text import filled_lines, is_json_lines, read_text
+from ftest.adapters.files.validation import MAX_FAULTS, located, parsed, validated
 from ftest.adapters.logs.recognise import faults_of_file
 from ftest.core.errors import InputError
 from ftest.core.printable import printable
 from ftest.core.records.facts import Result
-from ftest.core.records.fixture import Fixture, Gold, Speaker, Turn
+from ftest.core.records.fixture import Fixture, Gold, Labelling, Speaker, Turn
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.read import read_result
 
@@ -33,6 +32,11 @@ _OTHER_KINDS = {
     "schema": "this is a JSON Schema, not a fixture",
     "saved run": "this is a saved run, not a fixture; see `ftest report`",
 }
+_LABELLING_SENTENCE = re.compile(
+    r"(?:; )?gold (?:drafted by (?P<models>.+?)|entered with no draft), reviewed to turn (?P<turn>\d{1,9})"
+    r"(?P<unfinished> so far(?P<partial>, hence partial)?)?"
+    r"(?:, but only where they differed: (?P<unread>\d[\d,]{0,9}) statements? agreed and unread)?"
+)
 
 
 class _NotAFixture(InputError):
@@ -40,30 +44,44 @@ class _NotAFixture(InputError):
 
 
 def load_fixtures(paths: Sequence[str | Path | Mapping[str, Any]], ontology: Ontology) -> list[Fixture]:
-    """Every fixture, in the order given. An InputError lists the faults of all the files."""
+    """Every fixture, in the order given. An InputError lists the faults of all the files.
+
+    Each is given as a file, a folder, a line such as `set.jsonl:12`, or what a file would hold.
+    """
     if not paths:
         raise InputError("no fixtures were given")
     loader = _Loader(ontology)
     for number, given in enumerate(paths, 1):
         if isinstance(given, Mapping):
             loader.add_data(given, f"fixture-{number}")
-        elif os.path.isdir(path := str(given)):
+            continue
+        path, line = split_place(str(given))
+        if line is not None:
+            loader.add_line(path, line)
+        elif os.path.isdir(path):
             loader.add_folder(path)
-        elif (place := split_place(path))[1] is not None:
-            loader.add_line(*place)
         else:
             loader.add_file(path, named=True)
-    if loader.faults:
-        more = ["... and more: mend these first"] * (len(loader.faults) > MAX_FAULTS)
-        raise InputError(*map(printable, loader.faults[:MAX_FAULTS]), *more)
+    faults = [printable(fault) for fault in loader.faults[:MAX_FAULTS]]
+    if len(loader.faults) > MAX_FAULTS:
+        faults.append("... and more: mend these first")
+    if faults:
+        raise InputError(*faults)
     return loader.fixtures
 
 
 def split_place(path: str) -> tuple[str, int | None]:
     """`set.jsonl:12` is a file and a line, unless a file has that very name."""
     found = re.fullmatch(r"(.+):([0-9]{1,9})", path, re.DOTALL)
-    is_line = found and is_json_lines(found[1]) and not os.path.exists(path)
-    return (found[1], int(found[2])) if found and is_line else (path, None)
+    if found and is_json_lines(found[1]) and not os.path.exists(path):
+        return found[1], int(found[2])
+    return path, None
+
+
+def unfinished_fixtures(path: str, ontology: Ontology) -> list[Fixture]:
+    """The fixtures of a JSON Lines file that is still being recorded. It may be empty."""
+    rows = json_lines(read_text(path).text)
+    return [read_fixture(row, path, line, ontology, unfinished=True) for line, _, row in rows]
 
 
 def read_fixtures(text: str, path: str, ontology: Ontology) -> list[Fixture]:
@@ -81,8 +99,10 @@ def read_fixtures(text: str, path: str, ontology: Ontology) -> list[Fixture]:
             faults += error.faults
             if len(faults) > MAX_FAULTS:
                 break
-    if faults or not fixtures:
-        raise InputError(*faults or [f"{path}:1: there is no fixture in it"])
+    if faults:
+        raise InputError(*faults)
+    if not fixtures:
+        raise InputError(f"{path}:1: there is no fixture in it")
     return fixtures
 
 
@@ -94,14 +114,24 @@ def json_lines(text: str) -> Iterator[tuple[int, int, str]]:
             yield number, offset, row
 
 
+def fixture_slices(text: str, path: str) -> dict[int | None, slice]:
+    """Where each fixture's own text stands in a file's, by its line. No comment is cut in two."""
+    if not is_json_lines(path):
+        return {None: slice(0, len(text))}
+    slices: dict[int | None, slice] = {}
+    for line, offset, row in json_lines(text):
+        slices[line] = slice(offset + len(row) - len(row.lstrip()), offset + len(row.rstrip()))
+    return slices
+
+
 def read_fixture(
     text: str, path: str, line: int | None, ontology: Ontology, *, unfinished: bool = False
 ) -> Fixture:
-    """One fixture. An `unfinished` one is still being recorded, and may have no user turn yet."""
-    try:
-        data, repeated = jsonc.parse(text)
-    except jsonc.JsonError as error:
-        raise InputError(printable(f"{path}:{line or line_at(text, error.offset)}: {error}")) from None
+    """One fixture from its own text, or an InputError with all of its faults.
+
+    An `unfinished` one is still being recorded, and may have no user turn yet.
+    """
+    data, faults = parsed(text, path, line)
     kind = kind_of_file(data)
     if kind in _OTHER_KINDS:
         raise _NotAFixture(f"{path}:{line or 1}: {_OTHER_KINDS[kind]}")
@@ -109,33 +139,81 @@ def read_fixture(
         raise InputError(
             f"{path}:{line or 1}: a fixture is one object; put several in a .jsonl file, one a line"
         )
-    hint = f" (the ontology is {ontology.source}; -ontology names another)"
-    words = OntologyTerms(ontology, repeated_keys(repeated), hint)
-    parts = _row(data, words) if kind == "row" else _conversation(data, words, unfinished)
-    if words.faults or parts is None:
-        raise InputError(*located(words.faults, text, path, line))
+    terms = OntologyTerms(ontology, faults, f" (the ontology is {ontology.source}; -ontology names another)")
+    parts = _row(data, terms) if kind == "row" else _conversation(data, terms, unfinished)
+    if faults or parts is None:
+        raise InputError(*located(faults, text, path, line))
     about, turns, gold = parts
-    name = about.name or about.id or (f"{os.path.basename(path)}:{line}" if line else Path(path).stem)
-    tags = tuple(dict.fromkeys(tag.strip() for tag in about.tags))
+    origin, labelling = split_origin(about.origin)
     return Fixture(
-        name, turns, gold, path, line, about.model, about.today, tags, about.notes, about.origin, about.by
+        name=about.name or about.id or _default_name(path, line),
+        turns=turns,
+        gold=gold,
+        path=path,
+        line=line,
+        model=about.model,
+        today=about.today,
+        tags=tuple(dict.fromkeys(tag.strip() for tag in about.tags)),
+        notes=about.notes,
+        origin=origin,
+        by=about.by,
+        labelling=about.labelling.labelling() if about.labelling else labelling,
     )
+
+
+def split_origin(origin: str | None) -> tuple[str | None, Labelling | None]:
+    """An `origin` without the sentence in which earlier releases kept `labelling`, and what that said.
+
+    `pilot; gold drafted by qwen3-8b, reviewed to turn 2` gives `pilot` and `Labelling(("qwen3-8b",), 2)`.
+    """
+    found = _LABELLING_SENTENCE.search(origin or "")
+    if not found:
+        return origin, None
+    labelling = Labelling(
+        drafted_by=tuple(found["models"].split(" and ")) if found["models"] else (),
+        reviewed_to=int(found["turn"]),
+        unfinished=bool(found["unfinished"]),
+        made_partial=bool(found["partial"]),
+        unread=int(found["unread"].replace(",", "")) if found["unread"] else None,
+    )
+    return _LABELLING_SENTENCE.sub("", found.string).removeprefix("; ") or None, labelling
+
+
+def _default_name(path: str, line: int | None) -> str:
+    return f"{os.path.basename(path)}:{line}" if line else Path(path).stem
 
 
 _Parts = tuple[Described, tuple[Turn, ...], Gold | None]
 
 
-def _conversation(data: object, words: OntologyTerms, unfinished: bool) -> _Parts | None:
-    file = validated(FixtureFile, data, words.faults)
+def _conversation(data: object, terms: OntologyTerms, unfinished: bool) -> _Parts | None:
+    file = validated(FixtureFile, data, terms.faults)
     if file is None:
-        check_sound_items(member(data, "gold"), words)
+        check_sound_items(data, "gold", terms)
         return None
-    turns = tuple(_turn(turn.speaker, turn.text, turn.recorded, words.ontology) for turn in file.turns)
-    words.faults += _turn_faults(turns, unfinished)
-    gold = read_gold(file.gold, words) if file.gold else None
+    turns = tuple(_turn(turn.speaker, turn.text, turn.recorded, terms.ontology) for turn in file.turns)
+    user_turns = sum(turn.by_user for turn in turns)
+    if not user_turns and not unfinished:
+        terms.faults.append((("turns",), "there is no user turn, so nothing to extract"))
+    for index, turn in enumerate(turns):
+        if turn.by_user and not turn.text.strip():
+            terms.faults.append((("turns", index), 'a user turn has no "text"'))
+    gold = read_gold(file.gold, "gold", terms) if file.gold else None
     if gold and not unfinished:
-        words.faults += followup_turn_faults(gold, sum(turn.by_user for turn in turns))
+        terms.faults += followup_turn_faults(gold, "gold", user_turns)
     return file, turns, gold
+
+
+def _row(data: object, terms: OntologyTerms) -> _Parts | None:
+    row = validated(RowFile, data, terms.faults)
+    if row is None:
+        return None
+    text = row.text or row.state or ""
+    if row.text and row.state:
+        terms.faults.append((("state",), 'give "text" or "state", not both'))
+    elif not text.strip():
+        terms.faults.append(((), 'the row has no "text"'))
+    return row, (_turn("user", text, row.recorded, terms.ontology),), read_expected(row, terms)
 
 
 def _turn(speaker: Speaker, text: str, recorded: RecordedFile | None, ontology: Ontology) -> Turn:
@@ -145,27 +223,9 @@ def _turn(speaker: Speaker, text: str, recorded: RecordedFile | None, ontology: 
     return Turn(speaker, text, read.result or Result(), read.warnings, read.message)
 
 
-def _turn_faults(turns: Sequence[Turn], unfinished: bool) -> Iterator[Fault]:
-    spoken = [(index, turn) for index, turn in enumerate(turns) if turn.by_user]
-    if not spoken and not unfinished:
-        yield ("turns",), "there is no user turn, so nothing to extract"
-    yield from ((("turns", n), 'a user turn has no "text"') for n, turn in spoken if not turn.text.strip())
-
-
-def _row(data: object, words: OntologyTerms) -> _Parts | None:
-    row = validated(RowFile, data, words.faults)
-    if row is None:
-        return None
-    text = row.text or row.state or ""
-    if row.text and row.state:
-        words.faults.append((("state",), 'give "text" or "state", not both'))
-    elif not text.strip():
-        words.faults.append(((), 'the row has no "text"'))
-    turn = _turn("user", text, row.recorded, words.ontology)
-    return row, (turn,), read_expected(row, words)
-
-
 class _Loader:
+    """Gathers fixtures and faults. A file or a line that is reached twice counts once."""
+
     def __init__(self, ontology: Ontology) -> None:
         self.fixtures: list[Fixture] = []
         self.faults: list[str] = []
@@ -173,7 +233,8 @@ class _Loader:
         self._seen: set[str] = set()
 
     def add_folder(self, folder: str) -> None:
-        if not any([self.add_file(path, named=False) for path in self._walk(folder, frozenset())]):  # noqa: C419
+        found = [self.add_file(path, named=False) for path in self._walk(folder, frozenset())]
+        if not any(found):
             self.faults.append(f"{folder}: there is no .json or .jsonl fixture in this folder")
 
     def add_file(self, path: str, *, named: bool) -> bool:
@@ -182,8 +243,9 @@ class _Loader:
         if real in self._seen or len(self.faults) > MAX_FAULTS:
             return True
         try:
-            fixtures = read_fixtures(read_text(path).text, path, self._ontology)
-            self.fixtures += [one for one in fixtures if f"{real}:{one.line}" not in self._seen]
+            for fixture in read_fixtures(read_text(path).text, path, self._ontology):
+                if f"{real}:{fixture.line}" not in self._seen:
+                    self.fixtures.append(fixture)
         except InputError as error:
             if isinstance(error, _NotAFixture) and not named:
                 return False
@@ -201,7 +263,7 @@ class _Loader:
         except InputError as error:
             self.faults += error.faults
 
-    def add_line(self, path: str, line: int | None) -> None:
+    def add_line(self, path: str, line: int) -> None:
         real = os.path.realpath(path)
         if self._seen & {real, f"{real}:{line}"}:
             return
@@ -223,7 +285,8 @@ class _Loader:
         except OSError as error:
             self.faults.append(f"{folder}: {error.strerror}")
             return
-        for path in (os.path.join(folder, name) for name in names):
+        for name in names:
+            path = os.path.join(folder, name)
             if os.path.isdir(path):
                 yield from self._walk(path, above | {real})
             elif path.lower().endswith(_SUFFIXES):

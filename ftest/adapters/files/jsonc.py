@@ -4,34 +4,40 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any, NoReturn
 
-MAX_DEPTH = 64
+_MAX_DEPTH = 64
 
 # The closing quote is optional so that a match never fails: that keeps every scan linear.
-STRING = r'"(?:[^"\\\r\n]++|\\[^\r\n])*+(?P<closed>")?'
+_STRING = r'"(?:[^"\\\r\n]++|\\[^\r\n])*+(?P<closed>")?'
 _ODD_SPACE = "[\x0b\x0c\x1a\xa0\u2000-\u200b\u2028\u2029\u202f\u2060\u3000\ufeff]"
-_COMMENT = re.compile(rf"{STRING}|(?P<blank>(?://|#|```)[^\r\n]*|/\*(?s:.*?)\*/|{_ODD_SPACE})|/\*(?s:.*)")
-_TRAILING_COMMA = re.compile(rf"{STRING}|(?P<blank>,)(?=[ \t\r\n]*+(?:[\]}}]|\Z))")
-_STRINGS = re.compile(STRING)
-_BRACKETS = re.compile(rf"{STRING}|[\[\]{{}}]")
-_CONSTANTS = re.compile(rf"{STRING}|NaN|-?Infinity")
+_COMMENT = re.compile(rf"{_STRING}|(?P<blank>(?://|#|```)[^\r\n]*|/\*(?s:.*?)\*/|{_ODD_SPACE})|/\*(?s:.*)")
+_TRAILING_COMMA = re.compile(rf"{_STRING}|(?P<blank>,)(?=[ \t\r\n]*+(?:[\]}}]|\Z))")
+_STRINGS = re.compile(_STRING)
+_BRACKETS = re.compile(rf"{_STRING}|[\[\]{{}}]")
+_CONSTANTS = re.compile(rf"{_STRING}|NaN|-?Infinity")
 _NOT_LINE_END = re.compile(r"[^\r\n]+")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _ESCAPES = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f][0-9a-f]{2})|.)", re.IGNORECASE)
+_GAP = re.compile(r"[ \t\r\n,:]*")
+# It only finds where a value ends, so it builds as little as it can.
+_SKIPPER = json.JSONDecoder(strict=False, parse_int=len, parse_float=len, object_pairs_hook=len)
 
-Path = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
 
 
 class JsonError(ValueError):
+    """Says in plain words what is wrong at an offset of the text."""
+
     def __init__(self, offset: int, cause: str) -> None:
         super().__init__(cause)
         self.offset = offset
 
 
-class Number(str):
+class _Number(str):
     """A number as it was typed: `12.50` stays `12.50`."""
 
     __slots__ = ()
@@ -47,11 +53,11 @@ class _Constant(Exception):
     pass
 
 
-_number = lru_cache(maxsize=4096)(Number)
+_number = lru_cache(maxsize=4096)(_Number)
 
 
-def parse(text: str) -> tuple[Any, list[Path]]:
-    """The value, and the path of every repeated key."""
+def loads(text: str) -> tuple[Any, list[KeyPath]]:
+    """The value, and the path of every repeated key. Raises JsonError."""
     if _SURROGATE_ESCAPE.search(text):  # half an emoji, cut off by some export, could never be written again
         text = _ESCAPES.sub(lambda found: "\\ufffd" if found["half"] else found[0], text)
     try:
@@ -62,12 +68,11 @@ def parse(text: str) -> tuple[Any, list[Path]]:
     return parsed
 
 
-def _parse_blanked(text: str) -> tuple[Any, list[Path]]:
+def _parse_blanked(text: str) -> tuple[Any, list[KeyPath]]:
     _ensure_shallow(text)
-    unclosed = next((found.start() for found in _STRINGS.finditer(text) if not found["closed"]), None)
     try:
         # Every string left ends on its line, so leniency lets a typed tab through but hides no lost quote.
-        return _decode(text if unclosed is None else text[: unclosed + 1], strict=False)
+        return _decode(_up_to_unclosed_string(text), strict=False)
     except json.JSONDecodeError as error:
         raise _explained(error, text) from None
     except _Constant:
@@ -75,7 +80,14 @@ def _parse_blanked(text: str) -> tuple[Any, list[Path]]:
         raise JsonError(found.start(), f"{found[0]} is not JSON; write null for no value") from None
 
 
-def _decode(text: str, *, strict: bool) -> tuple[Any, list[Path]]:
+def _up_to_unclosed_string(text: str) -> str:
+    for found in _STRINGS.finditer(text):
+        if not found["closed"]:
+            return text[: found.start() + 1]
+    return text
+
+
+def _decode(text: str, *, strict: bool) -> tuple[Any, list[KeyPath]]:
     saw_repeat = False
 
     def members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -98,6 +110,7 @@ def _decode(text: str, *, strict: bool) -> tuple[Any, list[Path]]:
 
 
 def blank_comments(text: str) -> str:
+    """The text with spaces for its comments. Line ends stay."""
     return _COMMENT.sub(_blanked, text)
 
 
@@ -112,7 +125,7 @@ def comments_in(text: str) -> list[str]:
 
 def dumps(value: Any) -> str:
     """One line of JSON, with numbers as they were typed."""
-    if isinstance(value, Number):
+    if isinstance(value, _Number):
         return str(value)
     if isinstance(value, dict):
         return "{" + ", ".join(f"{dumps(key)}: {dumps(item)}" for key, item in value.items()) + "}"
@@ -132,22 +145,29 @@ def _refuse(_constant: str) -> NoReturn:
 
 
 def _ensure_shallow(text: str) -> None:
-    if text.count("{") + text.count("[") <= MAX_DEPTH:
+    if text.count("{") + text.count("[") <= _MAX_DEPTH:
         return
     depth = 0
     for found in _BRACKETS.finditer(text):
         first = text[found.start()]
-        depth += (first in "[{") - (first in "]}")
-        if depth > MAX_DEPTH:
-            raise JsonError(found.start(), f"nested more than {MAX_DEPTH} deep")
+        if first in "[{":
+            depth += 1
+        elif first in "]}":
+            depth -= 1
+        if depth > _MAX_DEPTH:
+            raise JsonError(found.start(), f"nested more than {_MAX_DEPTH} deep")
 
 
-def _repeated(value: Any, path: Path) -> Iterator[Path]:
+def _repeated(value: Any, path: KeyPath) -> Iterator[KeyPath]:
     if isinstance(value, _Repeats):
-        yield from ((*path, key) for key in value.repeated)
-    if isinstance(value, dict | list):
-        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _repeated(item, (*path, step))
+        for key in value.repeated:
+            yield (*path, key)
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _repeated(item, (*path, key))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _repeated(item, (*path, index))
 
 
 def _explained(error: json.JSONDecodeError, text: str) -> JsonError:
@@ -157,10 +177,10 @@ def _explained(error: json.JSONDecodeError, text: str) -> JsonError:
         return JsonError(at, "a string is not closed on its line; write \\n for a line break")
     if error.msg.startswith("Invalid \\"):
         return JsonError(at, "a backslash begins no JSON escape; write \\\\ for a backslash")
+    if not text.strip():
+        return JsonError(end_of_previous, "there is no JSON in it")
     if not rest:
-        return JsonError(
-            end_of_previous, "the JSON ends too soon" if text.strip() else "there is no JSON in it"
-        )
+        return JsonError(end_of_previous, "the JSON ends too soon")
     if rest.startswith("/*"):
         return JsonError(at, "a /* comment is never closed")
     shown = rest.splitlines()[0].strip()[:20]
@@ -173,7 +193,8 @@ def _explained(error: json.JSONDecodeError, text: str) -> JsonError:
 
 def _expectation(message: str, rest: str) -> str:
     if message.startswith("Extra data"):
-        return "more follows the end of the JSON" + (" (one a line needs a .jsonl file)" * (rest[0] == "{"))
+        hint = " (one a line needs a .jsonl file)" if rest[0] == "{" else ""
+        return f"more follows the end of the JSON{hint}"
     if message.startswith("Expecting ','"):
         return 'expected a comma or a closing bracket (text needs quotes, and \\" for a quote within it)'
     if message.startswith("Expecting ':'"):
@@ -181,3 +202,68 @@ def _expectation(message: str, rest: str) -> str:
     if message.startswith("Expecting property"):
         return "expected a key in double quotes"
     return "expected a value (text in double quotes, a number, true, false or null)"
+
+
+@dataclass(frozen=True)
+class JsonSpan:
+    """One value in valid, blanked JSON: for a fault's line number, and for edits in place.
+
+    Its members are found only when asked for.
+    """
+
+    text: str
+    start: int
+    end: int
+    key: str | None = None
+    key_start: int | None = None
+
+    @classmethod
+    def of(cls, text: str) -> "JsonSpan":
+        """The top-level value."""
+        return cls(text, _skip(text, 0), len(text.rstrip()))
+
+    @property
+    def head(self) -> int:
+        """Where the value begins, or its key if it has one."""
+        return self.start if self.key_start is None else self.key_start
+
+    @property
+    def source(self) -> str:
+        return self.text[self.start : self.end]
+
+    @cached_property
+    def members(self) -> list["JsonSpan"]:
+        return list(self._scan()) if self.text[self.start] in "[{" else []
+
+    def get(self, step: str | int) -> "JsonSpan | None":
+        """A member by index, or by key: as spelt if there is one, or else in any letter case."""
+        if isinstance(step, int):
+            return self.members[step] if step < len(self.members) else None
+        return self._by_key.get(step)
+
+    def nearest(self, path: KeyPath) -> "JsonSpan":
+        """The value at that path, or the last one on the way to it."""
+        member = self.get(path[0]) if path else None
+        return member.nearest(path[1:]) if member else self
+
+    @cached_property
+    def _by_key(self) -> dict[str, "JsonSpan"]:
+        spelt = {member.key: member for member in self.members if member.key is not None}
+        return {key.strip().lower(): member for key, member in spelt.items()} | spelt
+
+    def _scan(self) -> Iterator["JsonSpan"]:
+        text, at = self.text, _skip(self.text, self.start + 1)
+        while at < self.end - 1:
+            key = key_start = None
+            if text[self.start] == "{":
+                key_start = at
+                key, at = _SKIPPER.raw_decode(text, at)
+                at = _skip(text, at)
+            _, end = _SKIPPER.raw_decode(text, at)
+            yield JsonSpan(text, at, end, key, key_start)
+            at = _skip(text, end)
+
+
+def _skip(text: str, at: int) -> int:
+    gap = _GAP.match(text, at)
+    return gap.end() if gap else at

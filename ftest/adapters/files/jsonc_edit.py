@@ -1,9 +1,11 @@
 """Changes to JSON text that leave the rest of it, and every comment, as it was."""
 
 import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 from ftest.adapters.files import jsonc
-from ftest.adapters.files.jsonc_spans import Span
+from ftest.adapters.files.jsonc import JsonSpan, KeyPath
 from ftest.adapters.files.text import LINE_END
 
 _STEP = "  "
@@ -12,14 +14,48 @@ _COMMA = re.compile(r"\s*,")
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\r\n|\r|\n)")
 
 
-class Editor:
-    """Collects changes to separate parts of one JSON value. `root` keeps describing the text as it was."""
+def with_member(text: str, owner: KeyPath, key: str, value: object, *, before: str = "") -> str:
+    """The text with one member of the object at `owner` set; see `Editor.put`. None removes it."""
+    editor = Editor(text)
+    span = editor.root.nearest(owner)
+    if value is not None:
+        editor.put(span, key, value, before=before)
+    elif member := span.get(key):
+        editor.remove(span, span.members.index(member))
+    return editor.text()
 
-    def __init__(self, text: str, visible: str | None = None) -> None:
-        """`visible` is the text without its comments, for a line that may begin inside one."""
+
+def with_items(text: str, path: KeyPath, old: Sequence[object], new: Sequence[object]) -> str:
+    """The text with the list at `path` changed from `old` to `new`. Items that stay are not rewritten."""
+    matcher = SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)), autojunk=False)
+    # From the end, so that the indexes still to come stay true.
+    for change, start, end, new_start, new_end in reversed(matcher.get_opcodes()):
+        if change == "equal":
+            continue
+        going, coming = end - start, new[new_start:new_end]
+        for offset in range(max(going, len(coming))):
+            editor = Editor(text)
+            span = editor.root.nearest(path)
+            if offset >= len(coming):
+                editor.remove(span, start + len(coming))
+            elif offset >= going:
+                editor.insert(span, start + offset, coming[offset])
+            else:
+                editor.replace(span.members[start + offset], coming[offset])
+            text = editor.text()
+    return text
+
+
+class Editor:
+    """Collects changes to separate parts of one JSON value, and `text` gives the outcome.
+
+    `root` keeps describing the text as it was, so a second change to one part needs a new editor.
+    """
+
+    def __init__(self, text: str) -> None:
         self._text = text
-        self._visible = jsonc.blank_comments(text if visible is None else visible)
-        self.root = Span.of(jsonc.blank(self._visible))
+        self._visible = jsonc.blank_comments(text)
+        self.root = JsonSpan.of(jsonc.blank(self._visible))
         line_end = LINE_END.search(text, self.root.start, self.root.end)
         self._newline = line_end[0] if line_end else ""  # a value on one line stays on one line
         self._changes: list[tuple[int, int, str]] = []
@@ -31,69 +67,76 @@ class Editor:
             at = end
         return "".join([*pieces, self._text[at:]])
 
-    def put(self, owner: Span, key: str, value: object, *, before: str = "") -> None:
+    def put(self, owner: JsonSpan, key: str, value: object, *, before: str = "") -> None:
         """Set an object's member. A new one goes last, or ahead of `before` if no comment is in the way."""
-        member, following = owner.get(key), owner.get(before) if before else None
-        index = owner.members.index(following) if following else 0
-        if member:
+        if member := owner.get(key):
             self.replace(member, value)
-        elif following and index and not self._comments(owner.members[index - 1].end, following.head):
+            return
+        following = owner.get(before) if before else None
+        index = owner.members.index(following) if following else 0
+        if following and index and not self._comments(owner.members[index - 1].end, following.head):
             self.insert(owner, index, value, key)
         else:
-            self.append(owner, value, key)
+            self.extend(owner, [value], key)
 
-    def insert(self, owner: Span, index: int, value: object, key: str | None = None) -> None:
+    def insert(self, owner: JsonSpan, index: int, value: object, key: str | None = None) -> None:
+        """Add a member ahead of the one at that index, or last. One of an object needs a key."""
         if index >= len(owner.members):
-            return self.append(owner, value, key)
+            self.extend(owner, [value], key)
+            return
         at = owner.members[index].head
         indent = self._indent(at)
         gap = self._newline + indent if self._begins_line(at) else " "
-        return self._insert(at, f"{self._member(key, value, indent)},{gap}")
+        self._insert(at, f"{self._member(key, value, indent)},{gap}")
 
-    def replace(self, span: Span, value: object) -> None:
+    def replace(self, span: JsonSpan, value: object) -> None:
         """Comments within the old value move ahead of the new one."""
-        indent = self._indent(span.head)
-        if comments := self._comments(span.start, span.end):
-            gap = self._newline + indent if self._newline else " "
-            self._insert(span.head, "".join(comment + gap for comment in comments))
-        self._changes.append((span.start, span.end, layout(value, indent, self._newline)))
+        if comments := self._comments_ahead_of(span, span.start, span.end):
+            self._insert(span.head, comments)
+        self._changes.append((span.start, span.end, _layout(value, self._indent(span.head), self._newline)))
 
-    def append(self, owner: Span, value: object, key: str | None = None) -> None:
+    def extend(self, owner: JsonSpan, values: Sequence[object], key: str | None = None) -> None:
+        """Add items to the end of a list; or, with a key, one member to an object."""
         if not owner.members:
-            return self._fill(owner, key, value)
+            self._fill(owner, values, key)
+            return
         last = owner.members[-1]
         indent = self._indent(last.head)
-        member = self._member(key, value, indent)
+        members = [self._member(key, value, indent) for value in values]
         if not self._begins_line(last.head):
-            return self._insert(last.end, f", {member}")
-        trailing_comma = "," if _COMMA.match(self._visible, last.end) else ""
-        self._insert(last.end, "" if trailing_comma else ",")
-        return self._insert(self._end_of_content(owner), f"{self._newline}{indent}{member}{trailing_comma}")
+            self._insert(last.end, ", " + ", ".join(members))
+        elif _COMMA.match(self._visible, last.end):  # a trailing comma, and one will trail again
+            self._insert(self._end_of_content(owner), _lines(members, indent, self._newline) + ",")
+        else:
+            self._insert(last.end, ",")
+            self._insert(self._end_of_content(owner), _lines(members, indent, self._newline))
 
-    def remove(self, owner: Span, index: int) -> None:
+    def remove(self, owner: JsonSpan, index: int) -> None:
+        """The member goes with its comma, and with its line if nothing else is on that. Comments stay."""
         member = owner.members[index]
         start, end = member.head, member.end
-        comma = _COMMA.match(self._visible, end)
-        if not comma and index and (earlier := _COMMA.match(self._visible, owner.members[index - 1].end)):
-            self._changes.append((earlier.end() - 1, earlier.end(), ""))
-        end = comma.end() if comma else end
-        gap = self._newline + self._indent(start) if self._newline else " "
-        comments = "".join(comment + gap for comment in self._comments(start, end))
+        if comma := _COMMA.match(self._visible, end):
+            end = comma.end()
+        elif index and (comma := _COMMA.match(self._visible, owner.members[index - 1].end)):
+            self._changes.append((comma.end() - 1, comma.end(), ""))
+        comments = self._comments_ahead_of(member, start, end)
         rest = _REST_OF_LINE.match(self._text, end)
         if rest and not comments and self._begins_line(start):
             start, end = self._line_start(start), rest.end()
         self._changes.append((start, end, comments))
 
-    def _fill(self, owner: Span, key: str | None, value: object) -> None:
-        if not self._newline:
-            return self._insert(owner.start + 1, self._member(key, value, ""))
+    def _fill(self, owner: JsonSpan, values: Sequence[object], key: str | None) -> None:
         outer = self._indent(owner.start)
-        inside = f"{self._newline}{outer}{_STEP}{self._member(key, value, outer + _STEP)}"
-        self._changes.append((self._end_of_content(owner), owner.end - 1, inside + self._newline + outer))
-        return None
+        members = [self._member(key, value, outer + _STEP) for value in values]
+        if self._newline:
+            inside = _lines(members, outer + _STEP, self._newline) + self._newline + outer
+            self._changes.append((self._end_of_content(owner), owner.end - 1, inside))
+        else:
+            self._insert(owner.start + 1, ", ".join(members))
 
     def _member(self, key: str | None, value: object, indent: str) -> str:
-        return ("" if key is None else f"{jsonc.dumps(key)}: ") + layout(value, indent, self._newline)
+        text = _layout(value, indent, self._newline)
+        return text if key is None else f"{jsonc.dumps(key)}: {text}"
 
     def _insert(self, at: int, new: str) -> None:
         self._changes.append((at, at, new))
@@ -102,7 +145,12 @@ class Editor:
         old = self._text[start:end]
         return [] if old == self._visible[start:end] else jsonc.comments_in(old)
 
-    def _end_of_content(self, owner: Span) -> int:
+    def _comments_ahead_of(self, member: JsonSpan, start: int, end: int) -> str:
+        """Those between two offsets, laid out to stand where the member begins."""
+        gap = self._newline + self._indent(member.head) if self._newline else " "
+        return "".join(comment + gap for comment in self._comments(start, end))
+
+    def _end_of_content(self, owner: JsonSpan) -> int:
         return owner.start + len(self._text[owner.start : owner.end - 1].rstrip(" \t\r\n"))
 
     def _line_start(self, at: int) -> int:
@@ -116,17 +164,21 @@ class Editor:
         return bool(self._newline) and self._line_start(at) + len(self._indent(at)) == at
 
 
-def layout(value: object, indent: str = "", newline: str = "\n") -> str:
+def _layout(value: object, indent: str, newline: str) -> str:
     """JSON with each object in a list on a line of its own."""
-    if not newline or not _holds_items(value):
-        return jsonc.dumps(value)
     inner = indent + _STEP
-    if isinstance(value, dict):
-        members = [f"{jsonc.dumps(key)}: {layout(item, inner, newline)}" for key, item in value.items()]
-    else:
-        members = [layout(item, inner, newline) for item in value] if isinstance(value, list) else []
-    opening, closing = "{}" if isinstance(value, dict) else "[]"
-    return opening + ",".join(newline + inner + member for member in members) + newline + indent + closing
+    if newline and _holds_items(value):
+        if isinstance(value, dict):
+            members = [f"{jsonc.dumps(key)}: {_layout(item, inner, newline)}" for key, item in value.items()]
+            return "{" + _lines(members, inner, newline) + newline + indent + "}"
+        if isinstance(value, list):
+            members = [_layout(item, inner, newline) for item in value]
+            return "[" + _lines(members, inner, newline) + newline + indent + "]"
+    return jsonc.dumps(value)
+
+
+def _lines(members: list[str], indent: str, newline: str) -> str:
+    return ",".join(newline + indent + member for member in members)
 
 
 def _holds_items(value: object) -> bool:

@@ -11,12 +11,13 @@ _SHAPE = '{"predicate": TEXT, "gold": TEXT, "extracted": TEXT, "same": true or f
 
 
 def load_pairs(path: str | None) -> list[tuple[ValuePair, bool]]:
+    """Each pair, and whether its two values mean the same. With no path, the bundled pairs."""
     source = path or str(bundled("judge-pairs.jsonl"))
     text = read_text(source).text
     pairs, faults = [], []
     for line, _, written in json_lines(text):
         try:
-            row, _ = jsonc.parse(written)
+            row, _ = jsonc.loads(written)
         except jsonc.JsonError as error:
             faults.append(f"{source}:{line}: {error}")
             continue
@@ -30,6 +31,8 @@ def load_pairs(path: str | None) -> list[tuple[ValuePair, bool]]:
                 pairs.append((ValuePair(predicate, gold, extracted), same))
             case _:
                 faults.append(f"{source}:{line}: a pair is {_SHAPE}")
-    if faults or not pairs:
-        raise InputError(*faults or [f"{source}: holds no pairs"])
+    if faults:
+        raise InputError(*faults)
+    if not pairs:
+        raise InputError(f"{source}: holds no pairs")
     return pairs

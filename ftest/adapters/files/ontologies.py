@@ -9,16 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from ftest.adapters.bundled import bundled
-from ftest.adapters.files import jsonc
-from ftest.adapters.files.faults import MAX_FAULTS, Fault, located, repeated_keys, validated
-from ftest.adapters.files.fields import plain_word
 from ftest.adapters.files.gold import OntologyTerms
-from ftest.adapters.files.models import ESSENTIAL_KEYS, ExampleFile, OntologyFile, PredicateFile, kind_of_file
-from ftest.adapters.files.results import EntityFile, ResultFile
-from ftest.adapters.files.text import line_at, read_text
+from ftest.adapters.files.jsonc import KeyPath
+from ftest.adapters.files.models import (
+    ESSENTIAL_KEYS,
+    EntityFile,
+    ExampleFile,
+    OntologyFile,
+    PredicateFile,
+    ResultFile,
+    kind_of_file,
+)
+from ftest.adapters.files.text import read_text
+from ftest.adapters.files.validation import MAX_FAULTS, Fault, located, parsed, plain_word, validated
 from ftest.core.errors import InputError
 from ftest.core.phrasing import advice, quoted
-from ftest.core.printable import printable
 from ftest.core.records.facts import Entity, Followup, Result, Statement
 from ftest.core.records.fixture import Turn
 from ftest.core.records.gaps import Gaps
@@ -35,26 +40,23 @@ def load_ontology(given: str | Path | Mapping[str, Any] | None) -> Ontology:
     """From a path, the word `built-in`, or what a file would hold. None is the user's default."""
     if isinstance(given, Mapping):
         return _read(json.dumps(dict(given), default=str), "<dict>")
-    path = (os.environ.get(DEFAULT_VARIABLE) or BUILT_IN) if given is None else str(given)
-    return _built_in() if path == BUILT_IN else _load(path, ())
+    if given is None:
+        given = os.environ.get(DEFAULT_VARIABLE) or BUILT_IN
+    return _built_in() if str(given) == BUILT_IN else _load(str(given), ())
 
 
 def _read(text: str, source: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> Ontology:
     """`source` names the text in faults. A path in `extends` starts from `folder`, and may not lead back
     to the files that are being read, `within`."""
-    try:
-        data, repeated = jsonc.parse(text)
-    except jsonc.JsonError as error:
-        raise InputError(printable(f"{source}:{line_at(text, error.offset)}: {error}")) from None
+    data, faults = parsed(text, source)
     if kind_of_file(data) == "row" or (isinstance(data, dict) and "turns" in data):
         raise InputError(f"{source}:1: this is a fixture, not an ontology")
-    faults = repeated_keys(repeated)
     file = validated(OntologyFile, data, faults)
-    base = _base(file, folder, within, faults) if file else None
-    ontology = _ontology(file, base, source, faults) if file and base else None
-    if faults or ontology is None:
-        raise InputError(*located(faults[:MAX_FAULTS], text, source))
-    return ontology
+    if file and (base := _base(file, folder, within, faults)):
+        ontology = _ontology(file, base, source, faults)
+        if not faults:
+            return ontology
+    raise InputError(*located(faults[:MAX_FAULTS], text, source))
 
 
 @cache
@@ -106,10 +108,10 @@ def _ontology(file: OntologyFile, base: Ontology, source: str, faults: list[Faul
         region=_region(file.region, faults) if file.region else base.region,
         source=source,
     )
-    words = OntologyTerms(ontology, faults)
+    terms = OntologyTerms(ontology, faults)
     inherited = [example for example in base.examples if _still_right(example, ontology)]
-    own = [_example(example, ("examples", n), words) for n, example in enumerate(file.examples)]
-    people = [words.entity_type(name, ("people", n)) for n, name in enumerate(file.people or ())]
+    own = [_example(example, ("examples", index), terms) for index, example in enumerate(file.examples)]
+    people = [terms.entity_type(name, ("people", index)) for index, name in enumerate(file.people or ())]
     if file.extends or file.people is None:
         people = [*base.people, *people]
     return replace(ontology, examples=(*inherited, *own), people=tuple(dict.fromkeys(people)))
@@ -117,15 +119,16 @@ def _ontology(file: OntologyFile, base: Ontology, source: str, faults: list[Faul
 
 def _still_right(example: Example, ontology: Ontology) -> bool:
     """An override can take away a choice or an inverse that an inherited example uses."""
-    words = OntologyTerms(ontology, [])
+    terms = OntologyTerms(ontology, [])
     for statement in example.result.statements:
-        predicate = words.predicate(statement.predicate, ())
+        predicate = terms.predicate(statement.predicate, ())
         if statement.value:
-            words.value(predicate, statement.value, ())
-    return not words.faults
+            terms.value(predicate, statement.value, ())
+    return not terms.faults
 
 
 def _predicates(items: list[PredicateFile], base: Ontology, faults: list[Fault]) -> tuple[Predicate, ...]:
+    """Those of the base, with the file's own laid over them."""
     own: dict[str, Predicate] = {}
     plain: set[str] = set()
     item: PredicateFile | str
@@ -138,14 +141,19 @@ def _predicates(items: list[PredicateFile], base: Ontology, faults: list[Fault])
         if isinstance(item, str):
             plain.add(key)
             predicate = inherited or _plain(name)
+        elif inherited:
+            predicate = _overridden(inherited, item)
         else:
-            predicate = _overridden(inherited, item) if inherited else _declared(item)
-        faults += [((*path, at), cause) for at, cause in _contradictions(predicate)]
+            predicate = _declared(item)
+        for wrong_key, cause in _contradictions(predicate):
+            faults.append(((*path, wrong_key), cause))
         own.setdefault(key, predicate)
-    return tuple(({one.name.casefold(): one for one in base.predicates} | own).values())
+    of_base = {predicate.name.casefold(): predicate for predicate in base.predicates}
+    return tuple((of_base | own).values())
 
 
 def _plain(name: str) -> Predicate:
+    """A predicate that is only named has the built-in declaration of that name, if there is one."""
     declared = _built_in().predicate(name)
     return replace(declared, name=name) if declared else Predicate(name, plain=True)
 
@@ -164,7 +172,11 @@ def _overridden(inherited: Predicate, item: PredicateFile) -> Predicate:
 
 
 def _declared(item: PredicateFile) -> Predicate:
-    implied: ValueKind = "choice" if item.choices else "entity" if item.symmetric or item.inverse else "text"
+    implied: ValueKind = "text"
+    if item.choices:
+        implied = "choice"
+    elif item.symmetric or item.inverse:
+        implied = "entity"
     return Predicate(
         item.name.strip(),
         item.value or implied,
@@ -179,6 +191,7 @@ def _declared(item: PredicateFile) -> Predicate:
 
 
 def _contradictions(predicate: Predicate) -> Iterator[tuple[str, str]]:
+    """Each key of the declaration that is wrong, with the cause."""
     name, kind = predicate.name, predicate.value
     if not name:
         yield "name", "a predicate has no name"
@@ -196,7 +209,8 @@ def _contradictions(predicate: Predicate) -> Iterator[tuple[str, str]]:
 
 def _region(written: str, faults: list[Fault]) -> str:
     region = written.strip().upper()
-    region = "GB" if region == "UK" else region
+    if region == "UK":
+        return "GB"
     if region != "US":
         from phonenumbers import SUPPORTED_REGIONS
 
@@ -207,33 +221,34 @@ def _region(written: str, faults: list[Fault]) -> str:
     return region
 
 
-def _example(item: ExampleFile, path: jsonc.Path, words: OntologyTerms) -> Example:
+def _example(item: ExampleFile, path: KeyPath, terms: OntologyTerms) -> Example:
     if item.speaker != "user":
-        words.faults.append((path, 'an example is a user turn; put what the assistant said under "before"'))
+        terms.faults.append((path, 'an example is a user turn; put what the assistant said under "before"'))
     elif (item.result is None) == (item.recorded is None):
-        words.faults.append((path, 'an example needs one "result"'))
+        terms.faults.append((path, 'an example needs one "result"'))
     answer = item.result or item.recorded or ResultFile()
     return Example(
         item.text,
-        _result(answer, (*path, "result" if item.result else "recorded"), words),
+        _result(answer, (*path, "result" if item.result else "recorded"), terms),
         tuple(Turn(turn.speaker, turn.text) for turn in item.before),
-        _entities(item.known, (*path, "known"), words),
+        _entities(item.known, (*path, "known"), terms),
         item.today,
         Gaps(tuple(item.open_gaps), tuple(item.answered_gaps)),
     )
 
 
-def _result(result: ResultFile, path: jsonc.Path, words: OntologyTerms) -> Result:
+def _result(result: ResultFile, path: KeyPath, terms: OntologyTerms) -> Result:
     statements = []
     for index, item in enumerate(result.statements):
-        predicate = words.predicate(item.predicate, (*path, "statements", index, "predicate"))
-        value = item.value and words.value(predicate, item.value, (*path, "statements", index, "value"))
+        predicate = terms.predicate(item.predicate, (*path, "statements", index, "predicate"))
+        value = item.value and terms.value(predicate, item.value, (*path, "statements", index, "value"))
         statements.append(Statement(**{**vars(item), "predicate": predicate.name, "value": value}))
     followups = tuple(Followup(**vars(item)) for item in result.followups)
-    return Result(_entities(result.entities, (*path, "entities"), words), tuple(statements), followups)
+    return Result(_entities(result.entities, (*path, "entities"), terms), tuple(statements), followups)
 
 
-def _entities(items: list[EntityFile], path: jsonc.Path, words: OntologyTerms) -> tuple[Entity, ...]:
-    return tuple(
-        item.entity(words.entity_type(item.type, (*path, n, "type"))) for n, item in enumerate(items)
-    )
+def _entities(items: list[EntityFile], path: KeyPath, terms: OntologyTerms) -> tuple[Entity, ...]:
+    entities = []
+    for index, item in enumerate(items):
+        entities.append(item.entity(terms.entity_type(item.type, (*path, index, "type"))))
+    return tuple(entities)

@@ -5,24 +5,60 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from ftest.adapters.files import fixture_edit, jsonc
-from ftest.adapters.files.atomic import write_atomically, write_copy
-from ftest.adapters.files.fixture_edit import FileChanged
-from ftest.adapters.files.fixture_text import FixtureText, Unfit
-from ftest.adapters.files.text import LINE_END, FileText, filled_lines, is_json_lines, read_bytes, read_text
+from ftest.adapters.files.atomic import ensure_writable, write_copy
+from ftest.adapters.files.fixture_store import FileChanged, changing
+from ftest.adapters.files.fixtures import fixture_slices, read_fixture, split_place, unfinished_fixtures
+from ftest.adapters.files.text import FileText, filled_lines, is_json_lines, read_bytes, read_text
 from ftest.core.errors import InputError
+from ftest.core.printable import printable
 from ftest.core.records.facts import Result
-from ftest.core.records.fixture import Fixture, Gold, Turn
+from ftest.core.records.fixture import GOLD, Block, Fixture, Gold, Labelling, Labels, Turn
 from ftest.core.records.ontology import Ontology
+from ftest.core.results.signature import same_turns
 
-__all__ = ["OpenFixture", "Unfit", "Warn"]
+_Warn = Callable[[str], None]
 
-Warn = Callable[[str], None]
+_Edit = Callable[[str, Fixture], str]
+"""From a fixture's own text, and what that holds, to its new text."""
 
-_Change = Callable[[FixtureText], FixtureText]
+
+class Unfit(InputError):
+    """A change that `ftest check` would refuse. Its faults are causes, without file or line."""
+
+
+@dataclass(frozen=True)
+class _Version:
+    """A whole file, where one fixture stands in it, and what is read there."""
+
+    file: FileText
+    where: slice
+    fixture: Fixture
+
+    @classmethod
+    def read(cls, file: FileText, path: str, line: int | None, ontology: Ontology) -> "_Version":
+        where = fixture_slices(file.text, path).get(line, slice(0, 0))
+        return cls(file, where, read_fixture(file.text[where], path, line, ontology, unfinished=True))
+
+    @property
+    def own_text(self) -> str:
+        return self.file.text[self.where]
+
+    def edited(self, edit: _Edit, ontology: Ontology) -> "_Version":
+        """Raises Unfit if the new text is no sound fixture."""
+        text, path = edit(self.own_text, self.fixture), self.fixture.path
+        if text == self.own_text:
+            return self
+        try:
+            fixture = read_fixture(text, path, self.fixture.line, ontology, unfinished=True)
+        except InputError as error:
+            causes = [fault.removeprefix(printable(path)).partition(": ")[2] for fault in error.faults]
+            raise Unfit(*causes) from None
+        above, below = self.file.text[: self.where.start], self.file.text[self.where.stop :]
+        where = slice(len(above), len(above) + len(text))
+        return _Version(replace(self.file, text=above + text + below), where, fixture)
 
 
 @contextmanager
@@ -42,128 +78,234 @@ def _uninterrupted() -> Iterator[None]:
 
 
 class OpenFixture:
-    """Edits that others make to the file are taken in, unless they touch the turns or the gold in hand.
+    """One fixture of a file. A change that `ftest check` would refuse raises Unfit, and changes nothing.
 
+    Edits that others make to the file are taken in, unless they touch the turns or the gold in hand.
     Then, or if the file can no longer be written, work goes on in a copy and `warn` says where.
     """
 
     def __init__(
-        self, path: str, line: int | None, ontology: Ontology, warn: Warn, text: FileText | None = None
+        self, path: str, line: int | None, ontology: Ontology, warn: _Warn, text: FileText | None = None
     ):
         """With `text`, the file is not touched until the first change, which gives it that text."""
-        self._warn = warn
-        self._state = FixtureText.within(text or read_text(path), path, line, ontology)
-        self._first = self._state if text else None
+        self._ontology, self._warn = ontology, warn
+        self._version = _Version.read(text or read_text(path), path, line, ontology)
         self._unwritten = text is not None
+        # For taking back every turn of a new fixture: how it began, and what its file held before.
+        self._first = self._version if text else None
         self._displaced = _bytes_of(path) if text else None
 
     @classmethod
     def new(
-        cls, path: str, about: dict[str, str], ontology: Ontology, warn: Warn, *, add: bool
+        cls, path: str, about: dict[str, str], ontology: Ontology, warn: _Warn, *, add: bool
     ) -> "OpenFixture":
         """A fixture with no turns yet. With `add` it goes on a line after those of a JSON Lines file."""
         if not is_json_lines(path):
             lines = "".join(f"  {jsonc.dumps(key)}: {jsonc.dumps(value)},\n" for key, value in about.items())
             return cls(path, None, ontology, warn, FileText(f'{{\n{lines}  "turns": []\n}}\n'))
-        file = read_text(path) if add else FileText("")
-        newline = found[0] if (found := LINE_END.search(file.text)) else "\n"
-        above = file.text + newline * (file.text[-1:] not in "\r\n")
-        text = above + jsonc.dumps({**about, "turns": []}) + newline
-        return cls(
-            path, max(line[0] for line in filled_lines(text)), ontology, warn, replace(file, text=text)
-        )
+        file = read_text(path).with_last_line_ended() if add else FileText("")
+        text = file.text + jsonc.dumps({**about, "turns": []}) + file.newline
+        last_line = max(number for number, _, _ in filled_lines(text))
+        return cls(path, last_line, ontology, warn, replace(file, text=text))
+
+    @classmethod
+    def for_more_turns(cls, path: str, line: int | None, ontology: Ontology, warn: _Warn) -> "OpenFixture":
+        """A fixture that exists. A flat row is refused."""
+        file = cls(path, line, ontology, warn)
+        if file.is_row:
+            raise InputError(f"{file.fixture.place}: a flat row holds one turn, and cannot take more")
+        return file
 
     @property
     def fixture(self) -> Fixture:
-        return self._state.fixture
+        """As it was last read or written. Its path is the copy's, once work goes on in one."""
+        return self._version.fixture
 
     @property
     def is_row(self) -> bool:
-        return self._state.is_row
+        return fixture_edit.is_flat_row(self._version.own_text)
 
     def add_turn(self, turn: Turn) -> None:
-        self._change(lambda text: text.with_turn(turn))
+        self._change(lambda text, _: fixture_edit.with_turns_added(text, [turn]))
 
     def remove_last_turn(self) -> None:
-        self._change(FixtureText.without_last_turn)
+        """With every turn of a new fixture undone, its file is as before: absent, or what was replaced."""
+        self._change(lambda text, _: fixture_edit.without_last_turn(text))
         if self._first and not self.fixture.turns:
-            self._put_back(self._first)
+            with changing(self.fixture.path) as write:
+                write(self._displaced)
+            self._version, self._unwritten = self._first, True
 
     def set_recorded(self, results: Sequence[Result | None], model: str) -> None:
-        self._change(lambda text: text.with_recorded(results, model))
+        """One for each user turn; None keeps the old."""
+        self._change(lambda text, fixture: fixture_edit.with_recorded(text, fixture, results, model))
 
-    def set_gold(self, gold: Gold | None, origin: str | None) -> None:
-        self._change(lambda text: text.with_gold(gold, origin), of_gold=True)
+    def set_gold(self, gold: Gold | None, labelling: Labelling | None, block: Block = GOLD) -> None:
+        """None takes either out of the file."""
+        new = Labels(gold, labelling)
+        self._change(
+            lambda text, fixture: fixture_edit.with_labels(text, block, block.of(fixture), new), block
+        )
 
     @_uninterrupted()
     def catch_up(self, turns: Sequence[Turn], model: str) -> None:
         """Gives it these turns, which begin with its own, and their `recorded`. It never makes a copy."""
-        self._write(lambda text: _caught_up(text, turns, model), of_gold=False)
+        self._write(lambda text, fixture: _caught_up(text, fixture, turns, model))
 
     @_uninterrupted()
-    def _change(self, change: _Change, *, of_gold: bool = False) -> None:
+    def _change(self, edit: _Edit, block: Block | None = None) -> None:
+        """`block` is the gold that the edit replaces, if it does."""
         try:
-            self._write(change, of_gold)
+            self._write(edit, block)
         except Unfit:
             raise
         except InputError as error:
-            self._go_on_in_a_copy(change(self._state), error)
+            self._go_on_in_a_copy(self._version.edited(edit, self._ontology), error)
 
-    def _write(self, change: _Change, of_gold: bool) -> None:
-        before = self._current(of_gold)
-        after = change(before)
-        if self._unwritten:
-            write_atomically(self.fixture.path, after.file.encoded())
-        else:
-            fixture_edit.rewrite(self.fixture.path, before.file, after.file.text)
-        self._state, self._unwritten = after, False
+    def _write(self, edit: _Edit, block: Block | None = None) -> None:
+        with changing(self.fixture.path) as write:
+            before = self._on_disk(block)
+            after = before.edited(edit, self._ontology)
+            if self._unwritten or after is not before:
+                write(after.file.encoded())
+        if before is not self._version:  # putting the old file back would now lose somebody's edit
+            self._first = None
+        self._version, self._unwritten = after, False
 
-    def _current(self, of_gold: bool) -> FixtureText:
+    def _on_disk(self, block: Block | None) -> _Version:
+        """With others' edits. Raises FileChanged if they touched the turns, or this block of gold."""
         known = self.fixture
         if self._unwritten:
             if _bytes_of(known.path) != self._displaced:
                 raise FileChanged(known.path)
-            return self._state
+            return self._version
         file = read_text(known.path)
-        if file == self._state.file:
-            return self._state
-        self._first = None
-        if state := self._state.in_file(file, same_gold=of_gold):
-            return state
-        raise FileChanged(known.place)
+        if file == self._version.file:
+            return self._version
+        version = _Version.read(file, known.path, known.line, self._ontology)
+        if version.fixture.turns != known.turns or (block and block.of(version.fixture) != block.of(known)):
+            raise FileChanged(known.place)
+        return version
 
-    def _go_on_in_a_copy(self, state: FixtureText, reason: InputError) -> None:
+    def _go_on_in_a_copy(self, version: _Version, reason: InputError) -> None:
         try:
-            path = write_copy(self.fixture.path, state.file.encoded())
+            path = write_copy(self.fixture.path, version.file.encoded())
         except InputError:
             raise reason from None
         self._warn(f"{reason.faults[0]}; going on in {path}")
-        self._state = replace(state, fixture=replace(state.fixture, path=path))
+        self._version = replace(version, fixture=replace(version.fixture, path=path))
         self._first, self._unwritten = None, False
 
-    def _put_back(self, first: FixtureText) -> None:
-        """With every turn undone, the file is as it was before: absent, or the one that -force replaced."""
-        if self._displaced is None:
-            Path(os.path.realpath(self.fixture.path)).unlink()
-        else:
-            write_atomically(self.fixture.path, self._displaced)
-        self._state, self._unwritten = first, True
+
+class ConversationFile:
+    """The file of a conversation that an application holds in memory, and saves when it likes.
+
+    A place is a path, or a line such as `set.jsonl:12`.
+    """
+
+    def __init__(self, ontology: Ontology) -> None:
+        self._ontology = ontology
+        self._last: OpenFixture | None = None  # that was opened or saved
+        self._last_stamp: object = None
+
+    def open(self, place: str) -> Fixture:
+        """The conversation that is there. A set needs a line, unless it holds only one."""
+        path, line = split_place(place)
+        if line is None and is_json_lines(path):
+            fixtures = unfinished_fixtures(path, self._ontology)
+            if len(fixtures) != 1:
+                raise InputError(f"{path}: holds {len(fixtures)} fixtures; name one as {path}:LINE")
+            line = fixtures[0].line
+        file = OpenFixture.for_more_turns(path, line, self._ontology, _ignore)
+        self._last, self._last_stamp = file, _stamp(path)
+        return file.fixture
+
+    def save(self, place: str, fixture: Fixture, *, force: bool) -> None:
+        """Goes on from an earlier save that is there. Only `force` replaces anything else."""
+        path, line = split_place(place)
+        file = self._last
+        if not file or _stamp(path) != self._last_stamp or line not in (None, file.fixture.line):
+            ensure_writable(path)
+            if is_json_lines(path):
+                file = self._line_for(fixture, path, line)
+            else:
+                file = self._file_for(fixture, path, force)
+        file.catch_up(fixture.turns, fixture.model or "")
+        self._last, self._last_stamp = file, _stamp(path)
+
+    def _line_for(self, fixture: Fixture, path: str, line: int | None) -> OpenFixture:
+        if not _has_contents(path):
+            return self._new(fixture, path, add=False)
+        for saved in unfinished_fixtures(path, self._ontology):
+            is_meant = saved.name == fixture.name if line is None else saved.line == line
+            if is_meant and _goes_on(saved, fixture):
+                return OpenFixture(path, saved.line, self._ontology, _ignore)
+        if line is not None:
+            raise InputError(f"{path}:{line}: holds another conversation")
+        return self._new(fixture, path, add=True)
+
+    def _file_for(self, fixture: Fixture, path: str, force: bool) -> OpenFixture:
+        if _has_contents(path):
+            try:
+                return self._earlier_save(fixture, path)
+            except InputError:
+                if not force:
+                    raise
+        source = self._last.fixture if self._last else None
+        if source and source.line is None and os.path.isfile(source.path):
+            # Saved under another name, it takes its gold and comments along.
+            copy = OpenFixture(path, None, self._ontology, _ignore, read_text(source.path))
+            if _goes_on(copy.fixture, fixture):
+                return copy
+        return self._new(fixture, path, add=False)
+
+    def _earlier_save(self, fixture: Fixture, path: str) -> OpenFixture:
+        file = OpenFixture(path, None, self._ontology, _ignore)
+        if not _goes_on(file.fixture, fixture):
+            raise InputError(
+                f"{path}: holds another conversation, or more of this one; force=True replaces it"
+            )
+        return file
+
+    def _new(self, fixture: Fixture, path: str, *, add: bool) -> OpenFixture:
+        about = {"name": fixture.name} if fixture.name else {}
+        if fixture.today:
+            about["today"] = fixture.today.isoformat()
+        return OpenFixture.new(path, about, self._ontology, _ignore, add=add)
 
 
-def _caught_up(text: FixtureText, turns: Sequence[Turn], model: str) -> FixtureText:
-    had = text.fixture.turns
-    pairs = ((old, new) for old, new in zip(had, turns, strict=False) if old.by_user)
-    results = [None if old.recorded == new.recorded else new.recorded for old, new in pairs]
-    if any(results):
-        text = text.with_recorded(results, model)
-    spoken = len(results)
-    for turn in turns[len(had) :]:
-        text = text.with_turn(turn)
-        spoken += turn.by_user
-        if turn.recorded:
-            text = text.with_recorded([*[None] * (spoken - 1), turn.recorded], model)
-    return text
+def _caught_up(text: str, saved: Fixture, turns: Sequence[Turn], model: str) -> str:
+    added = [Turn(turn.speaker, turn.text) for turn in turns[len(saved.turns) :]]
+    if added:
+        text = fixture_edit.with_turns_added(text, added)
+        saved = replace(saved, turns=(*saved.turns, *added))
+    results = []
+    for old, new in zip(saved.turns, turns, strict=False):
+        if old.by_user:
+            results.append(None if new.recorded == old.recorded else new.recorded)
+    return fixture_edit.with_recorded(text, saved, results, model) if any(results) else text
+
+
+def _goes_on(saved: Fixture, fixture: Fixture) -> bool:
+    """Whether the fixture's turns begin with those that were saved."""
+    return same_turns(saved, replace(fixture, turns=fixture.turns[: len(saved.turns)]))
+
+
+def _has_contents(path: str) -> bool:
+    return os.path.isfile(path) and os.path.getsize(path) > 0
 
 
 def _bytes_of(path: str) -> bytes | None:
     return read_bytes(path) if os.path.isfile(path) else None
+
+
+def _stamp(path: str) -> object:
+    """It changes when the path leads to another file, or someone else has written it."""
+    if not os.path.isfile(path):
+        return None
+    status = os.stat(path)
+    return os.path.realpath(path), status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def _ignore(_warning: str) -> None:
+    """`catch_up` raises where a recording would warn and go on in a copy."""

@@ -1,30 +1,52 @@
-"""Saved runs on disk."""
+"""Saved runs on disk, and which files a run's reports may replace."""
 
 import json
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
+from ftest.adapters.files.atomic import ensure_writable
+from ftest.adapters.files.fixtures import split_origin
+from ftest.adapters.files.text import encoding_of
 from ftest.adapters.logs.recognise import faults_of_file
 from ftest.core.errors import InputError
 from ftest.core.results.run import Run
 from ftest.core.results.run_json import FORMAT, ShapeError, read_runs
 
-# ftest writes `format` first. A tool that sorts keys puts `drift` there, and no fixture has either.
-_OPENING = re.compile(r'\ufeff?\s*\{\s*"(format"\s*:\s*\d|drift"\s*:)')
+ReportKind = Literal["saved run", "JUnit file", "page"]
+
+_OPENINGS: dict[ReportKind, str] = {
+    # ftest writes `format` first. A tool that sorts keys puts `drift` there, and no fixture has either.
+    "saved run": r'\ufeff?\s*\{\s*"(format"\s*:\s*\d|drift"\s*:)',
+    "JUnit file": r"(?i)\s*(<\?xml|<testsuite)",
+    "page": r"(?i)\s*(<!doctype html|<html)",
+}
 
 
 def is_saved_run(path: str | Path) -> bool:
+    return _opens_as(path, "saved run")
+
+
+def ensure_replaceable(path: str, kind: ReportKind) -> None:
+    """A report replaces only an earlier one of its kind: `ftest run -o fixtures/*` must cost no recording."""
+    ensure_writable(path)
+    if os.path.isfile(path) and os.path.getsize(path) and not _opens_as(path, kind):
+        raise InputError(f"{path}: exists, and is not an earlier {kind}; name another file")
+
+
+def _opens_as(path: str | Path, kind: ReportKind) -> bool:
     """Judged by the first bytes of a regular file: peeking into a pipe would use it up."""
-    try:
-        if not Path(path).is_file():
-            return False
-        with open(path, "rb") as file:
-            start = file.read(512)
-    except (OSError, ValueError):
+    if not os.path.isfile(path):
         return False
-    return bool(_OPENING.match(start.decode(json.detect_encoding(start), "replace")))
+    try:
+        with open(path, "rb") as file:
+            start = file.read(2**16)
+    except OSError:
+        return False
+    return bool(re.match(_OPENINGS[kind], start.decode(encoding_of(start), "replace")))
 
 
 def load_all(paths: Sequence[str | Path]) -> list[Run]:
@@ -42,6 +64,7 @@ def load_all(paths: Sequence[str | Path]) -> list[Run]:
 
 
 def load_runs(path: str | Path) -> list[Run]:
+    """The runs in one file, saved by this release or any before it. Raises InputError."""
     data = _parse(path)
     if not isinstance(data, dict) or "format" not in data:
         raise InputError(f"{path}: not a saved run; make one with `ftest run -o FILE`")
@@ -53,9 +76,19 @@ def load_runs(path: str | Path) -> list[Run]:
             f"{path}: saved by a newer ftest (format {version}; this one reads {FORMAT}); upgrade ftest"
         )
     try:
-        return [replace(run, file=str(path)) for run in read_runs(data)]
+        return [replace(_with_labelling(run), file=str(path)) for run in read_runs(data)]
     except ShapeError as error:
         raise InputError(f"{path}: broken saved run: {error}") from None
+
+
+def _with_labelling(run: Run) -> Run:
+    """Earlier releases kept `labelling` as a sentence of `origin`. That stays, for scripts that read it."""
+    fixtures = []
+    for fixture in run.fixtures:
+        if fixture.origin and not fixture.labelling:
+            fixture = replace(fixture, labelling=split_origin(fixture.origin)[1])
+        fixtures.append(fixture)
+    return replace(run, fixtures=tuple(fixtures))
 
 
 def _parse(path: str | Path) -> object:

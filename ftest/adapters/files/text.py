@@ -5,7 +5,7 @@ import os
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF32_BE
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ftest.core.errors import InputError
@@ -18,6 +18,8 @@ _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 
 @dataclass(frozen=True)
 class FileText:
+    """A file's text, with what is needed to write it back in the same encoding."""
+
     text: str
     encoding: str = "utf-8"
     big_endian: bool = False  # after a mark; Python itself would write the machine's byte order
@@ -27,10 +29,28 @@ class FileText:
             return f"\ufeff{self.text}".encode(f"{self.encoding}-be", "backslashreplace")
         return self.text.encode(self.encoding, "backslashreplace")
 
+    @property
+    def newline(self) -> str:
+        """The line end that the file uses."""
+        found = LINE_END.search(self.text)
+        return found[0] if found else "\n"
+
+    def with_last_line_ended(self) -> "FileText":
+        """Ready for another line to be added."""
+        if not self.text or self.text[-1] in "\r\n":
+            return self
+        return replace(self, text=self.text + self.newline)
+
+
+def encoding_of(start: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32, by the first four bytes of a file or a pipe. It leaves out any BOM."""
+    return json.detect_encoding(start)
+
 
 def read_text(path: str | Path) -> FileText:
+    """The whole file. An InputError names the line of a byte that is not of its encoding."""
     data = read_bytes(path)
-    encoding = json.detect_encoding(data)
+    encoding = encoding_of(data)
     try:
         return FileText(data.decode(encoding), encoding, data.startswith((BOM_UTF16_BE, BOM_UTF32_BE)))
     except UnicodeDecodeError as error:
@@ -42,6 +62,7 @@ def read_text(path: str | Path) -> FileText:
 
 
 def read_bytes(path: str | Path) -> bytes:
+    """The whole of a file or a pipe, or an InputError."""
     too_large = InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB a file")
     try:
         with open(path, "rb") as file:
@@ -59,7 +80,8 @@ def read_bytes(path: str | Path) -> bytes:
 
 def line_at(text: str, offset: int, start: int = 0) -> int:
     """The number of the line that holds an offset, counted from the line that holds `start`."""
-    return 1 + sum(text.count(end, start, offset) for end in "\r\n") - text.count("\r\n", start, offset)
+    ends = text.count("\r", start, offset) + text.count("\n", start, offset)
+    return 1 + ends - text.count("\r\n", start, offset)
 
 
 def filled_lines(text: str) -> Iterator[tuple[int, int, str]]:

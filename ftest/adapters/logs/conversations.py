@@ -1,6 +1,5 @@
 """A log's messages, gathered into conversations that a fixture can hold."""
 
-import json
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -11,9 +10,8 @@ from io import StringIO, TextIOWrapper
 from itertools import chain, groupby
 from typing import NamedTuple, TextIO
 
-from ftest.adapters.files.fields import MAX_TURN_BYTES
-from ftest.adapters.files.models import MAX_TURNS
-from ftest.adapters.files.text import LINE_END
+from ftest.adapters.files.models import MAX_TURN_BYTES, MAX_TURNS
+from ftest.adapters.files.text import LINE_END, encoding_of
 from ftest.adapters.logs.csv_logs import csv_messages
 from ftest.adapters.logs.json_logs import JsonLog
 from ftest.adapters.logs.json_values import json_values
@@ -66,7 +64,7 @@ def conversations(path: str, settings: LogSettings, remarks: Remarks) -> Iterato
 def opened(path: str, settings: LogSettings) -> Iterator[TextIO]:
     try:
         with open(path, "rb") as file:
-            yield TextIOWrapper(file, settings.encoding or json.detect_encoding(file.peek(4)[:4]))
+            yield TextIOWrapper(file, settings.encoding or encoding_of(file.peek(4)))
     except UnicodeDecodeError as error:
         before = error.object[max(error.start - 30, 0) : error.start].decode(error.encoding, "replace")
         raise InputError(

@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from ftest.adapters.files.atomic import write_atomically
-from ftest.adapters.files.fixture_edit import FileChanged
+from ftest.adapters.files.fixture_store import FileChanged, changing
 from ftest.adapters.files.fixtures import load_fixtures
-from ftest.adapters.files.text import LINE_END, MAX_FILE_BYTES, FileText, read_text
+from ftest.adapters.files.text import MAX_FILE_BYTES, FileText, read_text
 from ftest.adapters.logs.conversations import Conversation
 from ftest.adapters.logs.messages import LeftOut
 from ftest.core.errors import InputError
@@ -37,7 +36,8 @@ class GrowingSet:
         """All of the new ones or, if reading them fails, none. With nothing new, the file is not touched."""
         lines = (self._line(one) for one in conversations if self._is_new(one))
         if first := next(lines, None):
-            write_atomically(self._path, self._contents(chain([first], lines)))
+            with changing(self._path) as write:
+                write(self._contents(chain([first], lines)))
 
     def _on_disk(self) -> FileText | None:
         return read_text(self._path) if os.path.exists(self._path) else None
@@ -76,9 +76,9 @@ class GrowingSet:
     def _contents(self, lines: Iterable[str]) -> Iterator[bytes]:
         """The old bytes, then the new lines in the same encoding and with the same line ends."""
         old = self._old or FileText("")
-        newline = found[0] if (found := LINE_END.search(old.text)) else "\n"
+        newline = old.newline
         mark = len(replace(old, text="").encoded())
-        start = replace(old, text=old.text + newline * (old.text[-1:] not in "\r\n")).encoded()
+        start = old.with_last_line_ended().encoded()
         size = 0
         for piece in chain([start], (replace(old, text=line + newline).encoded()[mark:] for line in lines)):
             size += len(piece)

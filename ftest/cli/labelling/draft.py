@@ -12,7 +12,6 @@ from ftest.cli.labelling.review import Review
 from ftest.core.records.facts import USER, Entity, Followup
 from ftest.core.records.fixture import Fixture, Gold, GoldStatement
 from ftest.core.records.ontology import Ontology
-from ftest.core.records.progress_note import ProgressNote
 from ftest.core.values import fold
 
 
@@ -22,9 +21,9 @@ def user_turns(fixture: Fixture) -> list[str]:
 
 def needs_draft(fixture: Fixture) -> bool:
     """Whether some turn has never been reviewed. Gold that a person wrote covers every turn."""
-    if note := ProgressNote.within(fixture.origin):
+    if note := fixture.labelling:
         erased = fixture.gold is None and not note.unfinished
-        return note.unfinished or erased or note.turn < len(user_turns(fixture))
+        return note.unfinished or erased or note.reviewed_to < len(user_turns(fixture))
     return fixture.gold in (None, Gold())
 
 
@@ -34,7 +33,7 @@ class Draft:
     ) -> None:
         """`answers` are the fixture as one or two saved runs answered it. With none, its own serve."""
         self._fixture, self._ontology = fixture, ontology
-        self._gold, self._note = fixture.gold or Gold(), ProgressNote.within(fixture.origin)
+        self._gold, self._note = fixture.gold or Gold(), fixture.labelling
         self._first, *second = (
             Offers(one, ontology, row=row, optional_notes=bool(answers)) for one in answers or [fixture]
         )
@@ -48,7 +47,7 @@ class Draft:
         if not needs_draft(fixture):
             items = [Item(self._turn_of(part), part, part) for part in parts]
             return Review([*items, *bans], fixture, self._ontology)
-        reviewed = note.turn if note and (fixture.gold or note.unfinished) else 0
+        reviewed = note.reviewed_to if note and (fixture.gold or note.unfinished) else 0
         reviewed = min(reviewed, len(user_turns(fixture)) - 1)
         kept = [Item(reviewed, part, part, done=True) for part in parts]
         items = self._resumed(kept, reviewed + 1) if parts or reviewed else self._offered
@@ -123,7 +122,7 @@ class Draft:
 
     def _reworded(self, drafted: Entity, kept: Entity) -> bool:
         """Only someone whom the reviewer has been shown can have been put in other words."""
-        shown = self._note.turn + self._note.unfinished if self._note else 0
+        shown = self._note.reviewed_to + self._note.unfinished if self._note else 0
         return drafted.handle == kept.handle and self._first.met.get(drafted.handle, 1) <= shown
 
     @cached_property

@@ -5,7 +5,6 @@ Gold does not say which turn a part came from, so the drafts with and without th
 
 from dataclasses import replace
 
-from ftest.adapters.files.gold_edit import LISTS
 from ftest.cli.labelling.draft import as_drafted, user_turns
 from ftest.cli.labelling.offers import Offers
 from ftest.cli.labelling.parts import AnyPart, Part, handles_in
@@ -13,18 +12,17 @@ from ftest.cli.labelling.wording import Wording
 from ftest.core.records.facts import Entity, Followup
 from ftest.core.records.fixture import Fixture, Gold
 from ftest.core.records.ontology import Ontology
-from ftest.core.records.progress_note import ProgressNote, without_note
 
 
 class Unsaying:
     def __init__(self, fixture: Fixture, earlier: Gold | None, ontology: Ontology) -> None:
         """The fixture still ends in that turn. `earlier` is its gold from before the turn was said."""
-        self.gold, self.origin = fixture.gold, fixture.origin
+        self.gold, self.labelling = fixture.gold, fixture.labelling
         self.warnings: list[str] = []
         shorter = replace(fixture, turns=fixture.turns[:-1])
         self._turns_left, self._earlier = len(user_turns(shorter)), earlier or Gold()
         if not self._turns_left:
-            self.gold, self.origin = earlier, without_note(fixture.origin)
+            self.gold, self.labelling = earlier, None
             return
         if fixture.gold and fixture.gold != earlier:
             self._with, self._without = _drafted(fixture, ontology), _drafted(shorter, ontology)
@@ -82,10 +80,10 @@ class Unsaying:
         return as_drafted(part) in self._without and as_drafted(part) not in self._with
 
     def _mend_note(self) -> None:
-        note = ProgressNote.within(self.origin)
-        if note and note.turn >= self._turns_left:
-            finished = replace(note, turn=self._turns_left, unfinished=False, made_partial=False)
-            self.origin = finished.added_to(self.origin)
+        note = self.labelling
+        if note and note.reviewed_to >= self._turns_left:
+            finished = replace(note, reviewed_to=self._turns_left, unfinished=False, made_partial=False)
+            self.labelling = finished
             if note.made_partial:
                 self.gold = replace(self.gold or Gold(), partial=False)
         elif note and self.gold == Gold(partial=True):  # it would grade any answer as perfect
@@ -98,4 +96,4 @@ def _drafted(fixture: Fixture, ontology: Ontology) -> list[Part | None]:
 
 
 def _parts(gold: Gold) -> list[Part]:
-    return [part for key in LISTS for part in getattr(gold, key)]
+    return [*gold.entities, *gold.statements, *gold.followups, *gold.forbidden]

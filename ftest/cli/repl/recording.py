@@ -39,8 +39,8 @@ class Recording(Dialogue):
         if fixture.turns[-1].by_user:
             unsaid = Unsaying(fixture, self._gold_before[len(fixture.turns) - 1], self.ontology)
             # Gold goes first: a kill in between then leaves only a turn that is still to be labelled.
-            if (unsaid.gold, unsaid.origin) != (fixture.gold, fixture.origin):
-                self.file.set_gold(unsaid.gold, unsaid.origin)
+            if (unsaid.gold, unsaid.labelling) != (fixture.gold, fixture.labelling):
+                self.file.set_gold(unsaid.gold, unsaid.labelling)
             warnings = unsaid.warnings
         self.file.remove_last_turn()
         return warnings

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ftest.adapters.files.fixture_edit import FileChanged
+from ftest.adapters.files.fixture_store import FileChanged
 from ftest.adapters.files.open_fixture import OpenFixture
 from ftest.cli.output import warn
 from ftest.core.identity.transcript import Transcript
@@ -80,7 +80,7 @@ class Cases:
         old, file = case.fixture, self._opened(case.fixture)
         if (file.fixture.turns, file.fixture.gold) != (old.turns, old.gold):
             raise FileChanged(old.place)
-        file.set_gold(gold, file.fixture.origin)
+        file.set_gold(gold, file.fixture.labelling)
         if file.fixture.path != old.path:  # it goes on in a copy
             for other in (other for other in self._cases if other.fixture.path == old.path):
                 other.fixture = replace(other.fixture, path=file.fixture.path)

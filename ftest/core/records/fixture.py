@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ftest.core.records.facts import QUALIFIERS, Entity, Followup, Result, Statement
 
@@ -55,6 +55,25 @@ class Gold:
 
 
 @dataclass(frozen=True, slots=True)
+class Labelling:
+    """How `ftest label` made the gold, and how far it has got. Gold that was typed has none."""
+
+    drafted_by: tuple[str, ...] = ()  # models
+    reviewed_to: int = 0  # every user turn up to this one has been reviewed
+    unfinished: bool = False
+    made_partial: bool = False  # `partial` was set for the time being, and not by the gold's writer
+    unread: int | None = None  # statements kept because two drafts agreed; None if everything was asked
+
+
+def unread_statements(gold: Gold | None, labelling: Labelling | None) -> int:
+    """How many of the statements that gold requires are there only because two drafts agreed."""
+    if not gold or not labelling:
+        return 0
+    required = sum(not statement.optional for statement in gold.statements)
+    return min(labelling.unread or 0, required)
+
+
+@dataclass(frozen=True, slots=True)
 class Fixture:
     name: str
     turns: tuple[Turn, ...]
@@ -67,6 +86,7 @@ class Fixture:
     notes: str | None = None
     origin: str | None = None
     by: str | None = None
+    labelling: Labelling | None = None
 
     @property
     def user_turns(self) -> list[Turn]:
@@ -80,3 +100,23 @@ class Fixture:
     @property
     def place(self) -> str:
         return self.path if self.line is None else f"{self.path}:{self.line}"
+
+
+class Labels(NamedTuple):
+    """What an editing session saves in a fixture."""
+
+    gold: Gold | None
+    labelling: Labelling | None
+
+
+class Block(NamedTuple):
+    """Where a fixture keeps one set of Labels. Each key is both a file's key and a field of Fixture."""
+
+    gold_key: str
+    labelling_key: str
+
+    def of(self, fixture: Fixture) -> Labels:
+        return Labels(getattr(fixture, self.gold_key), getattr(fixture, self.labelling_key))
+
+
+GOLD = Block("gold", "labelling")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ftest.core.records.extraction import FailureKind, Usage
 from ftest.core.records.facts import Result
-from ftest.core.records.fixture import Fixture, Gold, Speaker, Turn
+from ftest.core.records.fixture import Fixture, Gold, Labelling, Speaker, Turn
 from ftest.core.records.grade import Grade
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
@@ -80,6 +80,7 @@ class FixtureRun:
     warnings: tuple[str, ...] = ()
     usage: Usage = Usage()
     origin: str | None = None
+    labelling: Labelling | None = None
 
     @property
     def user_turns(self) -> list[TurnRun]:
@@ -112,7 +113,14 @@ class FixtureRun:
         """The conversation as it was then, without its answers."""
         turns = tuple(Turn(turn.speaker, turn.text) for turn in self.turns)
         return Fixture(
-            self.name, turns, self.gold, self.path, today=self.today, tags=self.tags, origin=self.origin
+            self.name,
+            turns,
+            self.gold,
+            self.path,
+            today=self.today,
+            tags=self.tags,
+            origin=self.origin,
+            labelling=self.labelling,
         )
 
 
