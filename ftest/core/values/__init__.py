@@ -2,8 +2,8 @@
 
 from ftest.core.values.meaning import DAY, QUALIFIER_KINDS, RULE, Values
 from ftest.core.values.period import Period
+from ftest.core.values.reading import fold
 from ftest.core.values.rrules import split_until, weekly_days, without_days
-from ftest.core.values.text import fold
 
 __all__ = [
     "DAY", "QUALIFIER_KINDS", "RULE", "Period", "Values", "fold", "split_until",

@@ -7,17 +7,15 @@ from functools import lru_cache
 
 from ftest.core.records.facts import QUALIFIERS
 from ftest.core.records.ontology import Predicate, ValueKind
-from ftest.core.values.choices import vocabulary
+from ftest.core.values.contacts import is_foreign_form, last_digits, same_line
 from ftest.core.values.numbers import same_amount
-from ftest.core.values.phones import is_foreign_form, last_digits, same_line
-from ftest.core.values.readers import LONGEST, has_day_and_time, has_month_day, reading
-from ftest.core.values.reading import Reading
+from ftest.core.values.readers import has_day_and_time, has_month_day, read_as
+from ftest.core.values.reading import Reading, fold
 from ftest.core.values.relative_dates import Calendar
 from ftest.core.values.schedules import days_of, same_schedule
 from ftest.core.values.tense import past_days
-from ftest.core.values.text import fold
 from ftest.core.values.times import same_digits
-from ftest.core.values.wording import Glossed, glossed, without_article
+from ftest.core.values.wording import Glossed, glossed, vocabulary, without_article
 
 DAY = Predicate("day", "date")
 """The kind of `valid_from` and `valid_until`."""
@@ -25,14 +23,21 @@ DAY = Predicate("day", "date")
 RULE = Predicate("recurrence", "rrule")
 """The kind of `recurrence`."""
 
-QUALIFIER_KINDS = {one.key: Predicate(one.key, one.kind) for one in QUALIFIERS}
-
+QUALIFIER_KINDS = {qualifier.key: Predicate(qualifier.key, qualifier.kind) for qualifier in QUALIFIERS}
 
 _RELATIVE = ("date", "datetime", "month_day", "rrule")  # the kinds that `today` bears on
+# Longer text is no typed value. The bound keeps the patterns' backtracking and the cache's size constant.
+_LONGEST = 300
 
 
 @dataclass(frozen=True, slots=True)
 class Values:
+    """Reads and compares values as they were meant in one region, on one day.
+
+    Every method takes text as it was written. A value that is not wholly understood is compared as text.
+    With `today` on 11 June 2025, `read(DAY, "Friday")` is `2025-06-13`, and `read(DAY, "soon")` is None.
+    """
+
     region: str = "US"
     today: date | None = None
     exact: bool = False  # free text must be the same words: no synonyms, and articles and glosses count
@@ -66,7 +71,8 @@ class Values:
 
     def index_keys(self, predicate: Predicate, text: str) -> set[str]:
         """Two values can satisfy each other only if they share one of these."""
-        term = self._term(predicate, folded := fold(text))
+        folded = fold(text)
+        term = self._term(predicate, folded)
         keys = self._accepted(predicate, folded) | {self._term(predicate, self.head(predicate, folded))}
         if found := self._reading(predicate, term):
             keys.add(_shared_part(predicate.value, found))
@@ -78,7 +84,10 @@ class Values:
         return parts.head if parts else text
 
     def satisfies_any(self, predicate: Predicate, extracted: str, rights: Sequence[str]) -> bool:
-        """Gold that lists both `football` and `soccer` shows that `football (soccer)` only renames."""
+        """Whether an extracted value satisfies one of gold's wordings.
+
+        Gold that lists both `football` and `soccer` also shows that `football (soccer)` only renames.
+        """
 
         def is_right(text: str) -> bool:
             return any(self.satisfies(predicate, text, right) for right in rights)
@@ -100,28 +109,32 @@ class Values:
         parts = self._glossed(predicate, gold)  # gold's own gloss needs no evidence
         if parts and parts.could_rename() and said == self._term(predicate, parts.head):
             return True
-        one = self._reading(predicate, said)
-        other = one and self._reading(predicate, wanted)
-        if not one or not other:
+        return self._means_the_same(predicate, said, wanted)
+
+    def _means_the_same(self, predicate: Predicate, said: str, wanted: str) -> bool:
+        """Whether both terms are understood, and the extracted one says what gold's does."""
+        extracted = self._reading(predicate, said)
+        gold = extracted and self._reading(predicate, wanted)
+        if not extracted or not gold:
             return False
-        if one.key == other.key:
+        if extracted.key == gold.key:
             return True
         match predicate.value:
             case "phone":
                 region = self.region.upper()
                 return (
-                    same_line(one, other)
-                    or is_foreign_form(said, other, region)
-                    or is_foreign_form(wanted, one, region)
+                    same_line(extracted, gold)
+                    or is_foreign_form(said, gold, region)
+                    or is_foreign_form(wanted, extracted, region)
                 )
             case "number":
-                return same_amount(one, other)
+                return same_amount(extracted, gold)
             case "rrule":
-                return same_schedule(one.key, other.key)
+                return same_schedule(extracted.key, gold.key)
             case "datetime":
-                return has_day_and_time(one, other)
+                return has_day_and_time(extracted, gold)
             case "date" | "month_day" | "time" | "text":
-                return has_month_day(one, other) or (":" in one.key and same_digits(said, wanted))
+                return has_month_day(extracted, gold) or (":" in extracted.key and same_digits(said, wanted))
         return False
 
     def _accepted(self, predicate: Predicate, folded: str) -> set[str]:
@@ -130,9 +143,9 @@ class Values:
         if (parts := self._glossed(predicate, folded)) and self._only_renames(predicate, parts):
             terms.add(self._term(predicate, parts.head))
         if predicate.synonyms and not self.exact:
-            spellings = (folded, self._bare(predicate, folded))
-            headings = (heading for one in spellings for heading in vocabulary(predicate).headings(one))
-            terms.update(self._bare(predicate, heading) for heading in headings)
+            for spelling in (folded, self._bare(predicate, folded)):
+                for heading in vocabulary(predicate).headings(spelling):
+                    terms.add(self._bare(predicate, heading))
         return terms
 
     def _term(self, predicate: Predicate, folded: str) -> str:
@@ -141,10 +154,12 @@ class Values:
             return self._bare(predicate, folded)
         listed = vocabulary(predicate, self.exact)
         term = listed.term(folded)
-        return self._bare(predicate, listed.term(self._bare(predicate, folded)) if term == folded else term)
+        if term == folded:
+            term = listed.term(self._bare(predicate, folded))
+        return self._bare(predicate, term)
 
     def _bare(self, predicate: Predicate, folded: str) -> str:
-        # "An Nguyen" has no article.
+        """Free text without its article. A name has none: `An Nguyen`."""
         return without_article(folded) if self._is_loose(predicate) and predicate.name != "name" else folded
 
     def _glossed(self, predicate: Predicate, folded: str) -> Glossed | None:
@@ -160,14 +175,15 @@ class Values:
         return predicate.value in ("text", "entity") and not self.exact
 
     def _reading(self, predicate: Predicate, folded: str) -> Reading | None:
+        """What its kind's grammar makes of it. A day with no year is the last one if the turn says so."""
         kind = predicate.value
-        if len(folded) > LONGEST or _is_worded(predicate):
+        if len(folded) > _LONGEST or _is_worded(predicate):
             return None
         # Leaving `today` out where it cannot matter lets fixtures share the cache.
         calendar = _calendar(self.region, self.today if kind in _RELATIVE else None)
-        found = reading(kind, folded, calendar)
+        found = read_as(kind, folded, calendar)
         if self.turn and calendar.today and kind != "rrule":
-            earlier = reading(kind, folded, replace(calendar, past=True))
+            earlier = read_as(kind, folded, replace(calendar, past=True))
             if earlier and earlier != found and self._is_told_as_past(earlier, calendar):
                 return earlier
         return found

@@ -5,13 +5,22 @@ from fractions import Fraction
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from ftest.core.values.number_words import unhyphenated
-from ftest.core.values.numbers import decimal, read_amount, read_number
+from ftest.core.language import word_lists, word_set
+from ftest.core.values.numbers import in_decimal, read_amount, read_number, unhyphenated
 from ftest.core.values.reading import Reading
-from ftest.core.values.units import UNITS, WORDS, in_region, singular
 
 if TYPE_CHECKING:
     from pint import UnitRegistry
+
+_WORDS = word_lists("values")["quantities"]
+_PLURAL_SYMBOLS = word_set(_WORDS["plural_symbols"])
+_NO_THINGS = word_set(_WORDS["no_things"])
+
+# A pint in London is not a pint in Boston.
+_COMMONWEALTH = {name: f"imperial_{name}" for name in ("fluid_ounce", "pint", "quart", "gallon")}
+_COMMONWEALTH["cup"] = "metric_cup"
+_IN_REGION = dict.fromkeys(("GB", "IE", "CA", "NZ", "ZA", "IN"), _COMMONWEALTH)
+_IN_REGION["AU"] = _COMMONWEALTH | {"metric_tablespoon": "australian_tablespoon"}
 
 _FEET_AND_INCHES = re.compile(r"([0-9]+) ?(?:'|ft|foot|feet) ?([0-9]+(?:\.[0-9]+)?) ?(?:\"|'')?")
 _STONES_AND_POUNDS = re.compile(r"([0-9]+) ?(?:st|stone) ?([0-9]+)")
@@ -19,7 +28,7 @@ _AND_A_PART = re.compile(r"(.+) ([a-z]+) and (a half|a quarter)")
 _BETWEEN_NUMBER_AND_UNIT = re.compile(r"(?<=[0-9½¼¾])-?(?=[^\W\d½¼¾]|[°%])")
 _OF_A = re.compile(r"(?<=.)(?: of)? an?$")  # half a gram, a quarter of a cup
 _PER = re.compile(r" ?/ ?| per | an? ")
-_THING = re.compile(r"(?!(?:few|couple|lot|little|bit|ish|half|dozen)$)[^\W\d_]+|%")
+_THING = re.compile(r"[^\W\d_]+|%")
 _MOST_WORDS = 12
 
 
@@ -35,24 +44,22 @@ def read_quantity(text: str, region: str) -> Reading | None:
     if bare := read_number(text, region):
         return Reading(None, bare.key)
     words = _tidy(text).split()
-    measure = (_measure(words, region) or _sum(words, region)) if len(words) <= _MOST_WORDS else None
+    if len(words) > _MOST_WORDS:
+        return None
+    measure = _measure(words, region) or _sum(words, region)
     if not measure:
         return None
     whole, part = divmod(measure.amount, 1)
-    digits = decimal(abs(measure.amount), region) or f"{whole or ''} {part}".strip()
-    canonical = f"{'-' if measure.amount < 0 else ''}{digits} {measure.unit}"
-    return Reading(
-        canonical if _reads_back(canonical, measure, region) else None, f"{measure.size} {measure.base}"
-    )
-
-
-def _reads_back(canonical: str, measure: _Measure, region: str) -> bool:
-    """A sum such as an hour and a second has no short form."""
+    digits = in_decimal(abs(measure.amount), region) or f"{whole or ''} {part}".strip()
+    sign = "-" if measure.amount < 0 else ""
+    canonical, key = f"{sign}{digits} {measure.unit}", f"{measure.size} {measure.base}"
+    # A sum such as an hour and a second has no short form that reads back as itself.
     again = _measure(canonical.lower().split(), region)
-    return again is not None and again.size == measure.size
+    return Reading(canonical if again and again.size == measure.size else None, key)
 
 
 def _tidy(text: str) -> str:
+    """With a space between each amount and its unit, and the units that speech leaves out."""
     text = unhyphenated(text.removesuffix("."))
     if height := _FEET_AND_INCHES.fullmatch(text):
         return f"{height[1]} ft {height[2]} in"
@@ -102,16 +109,42 @@ def _in_unit(amount: Fraction, written: str, region: str) -> _Measure | None:
 
 
 def _in_single_unit(amount: Fraction, written: str, region: str) -> _Measure | None:
-    plain = written.replace(".", "").replace("° ", "°")
-    if unit := UNITS.get(plain):
-        above, _, below = unit.measure.partition("/")
-        if below:
-            return _in_unit(amount, unit.measure, region)
-        converted = _registry().Quantity(amount, in_region(above, region)).to_base_units()
-        base = " ".join(f"{name}^{power}" for name, power in sorted(converted.unit_items()))
-        symbol = f"{unit.symbol}s" if amount > 1 and unit.symbol in WORDS else unit.symbol
-        return _Measure(amount, symbol, converted.magnitude, base)
-    return _Measure(amount, plain, amount, singular(plain)) if _THING.fullmatch(plain) else None
+    spelling = written.replace(".", "").replace("° ", "°")
+    if spelling not in _units():
+        if spelling in _NO_THINGS or not _THING.fullmatch(spelling):
+            return None
+        return _Measure(amount, spelling, amount, _singular(spelling))
+    symbol, name = _units()[spelling]
+    if "/" in name:
+        return _in_unit(amount, name, region)
+    converted = _registry().Quantity(amount, _IN_REGION.get(region, {}).get(name, name)).to_base_units()
+    base = " ".join(f"{unit}^{power}" for unit, power in sorted(converted.unit_items()))
+    if amount > 1 and symbol in _PLURAL_SYMBOLS:
+        symbol += "s"
+    return _Measure(amount, symbol, converted.magnitude, base)
+
+
+def _singular(thing: str) -> str:
+    """What one and several of a thing share: `puffs` and `puff`, `tabs` and `tablet`."""
+    if thing.endswith(("ches", "shes", "sses", "xes")):
+        return thing[:-2]
+    if thing.endswith(("ies", "ie")):  # gummies, cookies
+        return thing.removesuffix("s")[:-2] + "y"
+    if not thing.endswith("ss"):
+        thing = thing.removesuffix("s")
+    return str(_WORDS["things"].get(thing, thing))
+
+
+@cache
+def _units() -> dict[str, tuple[str, str]]:
+    """Each spelling's symbol, and its name in pint. Only these reach pint, to which `cat` is a pressure."""
+    units = {}
+    for symbol, (name, *others) in word_lists("values")["units"].items():
+        for spelling in (symbol.lower(), *others):
+            units[spelling] = symbol, name
+            if len(spelling) > 1:
+                units.setdefault(spelling + "s", (symbol, name))
+    return units
 
 
 @cache

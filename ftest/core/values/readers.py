@@ -1,35 +1,31 @@
-"""Picks the reader for a kind of value."""
+"""Picks the reader for a kind of value, and reads the kinds that join a day, a year and a time."""
 
 import re
 from functools import lru_cache
 
 from ftest.core.records.ontology import ValueKind
-from ftest.core.values.choices import read_boolean
-from ftest.core.values.dates import Day, read_day, trimmed, words
-from ftest.core.values.datetimes import read_datetime
-from ftest.core.values.emails import read_email
-from ftest.core.values.holidays import fixed_holiday
-from ftest.core.values.number_words import ORDINALS
-from ftest.core.values.numbers import read_number
-from ftest.core.values.phones import read_phone
-from ftest.core.values.pronouns import read_pronoun
+from ftest.core.values.contacts import read_email, read_phone
+from ftest.core.values.dates import WrittenDay, day_words, holiday_in_words, read_day, trimmed
+from ftest.core.values.numbers import NTH, read_number
 from ftest.core.values.quantities import read_quantity
 from ftest.core.values.reading import Reading, exactly
 from ftest.core.values.relative_dates import Calendar
 from ftest.core.values.schedules import read_schedule
 from ftest.core.values.times import read_time
-
-# Longer text is no typed value. The bound keeps the patterns' backtracking and the cache's size constant.
-LONGEST = 300
+from ftest.core.values.wording import read_boolean, read_pronoun
 
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 # In plain text, 3.10, 20030925 and 14-3 are as likely a version, an id and a score.
 _OTHER_FIGURES = re.compile(r"[0-9]+(?:\.[0-9]+)?\.?|(?!(?:0[1-9]|1[0-2])-[0-9]{2})[0-9]+ ?- ?[0-9]+")
 _TIME_MARK = re.compile(r"[0-9]:[0-9]|[0-9 ][ap]\.? ?m\b|noon|mid|morning|evening|night|clock")
+_JOINT = re.compile(r",? (?:at |on |@ ?|- )?|(?<=[0-9])t(?=[0-9])")
+_SAYS_TODAY = re.compile(r"\btonight\b|\bthis (?:morning|afternoon|evening)\b")
+# Four bare figures are as likely a year, and "Friday at midnight" may be either end of Friday.
+_NO_TIME = re.compile(r"[0-9]{3,4}|.*midnight.*")
 
 
 @lru_cache(maxsize=32768)
-def reading(kind: ValueKind, text: str, calendar: Calendar) -> Reading | None:
+def read_as(kind: ValueKind, text: str, calendar: Calendar) -> Reading | None:
     """What folded text says as a value of this kind. For `text`, what it says as a date or a time."""
     region = calendar.region
     match kind:
@@ -38,7 +34,7 @@ def reading(kind: ValueKind, text: str, calendar: Calendar) -> Reading | None:
         case "date":
             return _date(text, calendar)
         case "datetime":
-            return read_datetime(text, lambda day: _date(day, calendar))
+            return _datetime(text, calendar)
         case "quantity":
             return read_quantity(text, region)
         case "time":
@@ -72,32 +68,63 @@ def has_day_and_time(extracted: Reading, gold: Reading) -> bool:
 
 
 def _month_day(text: str, calendar: Calendar) -> Reading | None:
-    day = read_day(text, calendar.region) or fixed_holiday(words(trimmed(text)), calendar.region)
+    day = _day_or_holiday(text, calendar.region)
     # A birthday on "the 22nd" lacks its month, which is not filled in.
-    if not day and trimmed(text) not in ORDINALS and (resolved := calendar.resolve(text)):
-        day = Day(resolved.month, resolved.day)
+    if not day and trimmed(text) not in NTH and (resolved := calendar.resolve(text)):
+        day = WrittenDay(resolved.month, resolved.day)
     return Reading(day.month_day, _key(day)) if day else None
 
 
 def _date(text: str, calendar: Calendar) -> Reading | None:
     if resolved := calendar.resolve(text):
         return exactly(resolved.isoformat())
-    return _unresolved(
-        read_day(text, calendar.region) or fixed_holiday(words(trimmed(text)), calendar.region)
-    )
+    return _unresolved(_day_or_holiday(text, calendar.region))
+
+
+def _day_or_holiday(text: str, region: str) -> WrittenDay | None:
+    """Of the holidays, only those that have the same date every year."""
+    return read_day(holiday_in_words(day_words(trimmed(text)), region) or text, region)
+
+
+def _datetime(text: str, calendar: Calendar) -> Reading | None:
+    """A day and a time in either order, as `YYYY-MM-DDTHH:MM`; or a day alone.
+
+    Text that can be split in two ways is not read.
+    """
+    if _SAYS_TODAY.search(text) and (today := _joined("today", text, calendar)):
+        return today
+    found = set()
+    for joint in _JOINT.finditer(text):
+        left, right = text[: joint.start()], text[joint.end() :]
+        if right.isdigit() and "at" in joint[0]:
+            right += " oclock"
+        found |= {_joined(left, right, calendar), _joined(right, left, calendar)}
+    found.discard(None)
+    if not found:
+        return _date(text, calendar)
+    return found.pop() if len(found) == 1 else None
+
+
+def _joined(day_text: str, time_text: str, calendar: Calendar) -> Reading | None:
+    time = None if _NO_TIME.fullmatch(time_text) else read_time(time_text)
+    day = time and _date(day_text, calendar)
+    if not time or not day:
+        return None
+    whole = day.canonical and time.canonical
+    return Reading(f"{day.canonical}T{time.canonical}" if whole else None, f"{day.key}T{time.key}")
 
 
 def _date_or_time(text: str, region: str) -> Reading | None:
-    if day := None if _OTHER_FIGURES.fullmatch(text) else read_day(text, region):
+    if not _OTHER_FIGURES.fullmatch(text) and (day := read_day(text, region)):
         return _unresolved(day)
     time = read_time(text) if _TIME_MARK.search(text) else None
     return Reading(None, time.key) if time else None
 
 
-def _unresolved(day: Day | None) -> Reading | None:
+def _unresolved(day: WrittenDay | None) -> Reading | None:
     """With no year to check it against, a weekday may be what tells two dates apart."""
     return Reading(None, _key(day)) if day and (day.year or day.weekday is None) else None
 
 
-def _key(day: Day) -> str:
+def _key(day: WrittenDay) -> str:
     return f"{day.year:04}-{day.month_day}" if day.year else f"--{day.month_day}"

@@ -32,6 +32,7 @@ _UNTIL = re.compile(r"([0-9]{4})-?([0-9]{2})-?([0-9]{2})(?:T((?:[01][0-9]|2[0-3]
 
 
 def read_rrule(text: str) -> str | None:
+    """The canonical text of a rule. None if a part is repeated, unknown or out of range."""
     pairs = [part.partition("=") for part in text.upper().removeprefix("RRULE:").split(";") if part.strip()]
     parts = {name.strip(): value.strip() for name, _, value in pairs}
     return normalised(parts) if len(parts) == len(pairs) else None
@@ -62,7 +63,7 @@ def without_days(rule: str, gone: frozenset[str]) -> str:
     """A rule that `weekly_days` reads, less these days; empty if it has no others."""
     rest, days = weekly_days(rule) or ("", frozenset())
     left = ",".join(day for day in DAY_CODES if day in days - gone)
-    return left and text_of(parts_of(rest) | {"BYDAY": left})
+    return text_of(parts_of(rest) | {"BYDAY": left}) if left else ""
 
 
 def split_until(rule: str) -> tuple[str, str | None]:
@@ -73,12 +74,13 @@ def split_until(rule: str) -> tuple[str, str | None]:
 
 
 def parts_of(rule: str) -> dict[str, str]:
-    """Nothing for text that is no canonical rule, so that no part of it is silently lost."""
+    """A canonical rule's parts, by name. Other text has none, so that no part of it is silently lost."""
     parts = {name: value for name, _, value in (part.partition("=") for part in rule.split(";"))}
     return parts if rule and text_of(parts) == rule else {}
 
 
 def text_of(parts: Mapping[str, str]) -> str:
+    """The parts that have a value, in their canonical order."""
     return ";".join(f"{name}={parts[name]}" for name in _ORDER if parts.get(name))
 
 
@@ -130,7 +132,9 @@ def _until(value: str) -> str:
     except ValueError:
         return ""
     # The first and the last second of a day are both ways to write the day itself.
-    return year + month + day + ("" if clock in (None, "000000", "235959") else f"T{clock}{zone}")
+    if clock in (None, "000000", "235959"):
+        return year + month + day
+    return f"{year}{month}{day}T{clock}{zone}"
 
 
 def _simplify(parts: dict[str, str]) -> None:

@@ -1,25 +1,48 @@
-"""A recurrence as a whole: its days, how many times on them, and when in the day."""
+"""A recurrence as a whole: its days, how many times on them, and when in the day.
+
+A time is kept as a label: `19:30`, `morning`, `after school`.
+"""
 
 import re
-from itertools import product
+from itertools import pairwise, product
 
-from ftest.core.values.number_words import count, unhyphenated
-from ftest.core.values.reading import Reading
+from ftest.core.language import word_lists
+from ftest.core.values.numbers import read_count, unhyphenated
+from ftest.core.values.reading import Reading, any_of
 from ftest.core.values.relative_dates import Calendar
 from ftest.core.values.rrules import AT, CLOCK_PARTS, TIMES, normalised, parts_of, read_rrule, text_of
 from ftest.core.values.spoken_rules import read_spoken_rule
-from ftest.core.values.times_of_day import comes_every_day, falls_in, is_vague, split_times
+from ftest.core.values.times import read_time
 
-_CLOCK = re.compile(r"[0-9]{2}:[0-9]{2}")
-_EVERY_PART = re.compile(r"\b(every|each)( other| single)? (?=morning|afternoon|evening|night)")
-_SAID_AS = {
-    "nightly": "daily at night",
-    "arvo": "afternoon",
-    "weeknight": "weekday night",
-    "twice": "2 times",
-    "thrice": "3 times",
+_WORDS = word_lists("calendar")["times"]
+_SAID_AS: dict[str, str] = word_lists("calendar")["recurring_times"]
+_HOURS_OF = {
+    "morning": range(12),
+    "afternoon": range(12, 18),
+    "evening": range(16, 24),
+    "night": (*range(17, 24), *range(5)),
 }
-_SAID = re.compile(rf"\b(?:{'|'.join(_SAID_AS)})")
+_PART = rf"(?:in the |at |during the )?(?:early |late )?(?P<part>{'|'.join(_HOURS_OF)})(?:s|time)?"
+_MEAL = rf"(?:{any_of(_WORDS['daily_routines'].split())})(?: ?times?)?"
+_DAILY = rf"(?:before|after|with|at) (?:{_MEAL}|meals|food)|(?:lunch|dinner|tea|bed) ?times?"
+_OUTING = rf"(?:before|after) (?:{any_of(_WORDS['outings'].split())})"
+_ROUTINE = rf"(?:{_DAILY}|{_OUTING})"
+_HOUR = r"(?:[0-9]{1,2}(?:[:.][0-5][0-9])?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+_MERIDIEM = r" ?(?:[ap]\.?m\b\.?|o'?clock)"
+_CLOCK = rf"(?:{_HOUR}{_MERIDIEM}|[0-9]{{1,2}}:[0-5][0-9]|noon|midday|midnight)"
+_ANY_HOUR = rf"(?:{_CLOCK}|{_HOUR})"
+_OFFSET = r"(?:half|(?:a )?quarter|ten|twenty|five) (?:past |to )?"
+_SPOKEN = rf"(?:{_OFFSET})?{_ANY_HOUR}(?: (?:fifteen|thirty|forty five))?"
+_SPAN = rf"(?:from |at |between )?{_ANY_HOUR}(?: ?- ?| to | till? | until ){_ANY_HOUR}"
+_TIME = re.compile(
+    rf"(?<![\w:/-])(?:(?P<span>{_SPAN})|(?P<routine>{_ROUTINE})"
+    rf"|(?:(?:at |@ ?)(?P<at>{_SPOKEN})|(?P<clock>{_CLOCK}))(?P<period> (?:in the \w+|at night))?|{_PART})"
+    r"(?![\w:/-]| (?:minute|hour|day|week|month|year|time)s\b)"  # "every 2-3 weeks" has no time
+)
+_NEXT_IN_LIST = re.compile(r",? ?(?:and |'?n'? |[&+/] ?)?")
+_HOUR_AND_MINUTE = re.compile(r"[0-9]{2}:[0-9]{2}")
+_EVERY_PART = re.compile(r"\b(every|each)( other| single)? (?=morning|afternoon|evening|night)")
+_SAID = re.compile(rf"\b(?:{any_of(_SAID_AS)})")
 _HOW_OFTEN = re.compile(
     r"(?P<count>[0-9]+|[a-z]+)(?: times| days(?= (?:a|per|each|every) (?:week|month))| ?[x×])"
     r"(?: (?:an?|per|each|every) | ?/ ?| (?=\w+ly))(?P<rest>.+)"
@@ -40,23 +63,27 @@ def read_schedule(text: str, calendar: Calendar) -> Reading | None:
 
 
 def same_schedule(extracted: str, gold: str) -> bool:
-    """Of two keys. A time of day that gold does not state is no difference, but a second time each day is."""
+    """Whether the key of an extracted recurrence satisfies the key of gold's.
+
+    A time of day that gold does not state is no difference, but a second time each day is.
+    """
     if days_of(extracted) != days_of(gold):
         return False
     given, wanted = _times(parts_of(extracted)), _times(parts_of(gold))
     if not given:
-        return all(map(is_vague, wanted))
-    return all(any(falls_in(time, part) for time in given) for part in wanted)
+        return all(map(_is_vague, wanted))
+    return all(_has_time_in(given, part) for part in wanted)
 
 
 def days_of(key: str) -> str:
     """The rule with how many times a day it falls, but not when."""
     parts = parts_of(key)
-    times = len(_times(parts))
-    rest = {name: value for name, value in parts.items() if name not in (AT, *CLOCK_PARTS)}
     if parts["FREQ"] in ("SECONDLY", "MINUTELY", "HOURLY") or "BYSETPOS" in parts:
         return key  # here the clock picks the occurrences
-    return text_of(rest | {TIMES: str(times)} if times > 1 else rest)
+    times = len(_times(parts))
+    if times > 1:
+        parts[TIMES] = str(times)
+    return text_of(parts | dict.fromkeys((AT, *CLOCK_PARTS), ""))
 
 
 def _times(parts: dict[str, str]) -> list[str]:
@@ -64,37 +91,93 @@ def _times(parts: dict[str, str]) -> list[str]:
         return parts[AT].lower().split(",")
     if "BYHOUR" not in parts:
         return []
-    clocks = product(*(parts.get(name, "0").split(",") for name in CLOCK_PARTS))
-    return [
-        f"{hour:0>2}:{minute:0>2}" + (f":{second}" if int(second) else "") for hour, minute, second in clocks
-    ]
+    labels = []
+    for hour, minute, second in product(*(parts.get(name, "0").split(",") for name in CLOCK_PARTS)):
+        label = f"{hour:0>2}:{minute:0>2}"
+        labels.append(f"{label}:{second}" if int(second) else label)
+    return labels
 
 
 def _with_times(text: str, calendar: Calendar) -> str | None:
+    """`Thursday mornings`, `twice a day with meals`: the times are taken out, and the rest is the days."""
     text = _SAID.sub(lambda said: _SAID_AS[said[0]], text.removesuffix("."))
-    days, times = split_times(_EVERY_PART.sub(r"\1\2 day ", re.sub(r"[()]", "", text)))
+    days, times = _split_times(_EVERY_PART.sub(r"\1\2 day ", re.sub(r"[()]", "", text)))
     often = _HOW_OFTEN.fullmatch(unhyphenated(days))
     if often:
         days = often["rest"] if often["rest"].split()[0].endswith("ly") else f"every {often['rest']}"
-    elif not days and times and all(map(comes_every_day, times)):
+    elif not days and times and all(map(_comes_every_day, times)):
         days = "daily"
     parts = parts_of(read_spoken_rule(days, calendar) or "")
     if not parts or (times and parts["FREQ"] in ("MINUTELY", "HOURLY")):
         return None
-    counted = _how_often(count(often["count"]), parts, times) if often else {}
+    counted = _how_often(read_count(often["count"]), parts, times) if often else {}
     return None if counted is None else normalised(parts | counted | _time_parts(times))
 
 
 def _how_often(many: int | None, parts: dict[str, str], times: list[str]) -> dict[str, str] | None:
-    """Nothing where the days or times that are listed say it already; None where they say otherwise."""
+    """The part for `many` times: empty if the days or times listed say it already, None if they disagree."""
     days = parts.get("BYDAY") or parts.get("BYMONTHDAY")
-    listed = len(days.split(",")) if days else len(times) if parts["FREQ"] == "DAILY" else 0
-    if many == (listed or 1):
-        return {}
-    return {TIMES: str(many)} if many and not days and listed < 2 else None
+    if days:
+        return {} if many == len(days.split(",")) else None
+    if parts["FREQ"] == "DAILY" and len(times) > 1:
+        return {} if many == len(times) else None
+    if not many:
+        return None
+    return {TIMES: str(many)} if many > 1 else {}
 
 
 def _time_parts(times: list[str]) -> dict[str, str]:
-    if times and all(map(_CLOCK.fullmatch, times)) and len({time[3:] for time in times}) == 1:
+    if times and all(map(_HOUR_AND_MINUTE.fullmatch, times)) and len({time[3:] for time in times}) == 1:
         return {"BYHOUR": ",".join(time[:2] for time in times), "BYMINUTE": times[0][3:]}
     return {AT: ",".join(times).upper()} if times else {}
+
+
+def _split_times(text: str) -> tuple[str, list[str]]:
+    """The text without its times, and a label for each time a day."""
+    found = list(_TIME.finditer(text))
+    if not found:
+        return text, []
+    gaps = [text[earlier.end() : later.start()] for earlier, later in pairwise(found)]
+    between = [gap for gap in gaps if not _NEXT_IN_LIST.fullmatch(gap)]
+    rest = " ".join([text[: found[0].start()], *between, text[found[-1].end() :]])
+    labels = [label for label in map(_label, found, [None, *found]) if label]
+    if len(found) == 2 and found[0]["part"] and not found[1]["part"] and gaps == [" "]:
+        labels = labels[1:]  # "mornings at 9" is one time
+    if between and len(set(labels)) > 1:
+        labels = [_plain(text)]  # each day has its own time, so only the same words say the same
+    return " ".join(rest.split()).replace(" ,", ",").strip(", "), sorted(set(labels))
+
+
+def _is_vague(label: str) -> bool:
+    """Whether it is a time that an RRULE has no way to state."""
+    return not any(map(str.isdigit, label))
+
+
+def _comes_every_day(label: str) -> bool:
+    """`at bedtime` alone says daily; `after school` and `7pm` do not."""
+    return _is_vague(label) and not re.fullmatch(_OUTING, label)
+
+
+def _has_time_in(labels: list[str], part: str) -> bool:
+    """Whether one of the times is that one, or lies in that part of the day."""
+    for label in labels:
+        if label == part or {label, part} == {"evening", "night"}:
+            return True
+        if _HOUR_AND_MINUTE.fullmatch(label) and int(label[:2]) in _HOURS_OF.get(part, ()):
+            return True
+    return False
+
+
+def _label(found: re.Match[str], before: re.Match[str] | None) -> str:
+    """The label of a time. The one `before` may say which half of the day it is in: `mornings at 9`."""
+    clock = found["at"] or found["clock"]
+    if not clock:
+        phrase = found[0].removeprefix("from ").removeprefix("at ").replace("times", "time")
+        return found["part"] or _plain(phrase)
+    period = found["period"] or (f" {before['part']}" if before and before["part"] else "")
+    time = read_time(clock + period) or read_time(clock) or read_time(f"{clock} oclock")
+    return time.key if time else _plain(found[0])
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(r"[\w:]+", re.sub(r"-|\b(?:till?|until)\b", " to ", text)))

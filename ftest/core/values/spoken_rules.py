@@ -2,8 +2,10 @@
 
 import re
 
-from ftest.core.values.dates import PLACES, WEEKDAYS, one_of, read_day
-from ftest.core.values.number_words import ORDINALS, count, unhyphenated
+from ftest.core.language import word_lists
+from ftest.core.values.dates import PLACES, WEEKDAYS, read_yearly_day
+from ftest.core.values.numbers import NTH, read_count, unhyphenated
+from ftest.core.values.reading import any_of
 from ftest.core.values.relative_dates import Calendar
 from ftest.core.values.rrules import CLOCK_PARTS, DAY_CODES, normalised, parts_of, weekly_days, without_days
 from ftest.core.values.times import read_time
@@ -18,47 +20,11 @@ _FREQUENCIES = {
     "month": "MONTHLY",
     "year": "YEARLY",
 }
-# "Biweekly" and "bimonthly" are left out: each has two meanings.
-_SAID_AS = {
-    "hourly": "every hour",
-    "daily": "every day",
-    "everyday": "every day",
-    "weekly": "every week",
-    "fortnightly": "every 2 weeks",
-    "every fortnight": "every 2 weeks",
-    "once a fortnight": "every 2 weeks",
-    "seven days a week": "every day",
-    "7 days a week": "every day",
-    "monthly": "every month",
-    "quarterly": "every 3 months",
-    "every quarter": "every 3 months",
-    "yearly": "every year",
-    "annually": "every year",
-    "annual": "every year",
-    "once daily": "every day",
-    "once weekly": "every week",
-    "once monthly": "every month",
-    "each and every": "every",
-    "every single": "every",
-    "each": "every",
-    "once every": "every",
-    "once a": "every",
-    "once an": "every",
-    "once per": "every",
-    "alternate": "every other",
-    "alternating": "every other",
-    "on a": "on",
-    "at the weekend": "weekends",
-    "at weekends": "weekends",
-    "on the weekend": "weekends",
-    "on the weekends": "weekends",
-    "mwf": "mon, wed, fri",
-    "tth": "tue, thu",
-}
+_SAID_AS: dict[str, str] = word_lists("calendar")["recurrences"]
 _GROUPS = {"weekday": range(5), "weekend": range(5, 7)}
 _DAY_NAMES = WEEKDAYS | {code.lower(): number for number, code in enumerate(DAY_CODES)}
 
-_SAID = re.compile(rf"\b(?:{'|'.join(sorted(_SAID_AS, key=len, reverse=True))})\b")
+_SAID = re.compile(rf"\b(?:{any_of(_SAID_AS)})\b")
 _UNTIL = re.compile(r"(.+[^,]),? (?:until|till|through|thru|ending(?: on)?) (.+)")
 _COUNT = re.compile(r"(.+?),? (?:for )?([a-z0-9]+) (?:times|occurrences)")
 _AT = re.compile(r"(.+?),? at (?!(?:the )?weekend)(.+)")
@@ -71,14 +37,15 @@ _PERIOD_LAST = re.compile(rf"(?:on |every )?(?P<days>.+?),?(?: of| in)? {_EVERY}
 _OF_THE_MONTH = re.compile(r"(?:on |every )?(?P<days>.+?) of the (?P<unit>month)")
 _ON_DAYS = re.compile(r"(?:on )?(?P<every>every (?P<other>other )?)?(?P<days>.+)")
 _BETWEEN = re.compile(r" ?[,/&+] ?(?:and )?(?:every |on |the )?| and (?:every |on |the )?")
-_NAME = rf"({one_of(_DAY_NAMES)})s?\.?"
+_NAME = rf"({any_of(_DAY_NAMES)})s?\.?"
 _DAY_RANGE = re.compile(rf"(?:from )?{_NAME}(?: (?:to|through|thru) {_NAME})?")
 _DASHED_RANGE = re.compile(rf"(?<!-)\b{_NAME} ?- ?{_NAME}\b(?! ?-)")
 _NEXT_NAME = re.compile(rf"\b{_NAME} (?={_NAME}(?![a-z]))")
-_PLACED = re.compile(rf"({one_of(PLACES)})(?: {_NAME})?")
+_PLACED = re.compile(rf"({any_of(PLACES)})(?: {_NAME})?")
 
 
 def read_spoken_rule(text: str, calendar: Calendar) -> str | None:
+    """The canonical rule, if all of the text is understood. `calendar` resolves its last day."""
     text = _AND.sub(" and ", text)
     text = _DASHED_RANGE.sub(r"\1 to \2", _ONLY.sub("", text).replace("m-f", "mon-fri"))
     parts = _rule(text, calendar) or _ending(text, calendar)
@@ -86,23 +53,24 @@ def read_spoken_rule(text: str, calendar: Calendar) -> str | None:
 
 
 def _ending(text: str, calendar: Calendar) -> _Parts | None:
+    """`daily until March 31`, `weekly for 6 times`."""
     if until := _UNTIL.fullmatch(text):
         # "Every Monday until Friday" may be a range of days.
         last = None if until[2] in WEEKDAYS else calendar.resolve(until[2])
         parts = _rule(until[1], calendar)
         return parts | {"UNTIL": last.isoformat()} if parts and last else None
-    if counted := _COUNT.fullmatch(text):
-        # "Daily 3 times" may mean three times a day.
-        parts, times = _rule(counted[1], calendar), count(counted[2]) if " for " in text else None
+    counted = _COUNT.fullmatch(text)
+    if counted and " for " in text:  # "daily 3 times" may mean three times a day
+        parts, times = _rule(counted[1], calendar), read_count(counted[2])
         return parts | {"COUNT": str(times)} if parts and times else None
     return None
 
 
 def _rule(text: str, calendar: Calendar) -> _Parts | None:
+    """A rule with no end: its days, and perhaps `at` a time."""
     at = _AT.fullmatch(text)
-    parts = _days_of_rule(
-        _SAID.sub(lambda said: _SAID_AS[said[0]], unhyphenated(at[1] if at else text)), calendar
-    )
+    days = unhyphenated(at[1] if at else text)
+    parts = _days_of_rule(_SAID.sub(lambda said: _SAID_AS[said[0]], days), calendar)
     if not at or not parts:
         return parts
     time = read_time(at[2])
@@ -124,12 +92,14 @@ def _days_of_rule(text: str, calendar: Calendar) -> _Parts | None:
         if found["other"] and "weekday" in text:  # that is no weekly rule
             return None
         return days | {"FREQ": "WEEKLY", "INTERVAL": "2" if found["other"] else "1"}
+    if found["other"]:
+        return None
     # "Second Tuesday" alone may mean every other one; "last Friday" alone is one day.
     placed = _days_of_month(found["days"].removeprefix("the ")) or {}
     numbered = placed.get("BYDAY", "")
-    if not found["other"] and ("," in numbered or (found["every"] and numbered.startswith(("1", "-1")))):
+    if "," in numbered or (found["every"] and numbered.startswith(("1", "-1"))):
         return placed | {"FREQ": "MONTHLY"}
-    yearly = found["every"] and not found["other"] and _day_of_year(found["days"], calendar)
+    yearly = found["every"] and _day_of_year(found["days"], calendar)
     return yearly | {"FREQ": "YEARLY"} if yearly else None
 
 
@@ -144,10 +114,12 @@ def _all_but(rule: _Parts | None, gone: _Parts | None) -> _Parts | None:
 def _in_period(found: dict[str, str], calendar: Calendar) -> _Parts | None:
     """`every 2 weeks on Monday`, `the 15th of every month`."""
     said = found.get("interval") or "one"
-    interval = 2 if said == "other" else ORDINALS.get(said) or count(said)
+    interval = 2 if said == "other" else NTH.get(said) or read_count(said)
+    if not interval:
+        return None
     parts = {"FREQ": _FREQUENCIES[found["unit"]], "INTERVAL": str(interval)}
-    if not interval or not found["days"]:
-        return parts if interval else None
+    if not found["days"]:
+        return parts
     days = found["days"].removeprefix("the ")
     within = None
     if found["unit"] == "week":
@@ -160,6 +132,7 @@ def _in_period(found: dict[str, str], calendar: Calendar) -> _Parts | None:
 
 
 def _weekdays(text: str) -> _Parts | None:
+    """`Mondays and Fridays`, `mon to thu`, `weekends`."""
     days: list[int] = []
     for item in _BETWEEN.split(_NEXT_NAME.sub(r"\1, ", text)):
         if item.removesuffix("s") in _GROUPS:
@@ -177,20 +150,19 @@ def _weekdays(text: str) -> _Parts | None:
 def _days_of_month(text: str) -> _Parts | None:
     """`1st and 15th`, `last day`, `first and third Monday`."""
     items = _BETWEEN.split(text)
-    numbers = [-1 if item == "last day" else ORDINALS.get(item.removesuffix(" day")) for item in items]
+    numbers = [-1 if item == "last day" else NTH.get(item.removesuffix(" day")) for item in items]
     if all(numbers):
         return {"BYMONTHDAY": ",".join(map(str, numbers))}
     days, weekday = [], None
     for item in reversed(items):
         placed = _PLACED.fullmatch(item)
-        if not placed or not (weekday := placed[2] or weekday):
+        weekday = placed and (placed[2] or weekday)  # in "first and third Monday", both are Mondays
+        if not placed or not weekday:
             return None
         days.append(f"{PLACES[placed[1]]}{DAY_CODES[_DAY_NAMES[weekday]]}")
     return {"BYDAY": ",".join(days)}
 
 
 def _day_of_year(text: str, calendar: Calendar) -> _Parts | None:
-    day = read_day(text, calendar.region)
-    if not day or day.year or day.weekday is not None:
-        return None
-    return {"BYMONTH": str(day.month), "BYMONTHDAY": str(day.day)}
+    day = read_yearly_day(text, calendar.region)
+    return {"BYMONTH": str(day.month), "BYMONTHDAY": str(day.day)} if day else None

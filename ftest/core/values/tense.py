@@ -7,33 +7,25 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from ftest.core.values.dates import DAYS, MONTHS, WEEKDAYS, one_of, read_day
-from ftest.core.values.holidays import HOLIDAYS
-from ftest.core.values.relative_dates import Calendar
-from ftest.core.values.text import fold
+from ftest.core.language import word_lists
+from ftest.core.values.dates import DAY_NUMBERS, HOLIDAYS, MONTHS, WEEKDAYS, read_day
+from ftest.core.values.reading import any_of, fold
+from ftest.core.values.relative_dates import FROM_EASTER, Calendar
 
-_PAST = (
-    "(?:re)?(?:started|joined|opened|married|hired)|relocated|resumed|returned"
-    "|since|left|began|moved|quit|ended|finished|stopped|retired|resigned|graduated|died|passed"
-    "|born|divorced|diagnosed|fired|laid off|closed|arrived|came|went|got|took|had|did"
-    "|was|were|turned|switched|changed|became|worked|lived|stayed|studied|ran|used to|back in|been"
-)
-_AHEAD = (
-    "starts?|starting|begins?|beginning|leaves?|leaving|joins?|joining|moves?|moving|quits|quitting|ends?"
-    "|ending|finish(?:es|ing)?|stops?|stopping|retires?|retiring|graduates?|graduating|opens|closes|arrives?"
-    "|arriving|comes?|coming|go|goes|going|turns?|turning|runs|lasts|expires?|is|are|am|due|next|back|booked"
-    r"|scheduled|planned|(?:i|we|they|you)'(?:m|re)|(?:he|she|it|that)'s|(?:'ve|'s|has|have) got"
-)
+_CUES = word_lists("calendar")["tense"]
+_PAST = any_of(_CUES["past"].split() + _CUES["past_phrases"])
+_AHEAD = any_of(_CUES["ahead"].split())
+_CONTRACTED = r"(?:i|we|they|you)'(?:m|re)|(?:he|she|it|that)'s|(?:'ve|'s|has|have) got"
 # Any other verb in -ed. It may date itself (I signed on), or arrange for a day (I enrolled her on).
 _REGULAR = r"(?:(?<=\bi )|(?<=\bwe )|(?<=\bhe )|(?<=\bshe )|(?<=\bthey ))\w+[^\We]ed"
-_VERB = re.compile(rf"\b(?:(?P<past>{_PAST})|{_AHEAD}|(?P<regular>{_REGULAR}))\b")
+_VERB = re.compile(rf"\b(?:(?P<past>{_PAST})|{_AHEAD}|{_CONTRACTED}|(?P<regular>{_REGULAR}))\b")
 # Words that only look ahead: what completes a past verb (started going, went back), and nouns.
 _NO_VERB = re.compile(
-    r"\b((?:re)?started|began|resumed|stopped|quit|finished) (?:\w+ing|to \w+)\b"
+    rf"\b({any_of(_CUES['takes_a_verb'].split())}) (?:\w+ing|to \w+)\b"
     rf"|\b({_PAST}) back\b|\b(the) (?:start|beginning|end)(?= of\b)|\bnext (to|door)\b"
 )
-_WILL = re.compile(r"\b(?:will|won't|shall|gonna|going to|getting|being|be|supposed to)\b|'ll\b")
-_LASTED = re.compile(r"\b(?:worked|lived|stayed|studied|ran|used to|(?:was|were) (?:there|at|with|in|an?))\b")
+_WILL = re.compile(rf"\b(?:{any_of(_CUES['future'])})\b|'ll\b")
+_LASTED = re.compile(rf"\b(?:{any_of(_CUES['lasted'])}|(?:was|were) (?:there|at|with|in|an?))\b")
 # A state or a beginning, which `from` and `since` date. A passive (was offered) is neither.
 _GOING_ON = re.compile(r"\b(?:(?:was|were|been) (?!\w+ed\b|given\b|told\b)|(?:had|started|began|joined)\b)")
 _TAKES_EFFECT = re.compile(r"\b(?:from|effective|as of) (?:the )?$")
@@ -42,21 +34,26 @@ _SINCE = re.compile(r"\bsince (?:about |around |like )?(?:the )?$")
 _UNTIL = re.compile(r"\b(?:until|till?|through|thru|up to) (?:the )?$")
 _AIMED_AT = re.compile(r"\b(?:for|to|by|before) (?:the )?$")  # moved to March 3, got tickets for March 3
 _RANGE = re.compile(r" ?(?:until|till?|through|thru|to|-) (?:the )?")
-_SHORTENED = "".join(rf"(?<!\b{word})" for word in (*MONTHS, "st", "dr", "mr", "mrs") if len(word) < 5)
+_SHORTENED = "".join(
+    rf"(?<!\b{word})" for word in (*MONTHS, *_CUES["abbreviations"].split()) if len(word) < 5
+)
 _SENTENCE_END = re.compile(rf"[!?;\n]|{_SHORTENED}\.(?: |$)|\. (?=(?:i|we|he|she|they|my|it)\b)")
 _CLAUSE_END = re.compile(
-    r", | - |\b(?:but|so|because|then|though|although|while|which|who)\b"
+    rf", | - |\b(?:{any_of(_CUES['conjunctions'].split())})\b"
     r"|(?<=\btold )(?=(?:that|my|the|it)\b)"  # what was told has a tense of its own
 )
 _ASIDE = re.compile(r", (?:the one )?(?:which|who|where|that)\b[^,]*(?=, )|\([^()]*\) ")
 _WORD = re.compile(r"[\w/']+(?:[-.][\w/']+)*")
-_ONLY_PREPOSITION = re.compile(rf"(?:(?:on|from|as of|the|{one_of(WEEKDAYS)}),? ?)*")
-_FIRST_WORDS = {name.split()[0] for name in (*MONTHS, *WEEKDAYS, *DAYS, *HOLIDAYS, "this", "next", "last")}
+_ONLY_PREPOSITION = re.compile(rf"(?:(?:on|from|as of|the|{any_of(WEEKDAYS)}),? ?)*")
+_DAY_NAMES = {"this", "next", "last"}.union(MONTHS, WEEKDAYS, DAY_NUMBERS, FROM_EASTER, *HOLIDAYS.values())
+_FIRST_WORDS = {name.split()[0] for name in _DAY_NAMES}
 _LONGEST_DAY = 6  # words
 _FORTNIGHT = timedelta(days=14)
 
 
 class _Mention(NamedTuple):
+    """Where a sentence names a day, and the two dates that it may mean."""
+
     start: int
     end: int
     next: date
@@ -66,8 +63,11 @@ class _Mention(NamedTuple):
 @lru_cache(maxsize=256)
 def past_days(turn: str, calendar: Calendar) -> frozenset[date]:
     """The days that the turn puts in the past, each as it would be resolved looking back."""
-    sentences = _SENTENCE_END.split("\n".join(map(fold, turn.splitlines())))
-    return frozenset(day for text in sentences if _VERB.search(text) for day in _past_in(text, calendar))
+    days: set[date] = set()
+    for sentence in _SENTENCE_END.split("\n".join(map(fold, turn.splitlines()))):
+        if _VERB.search(sentence):
+            days.update(_past_in(sentence, calendar))
+    return frozenset(days)
 
 
 def _past_in(sentence: str, calendar: Calendar) -> Iterator[date]:
@@ -84,7 +84,9 @@ def _past_in(sentence: str, calendar: Calendar) -> Iterator[date]:
 
 def _mentions(sentence: str, calendar: Calendar) -> Iterator[_Mention]:
     """The longest runs of words that name a day, and could mean either the last one or the next."""
-    words, backwards, done = list(_WORD.finditer(sentence)), replace(calendar, past=True), 0
+    words = list(_WORD.finditer(sentence))
+    backwards = replace(calendar, past=True)
+    done = 0  # where the last day that was found ends
     for at, first in enumerate(words):
         opening = re.split("[-./]", first[0].replace("'", ""))[0]
         if first.start() < done or not (opening[:1].isdigit() or opening in _FIRST_WORDS):
@@ -101,6 +103,7 @@ def _mentions(sentence: str, calendar: Calendar) -> Iterator[_Mention]:
 
 
 def _is_past(before: str, after: str, day: _Mention, calendar: Calendar) -> bool:
+    """Whether the words `before` and `after` a day put it in the past. The nearest verb decides."""
     clause = _clause_of(before, after)
     verbs = list(_VERB.finditer(clause))
     if not verbs:  # On March 3, I left

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from ftest.core.values.number_words import UNDER_100, count, digit_pair, unhyphenated
+from ftest.core.language import word_lists
+from ftest.core.values.numbers import UNDER_100, digit_pair, read_count, unhyphenated
 from ftest.core.values.reading import Reading, exactly
 
 _CANONICAL = re.compile(r"(?:[01][0-9]|2[0-3]):[0-5][0-9]")
@@ -23,10 +24,10 @@ _COMPACT = re.compile(r"([0-9]{1,2}?)([0-5][0-9])?")
 _HOURS = re.compile(r"(.+?) ?(?:h|hrs|hours)")
 _BARE = re.compile(r"0?([0-9]{1,2}:[0-9]{2})(?::00)?")
 
-_NAMED = {"noon": 12, "midday": 12, "mid day": 12, "midnight": 0}
-_TWELVES = ("12", "12:00", "twelve", "12 oclock", "twelve oclock")
-_NAMED |= {f"{twelve} {name}": hour for name, hour in _NAMED.items() for twelve in _TWELVES}
-_PARTS_OF_HOUR = {"half": 30, "quarter": 15, "a quarter": 15}
+_WORDS = word_lists("calendar")["times"]
+_NAMED: dict[str, int] = dict(_WORDS["named_hours"])
+_NAMED |= {f"{twelve} {name}": hour for name, hour in _NAMED.items() for twelve in _WORDS["twelves"]}
+_PARTS_OF_HOUR: dict[str, int] = _WORDS["minutes"]
 # The hours that each word can mean: "3 in the evening" is no time.
 _HOURS_OF = {
     "am": range(12),
@@ -56,18 +57,21 @@ def read_time(text: str) -> Reading | None:
     clock = _time(_tidy(text))
     if clock is None:
         return None
-    digits = f"{clock.hour:02}:{clock.minute:02}" + (f":{clock.second:02}" if clock.second else "")
-    if clock.settled and not zone:
-        return exactly(digits)
-    return Reading(None, f"{digits}{'' if clock.settled else ' am or pm'} {zone}".strip())
+    digits = f"{clock.hour:02}:{clock.minute:02}"
+    if clock.second:
+        digits += f":{clock.second:02}"
+    if not clock.settled:
+        return Reading(None, f"{digits} am or pm {zone}".strip())
+    return Reading(None, f"{digits} {zone}") if zone else exactly(digits)
 
 
-def same_digits(one: str, other: str) -> bool:
+def same_digits(first: str, second: str) -> bool:
     """`4:30` matches `04:30`, and `half past ten` matches `10:30`: neither adds to what the other says."""
-    return _face(one) is not None and _face(one) == _face(other)
+    return _face(first) is not None and _face(first) == _face(second)
 
 
 def _face(text: str) -> str | None:
+    """The figures of a time that says neither am nor pm."""
     if bare := _BARE.fullmatch(text):
         return bare[1]
     reading = read_time(text)
@@ -97,16 +101,19 @@ def _time(text: str) -> _Clock | None:
 
 
 def _within(clock: _Clock, period: str) -> _Clock | None:
+    """The time on the 24-hour clock, if that part of the day has it."""
     hours = [clock.hour] if clock.settled else [clock.hour % 12, clock.hour % 12 + 12]
-    hour = next((hour for hour in hours if hour in _HOURS_OF[period]), None)
-    return None if hour is None else clock._replace(hour=hour, settled=True)
+    for hour in hours:
+        if hour in _HOURS_OF[period]:
+            return clock._replace(hour=hour, settled=True)
+    return None
 
 
 def _offset(offset: re.Match[str], periods: list[str]) -> _Clock | None:
     """`ten past nine`, `a quarter to 8`."""
     amount, direction, on_the_hour = offset.groups()
-    minutes = _PARTS_OF_HOUR.get(amount) or (amount not in ("a", "an") and count(amount))
-    clock = _clock(on_the_hour, True)
+    minutes = _PARTS_OF_HOUR.get(amount) or _number(amount)
+    clock = _clock(on_the_hour, has_period=True)
     if not minutes or minutes > 59 or not clock or clock.minute or clock.second:
         return None
     if direction in ("past", "after"):
@@ -158,12 +165,17 @@ def _spoken(text: str) -> _Clock | None:
     """`seven`, `seven thirty five`, `seven oh five`, and the British `half seven`."""
     first, _, rest = text.partition(" ")
     if first == "half":
-        hour, minute = count(rest) if rest not in ("a", "an") else None, 30
-        return _Clock(hour, minute) if hour and hour <= 12 else None
-    hour, minutes = UNDER_100.get(first), digit_pair(rest) if rest else 0
+        hour = _number(rest)
+        return _Clock(hour, 30) if hour and hour <= 12 else None
+    hour = UNDER_100.get(first)
+    minutes = digit_pair(rest) if rest else 0
     if not hour or minutes is None or minutes > 59:
         return None
     return _checked(_Clock(hour, minutes, settled=hour > 12))
+
+
+def _number(text: str) -> int | None:
+    return None if text in ("a", "an") else read_count(text)
 
 
 def _checked(clock: _Clock) -> _Clock | None:

@@ -1,41 +1,90 @@
-"""Free text without what does not change its meaning: a leading article, and a gloss that renames it."""
+"""Values that have no grammar: those from a list, and free text.
+
+A leading article does not change what free text means, nor does a gloss that only renames it.
+"""
 
 import re
+from collections import defaultdict
+from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
-from ftest.core.values.text import fold
+from ftest.core.language import word_lists, word_set
+from ftest.core.records.ontology import Predicate
+from ftest.core.values.reading import any_of, by_spelling, fold
 
-# In "A levels" and "A positive" the letter is no article, and "a few" is not "few".
-_ARTICLE = re.compile(
-    r"the |an? (?=[^\W\d_])"
-    r"(?!(?:levels?|pos(?:itive)?|neg(?:ative)?|plus|minus|major|minor|and|or|few|little$)\b)"
-)
+_LISTS = word_lists("values")
+_BOOLEANS = by_spelling(_LISTS["booleans"])
+_PRONOUNS = by_spelling(_LISTS["pronouns"])
+_SMALL_WORDS = word_set(_LISTS["text"]["small_words"])
+_QUALIFYING = word_set(_LISTS["text"]["qualifying"])
+_REGIONAL_NAMES = [set(names) for names in _LISTS["text"]["regional_names"]]
+
+_AFTER_NO_ARTICLE = any_of(_LISTS["text"]["after_no_article"].split())
+_ARTICLE = re.compile(rf"the |an? (?=[^\W\d_])(?!(?:{_AFTER_NO_ARTICLE}|little$)\b)")
 _GLOSSED = re.compile(r"([^()\[\]]+?) (?:\(([^()]+)\)|\[([^\[\]]+)\])")
 _ALIAS = re.compile(r"(?:a\.?k\.?a\.?|i\.e\.|also (?:called|known as)|known as|that is),? ")
 _NAME = re.compile(r"[^\d:;?!<>=%]+")
 _LONGEST_NAME = 4  # words
-# Words that narrow, deny, doubt or date what they follow.
-_QUALIFYING = re.compile(
-    r"\b(?:no|not|non|never|none|nor|except|excluding|but|only|just|without|with|unless|if|when|while|until|since"
-    r"|before|after|during|from|for|in|on|at|as|to|and|or|plus|also|including|incl|some|most|all|other|is|was|are"
-    r"|were|has|had|ex|former|formerly|previous|previously|old|new|past|future|now|soon|currently|once|maybe"
-    r"|perhaps|possible|possibly|probably|likely|unsure|unknown|pending|temporary|trainee|student|raw|fresh"
-    r"|mild|severe|free|ok|okay|fine|safe|quit|left|outgrown|outgrew|\w+n't|\w{2,}[^\We]ed)\b"
-)
+_DENIAL_OR_PAST = re.compile(r"\b(?:\w+n't|\w{2,}[^\We]ed)\b")
 # What stands between two names of one thing in talk.
 _RENAMING = (
     r"(?:a\.?k\.?a\.?|i\.?e\.?|that is|that's|which is|meaning|means|short for|known as|you know|i mean"
     r"|(?:(?:what|as) )?(?:\w+ ){0,2}call(?:s|ed)?(?: it| them)?)"
 )
-_SMALL_WORDS = ("of", "and", "the", "for")
-# Everyday things that English-speaking countries name differently.
-_REGIONAL_NAMES = (
-    {"groundnut", "peanut"}, {"aubergine", "eggplant", "brinjal"}, {"courgette", "zucchini"},
-    {"coriander", "cilantro"}, {"prawn", "shrimp"}, {"chickpea", "garbanzo"}, {"maize", "corn"},
-    {"flax", "flaxseed", "linseed"}, {"rocket", "arugula"}, {"capsicum", "bell pepper"},
-    {"football", "soccer"}, {"table tennis", "ping pong"}, {"paracetamol", "acetaminophen"},
-    {"adrenaline", "epinephrine"}, {"salbutamol", "albuterol"},
-)  # fmt: skip
+
+
+def read_boolean(text: str) -> str | None:
+    """`true` or `false`."""
+    return _BOOLEANS.get(text.rstrip(".!"))
+
+
+def read_pronoun(text: str) -> str | None:
+    """`she/her` is `she`. Mixed pronouns keep their order, which states a preference: `she/they`."""
+    forms = re.sub(r"[/,&|-]", " ", text.strip("().").removesuffix(" pronouns")).split()
+    families = [_PRONOUNS.get(form, "") for form in forms if form not in ("and", "or")]
+    return "/".join(dict.fromkeys(families)) if families and all(families) else None
+
+
+class Vocabulary:
+    """One predicate's choices and synonyms. A spelling that fits two of them stands for neither."""
+
+    def __init__(self, predicate: Predicate, exact: bool) -> None:
+        table = {} if exact else predicate.synonyms
+        self._choices = {fold(choice): choice for choice in predicate.choices}
+        self._listed_under: dict[str, set[str]] = defaultdict(set)
+        self._terms = {*self._choices, *map(fold, table)}
+        for term, synonyms in table.items():
+            for synonym in synonyms:
+                self._listed_under[fold(synonym)].add(fold(term))
+        self._spaced: dict[str, set[str]] = defaultdict(set)
+        for choice in self._choices:
+            self._spaced[_spaced(choice)].add(choice)
+
+    def term(self, text: str) -> str:
+        """The folded choice or synonym heading that the text stands for, or else the text."""
+        if text in self._terms:
+            return text
+        terms = self._listed_under.get(text) or self._spaced.get(_spaced(text)) or set()
+        return next(iter(terms)) if len(terms) == 1 else text
+
+    def choice(self, text: str) -> str | None:
+        """The choice that the text stands for, as the ontology spells it."""
+        return self._choices.get(self.term(text))
+
+    def headings(self, synonym: str) -> Collection[str]:
+        """Every heading that lists this synonym."""
+        return self._listed_under.get(synonym, ())
+
+
+@lru_cache(maxsize=1024)
+def vocabulary(predicate: Predicate, exact: bool = False) -> Vocabulary:
+    """The predicate's Vocabulary, made once. With `exact`, of its choices alone."""
+    return Vocabulary(predicate, exact)
+
+
+def _spaced(text: str) -> str:
+    return text.replace("_", " ").replace("-", " ")
 
 
 class Glossed(NamedTuple):
@@ -46,9 +95,12 @@ class Glossed(NamedTuple):
     is_alias: bool  # the gloss opened with `aka` or the like
 
     def could_rename(self) -> bool:
-        """`except goat` and `2019` could not."""
-        is_short = len(self.gloss.split()) <= _LONGEST_NAME
-        return is_short and bool(_NAME.fullmatch(self.gloss)) and not _QUALIFYING.search(self.gloss)
+        """Whether the gloss has the form of a name. `except goat` and `2019` have not."""
+        if len(self.gloss.split()) > _LONGEST_NAME or not _NAME.fullmatch(self.gloss):
+            return False
+        return _QUALIFYING.isdisjoint(re.findall(r"\w+", self.gloss)) and not _DENIAL_OR_PAST.search(
+            self.gloss
+        )
 
     def plainly_renames(self) -> bool:
         """The two are initials and their words, or regional names; or the gloss says that it renames."""
@@ -62,7 +114,10 @@ class Glossed(NamedTuple):
         )
 
     def is_renamed_in(self, talk: str) -> bool:
-        """`Paris, France`, or `peanuts, we call them epa`. In `goat milk` and `nuts and eggs` it is not."""
+        """Whether the talk gives the gloss as another name for the head.
+
+        `Paris, France` and `peanuts, we call them epa` do. `goat milk` and `nuts and eggs` do not.
+        """
         head, gloss = (re.escape(without_article(text)) for text in (self.head, self.gloss))
         pause, article = r"(?:, | ?[(\[] ?| - )", "(?:the |an? )?"
         link = rf"(?:{pause}| )(?:or )?{_RENAMING},? {article}"
@@ -77,6 +132,7 @@ def without_article(text: str) -> str:
 
 
 def glossed(text: str) -> Glossed | None:
+    """The two parts of a text that closes with a gloss in brackets."""
     found = _GLOSSED.fullmatch(text) if text.endswith((")", "]")) else None
     if not found:
         return None

@@ -1,10 +1,11 @@
-"""Phone numbers, as E.164 with any extension: `+14155550100;ext=12`."""
+"""Phone numbers and email addresses, typed or spoken."""
 
 import re
 from contextlib import suppress
 
-from ftest.core.values.number_words import DIGITS
-from ftest.core.values.reading import Reading, exactly
+from ftest.core.language import word_lists
+from ftest.core.values.numbers import DIGITS
+from ftest.core.values.reading import Reading, any_of, by_spelling, exactly
 
 # phonenumbers skips words around a number ("not 415 555 0100"), so it is only ever given digits.
 _PHONE = re.compile(
@@ -18,9 +19,17 @@ _WORD = re.compile(r"[a-z]+")
 _NOT_DIGIT = re.compile(r"[^0-9]")
 _REPEATED = re.compile(r"(double|triple) ([0-9])")
 
+_SIGNS = by_spelling(word_lists("values")["email_signs"])
+_ADDRESS = re.compile(r"[\w%+'-]+(?:\.[\w%+'-]+)*@[\w-]+(?:\.[\w-]+)+")
+_BRACKETED = re.compile(r"[^<>@]*<([^<>]+)>")
+_SPOKEN_SIGN = re.compile(rf" ?[(\[](at|dot)[)\]] ?| ({any_of(_SIGNS)}) ")
+
 
 def read_phone(text: str, region: str) -> Reading | None:
-    """A number that cannot be placed in a country has no canonical form, and is compared by its digits."""
+    """A number as E.164, with any extension: `+14155550100;ext=12`.
+
+    One that cannot be placed in a country has no canonical form, and is compared by its digits.
+    """
     phone = _PHONE.fullmatch(text) or _PHONE.fullmatch(_in_digits(text))
     if not phone:
         return None
@@ -30,9 +39,9 @@ def read_phone(text: str, region: str) -> Reading | None:
     return exactly(international + extension) if international else Reading(None, dialled + extension)
 
 
-def same_line(one: Reading, other: Reading) -> bool:
+def same_line(first: Reading, second: Reading) -> bool:
     """A national number that is none of the region's matches its international form: `020 7946 0958`."""
-    placed, unplaced = (one, other) if one.canonical else (other, one)
+    placed, unplaced = (first, second) if first.canonical else (second, first)
     if not placed.canonical or unplaced.canonical:
         return False
     international, _, extension = placed.key.partition(";")
@@ -64,6 +73,7 @@ def last_digits(reading: Reading) -> str:
 
 
 def _in_digits(text: str) -> str:
+    """`1-800-flowers` and `double five oh one`, as they are dialled."""
     if vanity := _VANITY.fullmatch(text):
         return vanity[1] + vanity[2].translate(_KEYPAD)
     if text.partition(" ")[0] in DIGITS:
@@ -75,9 +85,10 @@ def _in_digits(text: str) -> str:
 def _international(dialled: str, region: str) -> str | None:
     if (region == "US" or dialled.startswith("+")) and (usual := _NORTH_AMERICAN.fullmatch(dialled)):
         return "+1" + usual[1]
+    if international := _parsed(dialled, region):
+        return international
     # 00 leaves most countries, but in some it only begins the prefix that does (0011 in Australia).
-    abroad = "+" + dialled[2:] if dialled.startswith("00") else None
-    return _parsed(dialled, region) or (abroad and _parsed(abroad, region))
+    return _parsed("+" + dialled[2:], region) if dialled.startswith("00") else None
 
 
 def _parsed(dialled: str, region: str) -> str | None:
@@ -85,11 +96,10 @@ def _parsed(dialled: str, region: str) -> str | None:
 
     with suppress(phonenumbers.NumberParseException):
         number = phonenumbers.parse(dialled, region)
-        whole = (
-            phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE
-        )
+        if phonenumbers.is_possible_number_with_reason(number) != phonenumbers.ValidationResult.IS_POSSIBLE:
+            return None
         # Unassigned numbers are read, since fixtures use them; a zero left in front marks a foreign one.
-        if whole and (not number.italian_leading_zero or phonenumbers.is_valid_number(number)):
+        if not number.italian_leading_zero or phonenumbers.is_valid_number(number):
             return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
     return None
 
@@ -101,3 +111,12 @@ def _national(international: str) -> str | None:
         number = phonenumbers.parse(international)
         return _NOT_DIGIT.sub("", phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL))
     return None
+
+
+def read_email(text: str) -> str | None:
+    """The bare address. Dots and +tags are kept: only the provider knows whether they matter."""
+    if bracketed := _BRACKETED.fullmatch(text):
+        text = bracketed[1]
+    address = text.removeprefix("mailto:").removesuffix(".")
+    address = _SPOKEN_SIGN.sub(lambda sign: _SIGNS[sign[1] or sign[2]], address)
+    return address if _ADDRESS.fullmatch(address) else None
