@@ -56,7 +56,7 @@ class Conversation:
         (answerer,) = sources.answerers((), vocabulary, warn_with_keywords)
         day = _date(today) if today else datetime.date.today()
         self._turns: UnsavedTurns = UnsavedTurns(Fixture(name, (), today=day))
-        before = (*after._dialogue.before, after._turns.fixture) if after else ()
+        before = after._dialogue.now().store.snapshot() if after else None
         self._dialogue: Dialogue = Dialogue(self._turns, vocabulary, answerer, before)
         self._file = ConversationFile(vocabulary)
         self._drift_told = False
@@ -87,7 +87,7 @@ class Conversation:
                 f"{saved.place}: {dated}, and all its turns share that; for {_date(today)}, "
                 "begin another with Conversation(name, today=..., after=Conversation.open(path))"
             )
-        talk._dialogue = Dialogue(talk._turns, blank.ontology, blank.answerer, blank.before)
+        talk._dialogue = Dialogue(talk._turns, blank.ontology, blank.answerer, blank.earlier_memory)
         return talk
 
     def assistant(self, text: str) -> None:
@@ -125,8 +125,8 @@ class Conversation:
 
     def cypher(self) -> list[str]:
         """The lines of `ftest cypher`; with `after`, those of all the conversations taken together."""
-        state = self._dialogue.after(len(self._dialogue.turns))
-        return compile_cypher([state.shared_memory() if self._dialogue.before else state.memory()])[0]
+        state = self._dialogue.now()
+        return compile_cypher([state.store.memory() if self._dialogue.earlier_memory else state.memory()])[0]
 
     def save(self, path: FilePath, *, force: bool = False) -> None:
         """Write a fixture; its gold and comments stay. Only `force` replaces another conversation."""

@@ -1,19 +1,34 @@
-"""A conversation that is extracted as it goes on: what `record` and `ftest.Conversation` both are."""
+"""The one turn loop, and a conversation that is extracted as it goes on."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from ftest.core.graph.names import conversation_names
+from ftest.core.consolidation.consolidator import Consolidator
+from ftest.core.consolidation.store import Store
+from ftest.core.graph.names import numbered
 from ftest.core.records.extraction import Extraction
 from ftest.core.records.facts import Entity, Result
 from ftest.core.records.fixture import Fixture, Turn
 from ftest.core.records.gaps import split_gap
-from ftest.core.records.memory import Memory
+from ftest.core.records.memory import Memory, Snapshot
 from ftest.core.records.ontology import Ontology
+from ftest.runner.extractors import Extractor
 from ftest.runner.sources import Answerer
-from ftest.runner.state import ConversationState
+
+
+def play(
+    conversation: Consolidator, turns: Iterable[Turn], extract: Extractor
+) -> Iterator[Extraction | None]:
+    """Take these turns into the conversation, and give what came of each; None for the assistant's.
+
+    `run`, `record` and an application all drive this, so what is measured is what ships.
+    """
+    for turn in turns:
+        extraction = extract(conversation.context(turn)) if turn.by_user else None
+        conversation.add(turn, extraction.result if extraction else None)
+        yield extraction
 
 
 class TurnStore(Protocol):
@@ -45,11 +60,13 @@ class UnsavedTurns:
 
 
 class Dialogue:
+    """What `record` and `ftest.Conversation` both are: any turn can be extracted again, or taken back."""
+
     def __init__(
-        self, store: TurnStore, ontology: Ontology, answerer: Answerer, before: Sequence[Fixture] = ()
+        self, store: TurnStore, ontology: Ontology, answerer: Answerer, earlier: Snapshot | None = None
     ) -> None:
-        """`before` are the same speaker's earlier conversations, as with `-together`."""
-        self.store, self.ontology, self.answerer, self.before = store, ontology, answerer, before
+        """`earlier` is what the same speaker's earlier conversations left."""
+        self.store, self.ontology, self.answerer, self.earlier_memory = store, ontology, answerer, earlier
         self._followed: tuple[Turn, ...] = ()
         self._state = self._begin()
         self._retries = 0
@@ -63,8 +80,11 @@ class Dialogue:
     def unextracted(self) -> list[int]:
         return [at for at, turn in enumerate(self.turns) if turn.by_user and turn.recorded is None]
 
+    def now(self) -> Consolidator:
+        return self.after(len(self.turns))
+
     def memory(self) -> Memory:
-        return self.after(len(self.turns)).memory()
+        return self.now().memory()
 
     def begin_retry(self) -> int | None:
         """The index from which to extract again; None if the user has said nothing."""
@@ -82,14 +102,17 @@ class Dialogue:
 
     def extract(self, index: int, *, again: bool = False) -> Extraction:
         """One call. `again` varies the seed, if one is fixed."""
-        context = self.after(index).context(self.turns[index].text)
-        extraction = self.answerer.extractor(self.store.fixture, 1 + self._retries * again)(context)
+        conversation, turn = self.after(index), self.turns[index]
+        known = conversation.context(turn).known if self.earlier_memory else ()
+        extractor = self.answerer.extractor(self.store.fixture, 1 + self._retries if again else 1)
+        (extraction,) = filter(None, play(conversation, [turn], extractor))
+        self._followed += (replace(turn, recorded=extraction.result),)
         self._outage_at = time.monotonic() if extraction.failure == "endpoint" else None
         if result := extraction.result:
-            self._keep(index, _self_contained(result, context.known) if self.before else result)
+            self._keep(index, _self_contained(result, known))
         return extraction
 
-    def after(self, count: int) -> ConversationState:
+    def after(self, count: int) -> Consolidator:
         """The state after that many turns. It starts afresh only if an earlier one has changed."""
         wanted = self.turns[:count]
         if wanted[: len(self._followed)] != self._followed:
@@ -107,15 +130,13 @@ class Dialogue:
         results = [result if at == index else None for at in spoken]
         self.store.set_recorded(results, " + ".join(dict.fromkeys([*models, self.answerer.name])))
 
-    def _begin(self) -> ConversationState:
-        fixtures = [*self.before, self.store.fixture]
-        names = conversation_names([(one.name, one.place) for one in fixtures])
-        state = ConversationState(self.ontology, names[0], fixtures[0].place, fixtures[0].today)
-        for earlier, name, later in zip(fixtures, names[1:], fixtures[1:], strict=False):
-            for turn in earlier.turns:
-                state.add(turn, turn.recorded)
-            state.begin_next(name, later.place, later.today, shared_handles=True)
-        return state
+    def _begin(self) -> Consolidator:
+        fixture = self.store.fixture
+        if self.earlier_memory is None:
+            return Consolidator(self.ontology, fixture.name, fixture.place, fixture.today)
+        store = Store(self.ontology, self.earlier_memory)
+        name = next(name for name in numbered(fixture.name) if name not in store.conversations)
+        return Consolidator(self.ontology, name, fixture.place, fixture.today, store)
 
 
 def _self_contained(result: Result, known: Sequence[Entity]) -> Result:

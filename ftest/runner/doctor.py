@@ -8,6 +8,7 @@ from typing import Literal
 
 from ftest.adapters.model.client import ModelClient, Reply
 from ftest.adapters.model.usage import cached_tokens, writing_seconds
+from ftest.core.consolidation.consolidator import Consolidator
 from ftest.core.errors import EndpointError
 from ftest.core.records.fixture import Turn
 from ftest.core.records.ontology import Ontology
@@ -17,7 +18,6 @@ from ftest.core.reply.schema import reply_schema
 from ftest.core.reply.text import reply_text
 from ftest.core.request.drift import is_listed
 from ftest.core.request.prompt import messages
-from ftest.runner.state import ConversationState
 
 # The first is long, so that the two prompts part well before the first one's end: a hybrid model can resume
 # from there, and from nowhere earlier. Its number keeps the server from having seen either before.
@@ -85,12 +85,12 @@ class _Trial:
 
     def talk(self, first_tokens: int, second_tokens: int, *, schema: bool = True) -> list[Reply]:
         """The replies to its two turns, each limited to that many tokens."""
-        state = ConversationState(self.ontology, today=date.today())
+        state = Consolidator(self.ontology, today=date.today())
         held_to = reply_schema(self.ontology) if schema else None
         opening = _FIRST_TURN.format(number=secrets.token_hex(4))
         replies = []
         for text, tokens in ((opening, first_tokens), (_SECOND_TURN, second_tokens)):
-            sent = messages(state.context(text))
+            sent = messages(state.context(Turn("user", text)))
             reply = self.client.complete(sent, held_to, max_tokens=self.limit(tokens))
             state.add(Turn("user", text), read_reply(reply.body, self.ontology).result)
             replies.append(reply)

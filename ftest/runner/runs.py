@@ -4,7 +4,10 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import product
 
+from ftest.core.consolidation.consolidator import Consolidator
+from ftest.core.consolidation.store import Store
 from ftest.core.errors import EndpointError
 from ftest.core.graph.names import conversation_names
 from ftest.core.identity.transcript import Transcript
@@ -15,10 +18,10 @@ from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import Failure, FixtureRun, PromptWriter, Run, TurnRun
 from ftest.core.results.signature import RULES, fixture_ids, signature
 from ftest.core.version import VERSION
+from ftest.runner.dialogue import play
 from ftest.runner.grading import Grading
 from ftest.runner.pool import as_finished
 from ftest.runner.sources import Answerer
-from ftest.runner.state import ConversationState
 
 
 @dataclass(frozen=True)
@@ -86,63 +89,59 @@ class _Execution:
 
     def apart(self) -> Iterator[tuple[int, FixtureRun]]:
         plan = self._plan
-        jobs = [
-            (position, repeat)
-            for repeat in range(1, plan.repeats + 1)
-            for position in range(len(plan.fixtures))
-        ]
+        jobs = list(product(range(1, plan.repeats + 1), range(len(plan.fixtures))))
         for job, outcome in as_finished(self._alone, jobs, 1 if plan.answerer.instant else plan.jobs):
-            yield jobs[job][0], outcome
+            yield jobs[job][1], outcome
 
     def together(self) -> Iterator[tuple[int, FixtureRun]]:
         plan = self._plan
+        names = conversation_names([(fixture.name, fixture.place) for fixture in plan.fixtures])
         for repeat in range(1, plan.repeats + 1):
-            names = conversation_names([(f.name, f.place) for f in plan.fixtures])
-            conversation = self._opening(replace(plan.fixtures[0], name=names[0]))
-            talk = Transcript()
-            prompts = PromptWriter()
+            store, talk, prompts = Store(plan.ontology), Transcript(), PromptWriter()
             for position, fixture in enumerate(plan.fixtures):
-                if position:
-                    shared = plan.answerer.sees_context
-                    conversation.begin_next(
-                        names[position], fixture.place, fixture.today, shared_handles=shared
-                    )
+                conversation = Consolidator(
+                    plan.ontology,
+                    names[position],
+                    fixture.place,
+                    fixture.today,
+                    store,
+                    sees_earlier=plan.answerer.sees_context,
+                )
                 yield position, self._pass(position, repeat, conversation, prompts, talk)
                 talk.add(turn.text for turn in fixture.turns)
-            self.shared_memory = self.shared_memory or conversation.shared_memory()
-
-    def _opening(self, fixture: Fixture) -> ConversationState:
-        return ConversationState(self._plan.ontology, fixture.name, fixture.place, fixture.today)
+            self.shared_memory = self.shared_memory or store.memory()
 
     def _alone(self, job: tuple[int, int]) -> FixtureRun:
-        return self._pass(*job, self._opening(self._plan.fixtures[job[0]]), PromptWriter(), None)
+        repeat, position = job
+        fixture = self._plan.fixtures[position]
+        conversation = Consolidator(self._plan.ontology, fixture.name, fixture.place, fixture.today)
+        return self._pass(position, repeat, conversation, PromptWriter(), None)
 
     def _pass(
         self,
         position: int,
         repeat: int,
-        conversation: ConversationState,
+        conversation: Consolidator,
         prompts: PromptWriter,
         earlier_talk: Transcript | None,
     ) -> FixtureRun:
         plan, fixture = self._plan, self._plan.fixtures[position]
-        extract = plan.answerer.extractor(fixture, repeat)
-        turns, warnings = [], []
+        turns = [TurnRun(turn.speaker, turn.text) for turn in fixture.turns]
+        warnings: list[str] = []
         failures: list[Failure] = []
         usage, number, cut_short = Usage(), 0, False
-        for turn in fixture.turns:
-            outcome = TurnRun(turn.speaker, turn.text)
-            if turn.by_user and not cut_short:
-                number += 1
-                extraction = extract(conversation.context(turn.text))
-                outcome, usage = _answered(turn.text, extraction, prompts), usage + extraction.usage
-                warnings += [f"turn {number}: {warning}" for warning in extraction.warnings]
-                if extraction.failure:
-                    failures.append(Failure(number, extraction.failure, extraction.message))
-                    cut_short = extraction.failure != "reply"
-                self.watcher.turn_done()
-            conversation.add(turn, outcome.result)
-            turns.append(outcome)
+        extractions = play(conversation, fixture.turns, plan.answerer.extractor(fixture, repeat))
+        for index, extraction in enumerate(extractions):
+            if extraction is None:
+                continue
+            number += 1
+            turns[index], usage = _answered(turns[index].text, extraction, prompts), usage + extraction.usage
+            warnings += [f"turn {number}: {warning}" for warning in extraction.warnings]
+            self.watcher.turn_done()
+            if extraction.failure:
+                failures.append(Failure(number, extraction.failure, extraction.message))
+                if cut_short := extraction.failure != "reply":
+                    break
         memory, grade = conversation.memory(), None
         try:
             if not cut_short:

@@ -5,9 +5,12 @@ from dataclasses import replace
 import pytest
 
 from ftest.core.consolidation.consolidator import Consolidator, remember
+from ftest.core.consolidation.store import Store
+from ftest.core.records.fixture import Turn
 from tests.core.worlds import ONTOLOGY, TODAY, asks, result, says, who
 
 HUSBAND = who("e1", "my husband")
+SILENT = Turn("user", "")
 
 
 def facts(*turns):
@@ -109,8 +112,8 @@ def test_a_reused_handle_means_the_newcomer_and_the_prompt_says_so():
     consolidator = Consolidator(ONTOLOGY)
     turns = [result(HUSBAND, says("e1", "likes", "tea")), result(who("e1", "my daughter"))]
     for turn in turns:
-        consolidator.add(turn)
-    shown = {entity.mention: entity.handle for entity in consolidator.known()}
+        consolidator.add(SILENT, turn)
+    shown = {entity.mention: entity.handle for entity in consolidator.context(SILENT).known}
     assert shown["my daughter"] == "e1"
     assert "taken as another entity" in consolidator.warnings[0]
     later = result(says("e1", "likes", "kites"), says(shown["my husband"], "likes", "jam"))
@@ -191,6 +194,22 @@ def test_facts_join_when_two_handles_turn_out_to_be_one():
     assert facts(first, second, result(who("e2", "my husband", "Ivo"))) == [("Ivo", "birthday", "08-09")]
 
 
+def test_what_was_withdrawn_of_one_is_withdrawn_of_both_once_they_are_joined():
+    first = result(who("e1", "Ivo", "Ivo"), says("e1", "likes", "tea"), says("e1", "likes", "jam"))
+    second = result(who("e2", "my husband"), says("e2", "likes", "tea", retracted=True))
+    assert facts(first, second, result(who("e2", "my husband", "Ivo"))) == [("Ivo", "likes", "jam")]
+
+
+def test_a_restored_store_goes_on_as_the_one_that_was_saved():
+    first = told(result(HUSBAND, says("e1", "birthday", "May 2"), asks("e1.name")))
+    restored = Store(ONTOLOGY, first.store.snapshot())
+    for store in (first.store, restored):
+        second = Consolidator(ONTOLOGY, "second", store=store)
+        second.add(SILENT, result(says("e1", "name", "Ivo"), says("e1", "birthday", "May 3")))
+    assert restored.snapshot() == first.store.snapshot()
+    assert [fact.current for fact in restored.memory().facts] == [False, True, True]
+
+
 @pytest.mark.parametrize(
     ("handle", "gap", "plain"),
     [("e1", "e1.attrs.rel", "e1.relation"), ("dr.lee", "Dr.Lee.First Name", "dr.lee.name")],
@@ -209,10 +228,10 @@ def test_a_follow_up_keeps_its_highest_priority_and_first_turn():
 def test_a_later_conversation_finds_the_relative_from_an_earlier_one(shared_handles, handle):
     consolidator = Consolidator(ONTOLOGY, "first")
     kids = (who("e2", "our older kid"), who("e3", "our younger kid"))
-    consolidator.add(result(HUSBAND, *kids, says("e2", "birthday", "09-22")))
-    consolidator.begin_next("second", "", None, shared_handles=shared_handles)
-    consolidator.add(result(who(handle, "my eldest"), says(handle, "likes", "soccer")))
-    own, shared = consolidator.memory(), consolidator.shared_memory()
+    consolidator.add(SILENT, result(HUSBAND, *kids, says("e2", "birthday", "09-22")))
+    consolidator = Consolidator(ONTOLOGY, "second", store=consolidator.store, sees_earlier=shared_handles)
+    consolidator.add(SILENT, result(who(handle, "my eldest"), says(handle, "likes", "soccer")))
+    own, shared = consolidator.memory(), consolidator.store.memory()
     assert (len(own.entities), len(own.facts), len(shared.entities)) == (1, 1, 3)
     assert [(f.statement.subject, f.conversation) for f in shared.facts] == [
         ("e2", "first"),
@@ -293,7 +312,7 @@ def told(*turns):
     consolidator = Consolidator(ONTOLOGY, today=TODAY)
     for turn in turns:
         text, answer = turn if isinstance(turn, tuple) else ("", turn)
-        consolidator.add(answer, text)
+        consolidator.add(Turn("user", text), answer)
     return consolidator
 
 
@@ -433,7 +452,7 @@ def test_one_more_turn_reads_no_earlier_entity_or_fact_again():
 
     def calls_for_a_turn_after(turns):
         consolidator, profiler = told(*map(turn, range(turns))), cProfile.Profile()
-        profiler.runcall(consolidator.add, turn(1000 + turns))
+        profiler.runcall(consolidator.add, SILENT, turn(1000 + turns))
         return pstats.Stats(profiler).total_calls
 
     assert calls_for_a_turn_after(300) < 1.2 * calls_for_a_turn_after(10)

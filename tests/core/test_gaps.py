@@ -6,11 +6,11 @@ from datetime import date
 import pytest
 
 from ftest.adapters.files.ontologies import load_ontology
+from ftest.core.consolidation.consolidator import Consolidator
 from ftest.core.records.facts import Entity, Followup, Result, Statement
 from ftest.core.records.fixture import Turn
 from ftest.core.records.gaps import Gaps
 from ftest.core.records.ontology import Predicate
-from ftest.runner.state import ConversationState
 
 BUILT_IN = load_ontology(None)
 OWN = (Predicate("phone_number", "phone"), Predicate("Date-of-Birth", "month_day"), Predicate("pronouns"))
@@ -20,7 +20,7 @@ TODAY = date(2026, 3, 10)
 
 
 def after(*results):
-    state = ConversationState(ONTOLOGY, "first", today=TODAY)
+    state = Consolidator(ONTOLOGY, "first", today=TODAY)
     for result in results:
         state.add(Turn("user", "..."), result)
     return state
@@ -49,32 +49,32 @@ def stating(*statements):
     ],
 )
 def test_an_answer_closes_its_gap_whatever_its_predicate_is_called(gap, answer, closes):
-    assert after(asking(gap)).context("").gaps == Gaps(open=(gap,))
+    assert after(asking(gap)).context(Turn("user", "")).gaps == Gaps(open=(gap,))
     state = after(asking(gap), stating(answer))
-    assert state.context("").gaps == (Gaps(answered=(gap,)) if closes else Gaps(open=(gap,)))
+    assert state.context(Turn("user", "")).gaps == (Gaps(answered=(gap,)) if closes else Gaps(open=(gap,)))
     assert [one.gap for one in state.memory().current().followups] == ([] if closes else [gap])
 
 
 def test_a_stated_tie_answers_a_relation():
     tie = stating(Statement("p", "related_to", "carer", "user"))
     state = after(asking("p.relation", Entity("p", "Person", "Rosa", name="Rosa")), tie)
-    assert state.context("").gaps == Gaps(answered=("p.relation",))
+    assert state.context(Turn("user", "")).gaps == Gaps(answered=("p.relation",))
 
 
 def test_a_withdrawn_answer_opens_its_gap_again():
     said = Statement("p", "birthday", "May 6")
     state = after(asking("p.birthday"), stating(said), stating(replace(said, value="05-06", retracted=True)))
-    assert state.context("").gaps == Gaps(open=("p.birthday",))
+    assert state.context(Turn("user", "")).gaps == Gaps(open=("p.birthday",))
     assert not state.memory().questions[0].answered
 
 
 def test_an_answer_follows_two_handles_that_become_one():
     other = Result((Entity("q", "Person", "Rosa", name="Rosa"),), (Statement("q", "birthday", "May 6"),))
     state = after(asking("p.birthday"), other, stating(Statement("p", "name", "Rosa")))
-    assert state.context("").gaps == Gaps(answered=("p.birthday",))
+    assert state.context(Turn("user", "")).gaps == Gaps(answered=("p.birthday",))
 
 
 def test_the_next_conversation_sees_what_was_answered_and_may_ask_the_rest_again():
     state = after(asking("p.name"), asking("p.birthday"), stating(Statement("p", "name", "Rosa")))
-    state.begin_next("second", "", TODAY, shared_handles=True)
-    assert state.context("").gaps == Gaps(answered=("p.name",))
+    state = Consolidator(ONTOLOGY, "second", today=TODAY, store=state.store)
+    assert state.context(Turn("user", "")).gaps == Gaps(answered=("p.name",))

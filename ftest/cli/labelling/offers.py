@@ -22,8 +22,8 @@ class Offers:
         self.named: dict[str, int] = {}
         conversation = Consolidator(ontology, answered.name, answered.place, answered.today)
         for number, turn in enumerate(answered.user_turns, 1):
-            conversation.add(turn.recorded, turn.text)
-            for entity in conversation.known():
+            conversation.add(turn, turn.recorded)
+            for entity in conversation.context(turn).known:
                 self.met.setdefault(entity.handle, number)
                 if entity.name:
                     self.named.setdefault(entity.handle, number)

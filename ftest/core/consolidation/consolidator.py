@@ -1,192 +1,236 @@
-"""Each turn's Result, merged into one Memory of the conversation."""
+"""One conversation, taken into a memory turn by turn."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from itertools import chain, repeat
 
+from ftest.core.consolidation.answers import Gap
+from ftest.core.consolidation.cast import Cast
 from ftest.core.consolidation.claims import NAMING, implied
-from ftest.core.consolidation.entities import EntityTable
-from ftest.core.consolidation.history import History, TurnStatements
-from ftest.core.consolidation.questions import Questions
-from ftest.core.records.facts import Entity, Relation, Result, Statement
-from ftest.core.records.gaps import Gaps
-from ftest.core.records.memory import Memory
+from ftest.core.consolidation.facts import FactBook, as_fact
+from ftest.core.consolidation.gaps import GapBook
+from ftest.core.consolidation.store import Store
+from ftest.core.records.extraction import Context
+from ftest.core.records.facts import Entity, Followup, Result, Statement
+from ftest.core.records.fixture import Turn
+from ftest.core.records.gaps import Gaps, split_gap
+from ftest.core.records.memory import Answered, Ask, Fact, FlaggedGap, Memory
 from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.values import Values
 
 
 class Consolidator:
-    """Entities and facts are settled turn by turn. When a turn shows two entities with facts to be one,
-    the facts are settled again from the start."""
+    """Call `context` for what the model may know, then `add` with its answer, for each turn in order."""
 
-    def __init__(self, ontology: Ontology, name: str = "", path: str = "", today: date | None = None) -> None:
-        self._ontology = ontology
-        self._table = EntityTable(ontology)
-        self._told: list[TurnStatements] = []
-        self._questions = Questions(self._table, ontology)
-        self._conversations: list[tuple[str, str]] = []
-        self._begin(name, path, today)
+    def __init__(
+        self,
+        ontology: Ontology,
+        name: str = "",
+        path: str = "",
+        today: date | None = None,
+        store: Store | None = None,
+        *,
+        sees_earlier: bool = True,
+    ) -> None:
+        """With a `store`, the conversation goes on from those in it, and adds to it.
 
-    def begin_next(self, name: str, path: str, today: date | None, *, shared_handles: bool) -> None:
-        """Without `shared_handles`, the next Results were made with no sight of the known entities."""
-        self._table.begin_next(shared_handles=shared_handles)
-        self._questions.begin_next(shared_handles=shared_handles)
-        self._begin(name, path, today)
-
-    def add(self, result: Result | None, text: str = "") -> None:
-        """Take in the next user turn and what was extracted from it; None if nothing could be."""
-        self._turn += 1
-        self._table.begin_turn(text, result or Result())
-        if result is None:
-            return
-        for key, entity in [(self._table.declare(entity), entity) for entity in result.entities]:
-            self._declared.setdefault(key, self._turn)
-            if entity.relation:
-                self._resolve_rel(self._table.key(key), entity.relation)
-        statements = [resolved for statement in result.statements if (resolved := self._resolve(statement))]
-        for statement in sorted(statements, key=lambda statement: not statement.retracted):
-            self._apply_to_entities(statement)
-        while self._table.doubts:
-            self._warn(self._turn, self._table.doubts.pop(0))
-        self._tell(TurnStatements(self._name, self._turn, statements, self._values.told_in(text)))
-        for warning in self._questions.add(self._told[-1], result.followups):
-            self._warn(self._turn, warning)
-
-    def known(self) -> tuple[Entity, ...]:
-        return self._table.known()
-
-    def gaps(self) -> Gaps:
-        return self._questions.gaps(self._name)
+        `sees_earlier` is false for answers that were given with no sight of those conversations.
+        """
+        self._warnings: dict[str, None] = {}
+        self._ontology, self._name, self._path, self._today = ontology, name, path, today
+        self.store = store or Store(ontology)
+        self._sees_earlier = sees_earlier
+        self._cast = Cast(
+            self.store.roster, ontology, sees_earlier=sees_earlier, has_earlier=bool(self.store.conversations)
+        )
+        self._answered_before = self._shown_as_answered() if sees_earlier else set()
+        if not self.store.conversations:
+            self.store.path = path
+        self.store.conversations.append(name)
+        self._history: list[Turn] = []
+        self._turn = 0
+        self._told: list[Fact] = []
+        self._declared: dict[str, int] = {}  # the first turn of each key
+        # Gold is of a conversation's own turns, so these are also settled apart from the earlier ones.
+        self._facts = FactBook(ontology, self.store.roster.label) if store else self.store.facts
+        self._gaps = GapBook() if store else self.store.gaps
 
     @property
     def warnings(self) -> list[str]:
-        """Of the present conversation."""
         return list(self._warnings)
 
+    def context(self, turn: Turn) -> Context:
+        """What an extractor may know when the user says this next."""
+        known, gaps = self._cast.known(), self._gaps_to_show()
+        return Context(turn.text, tuple(self._history), known, self._today, self._ontology, gaps)
+
+    def add(self, turn: Turn, result: Result | None = None) -> None:
+        """Take in the next turn, and for the user's what was extracted from it, if anything could be."""
+        self._history.append(Turn(turn.speaker, turn.text))
+        if not turn.by_user:
+            return
+        self._turn += 1
+        self._cast.begin_turn(turn.text, result or Result())
+        if result is None:
+            return
+        self._declare(result.entities)
+        statements = list(filter(None, map(self._resolved, result.statements)))
+        for statement in sorted(statements, key=lambda statement: not statement.retracted):
+            self._apply_to_entities(statement)
+        self._warn(self._cast.warnings)
+        self._settle(statements, Values(self._ontology.region, self._today).told_in(turn.text))
+        for followup in result.followups:
+            self._flag(followup)
+
     def memory(self) -> Memory:
-        """Of the present conversation's own turns."""
-        blank = Memory(*self._conversations[-1])
-        memory = self._settle(blank, self._table.present_entities(), self._history, self._first_question)
+        """Of this conversation's own turns."""
         declared: dict[str, int] = {}
         for key, turn in self._declared.items():
-            declared.setdefault(self._table.key(key), turn)
-        return replace(memory, declared=declared)
-
-    def shared_memory(self) -> Memory:
-        """Of all the conversations so far."""
-        blank = Memory(*self._conversations[0], together=tuple(name for name, _ in self._conversations))
-        return self._settle(blank, self._table.entities.values(), self._retold(0, lambda *_: None), 0)
-
-    def _begin(self, name: str, path: str, today: date | None) -> None:
-        self._warnings: dict[str, None] = {}
-        self._conversations.append((name, path))
-        self._name, self._turn = name, 0
-        self._values = Values(self._ontology.region, today)
-        self._first_turn, self._first_question = len(self._told), len(self._questions)
-        self._history = self._retold(self._first_turn, self._warn)
-        self._declared: dict[str, int] = {}
-        self._with_facts: set[str | None] = set()
-
-    def _warn(self, turn: int, message: str) -> None:
-        self._warnings[f"turn {turn}: {message}"] = None
-
-    def _tell(self, told: TurnStatements) -> None:
-        if not self._with_facts.isdisjoint(self._table.joined):
-            self._history = self._retold(self._first_turn, self._warn)
-        self._told.append(told)
-        settled = self._on_final_keys(told)
-        self._with_facts.update(map(self._table.key, self._table.joined))
-        self._with_facts.update(end for one in settled.statements for end in (one.subject, one.object))
-        self._history.add(settled)
-
-    def _retold(self, first_turn: int, warn: Callable[[int, str], None]) -> History:
-        history = History(self._ontology, self._table.label, warn)
-        for told in self._told[first_turn:]:
-            history.add(self._on_final_keys(told))
-        return history
-
-    def _apply_to_entities(self, statement: Statement) -> None:
-        key = self._table.key(statement.subject)
-        if statement.predicate in NAMING and statement.retracted:
-            self._table.withdraw_name(key, statement.value, is_main=statement.predicate == "name")
-        elif statement.predicate in NAMING and statement.value:
-            self._table.give_name(key, statement.value, is_main=statement.predicate == "name")
-        elif statement.retracted:
-            self._withdraw_rel(statement)
-
-    def _resolve_rel(self, key: str, relation: Relation) -> None:
-        """Point `attrs.rel` at a key, while its handle still means what the model meant."""
-        entity = self._table.entities.get(key)
-        if entity and entity.relation == relation and (other := self._table.find(relation.other)):
-            self._table.update(entity.with_relation(relation._replace(other=other)))
-
-    def _withdraw_rel(self, statement: Statement) -> None:
-        """A tie that is taken back must not live on in `attrs.rel`."""
-        ends = (self._table.key(statement.subject), self._table.key(statement.object or statement.subject))
-        withdrawn = (ends[0], statement.predicate.casefold(), ends[1])
-        for entity in [self._table.entities[end] for end in ends if end in self._table.entities]:
-            claims = implied(self._rel_on_final_key(entity), ends, self._ontology)
-            if any(withdrawn in claim.forms() for claim in claims):
-                self._table.update(entity.with_relation(None))
-
-    def _resolve(self, statement: Statement) -> Statement | None:
-        predicate = self._ontology.predicate_of(statement)
-        subject = self._table.find(statement.subject)
-        if subject is None or self._dangles(statement.object):
-            handle = statement.object if subject else statement.subject
-            self._warn(
-                self._turn, f"dropped a {predicate.name} statement on the undeclared handle {handle!r}"
-            )
-            return None
-        resolved = (subject, predicate.name, *self._value_and_object(statement, predicate))
-        if resolved == (statement.subject, statement.predicate, statement.value, statement.object):
-            return statement
-        return replace(
-            statement, subject=subject, predicate=predicate.name, value=resolved[2], object=resolved[3]
+            declared.setdefault(self.store.roster.final(key), turn)
+        return Memory(
+            self._name,
+            self._path,
+            entities=tuple(self.store.roster.in_order(self._cast.present)),
+            facts=self._facts.listed(),
+            questions=self._gaps.listed(lambda gap: self.store.is_answered(gap, self._facts)),
+            declared=declared,
         )
 
-    def _dangles(self, other: str | None) -> bool:
-        return other is not None and not self._table.find(other) and self._table.looks_like_handle(other)
+    def _warn(self, messages: Iterable[str]) -> None:
+        self._keep(f"turn {self._turn}: {message}" for message in messages)
+
+    def _keep(self, warnings: Iterable[str]) -> None:
+        self._warnings.update(dict.fromkeys(warnings))
+
+    def _find(self, reference: str) -> str | None:
+        if key := self._cast.find(reference):
+            self._cast.present.add(key)
+        return key
+
+    def _declare(self, entities: Iterable[Entity]) -> None:
+        roster = self.store.roster
+        for key, declared in [(self._cast.declare(entity), entity) for entity in entities]:
+            self._declared.setdefault(key, self._turn)
+            # A relation is pointed at a key now, while its handle still means what the model meant.
+            entity, relation = roster.entity(roster.final(key)), declared.relation
+            if entity and relation and entity.relation == relation and (other := self._find(relation.other)):
+                roster.set_entity(entity.with_relation(relation._replace(other=other)))
+
+    def _resolved(self, statement: Statement) -> Statement | None:
+        """On keys, and with its predicate as the ontology spells it."""
+        predicate, subject, other = (
+            self._ontology.predicate_of(statement),
+            self._find(statement.subject),
+            statement.object,
+        )
+        dangles = other is not None and not self._find(other) and self._cast.looks_like_handle(other)
+        if subject is None or dangles:
+            handle = other if subject else statement.subject
+            self._warn([f"dropped a {predicate.name} statement on the undeclared handle {handle!r}"])
+            return None
+        value, other = self._value_and_object(statement, predicate)
+        if (subject, predicate.name, value, other) == (
+            statement.subject,
+            statement.predicate,
+            statement.value,
+            statement.object,
+        ):
+            return statement
+        return replace(statement, subject=subject, predicate=predicate.name, value=value, object=other)
 
     def _value_and_object(self, statement: Statement, predicate: Predicate) -> tuple[str | None, str | None]:
         """Small models put a literal in `object`, and a handle in `value`."""
         value, written = statement.value, statement.object
-        naming = predicate.name == "name" and written and not self._table.looks_like_handle(written)
-        other = self._table.find(written) if written and not naming else None
+        naming = predicate.name == "name" and written and not self._cast.looks_like_handle(written)
+        other = self._find(written) if written and not naming else None
         if written and other is None:
             outcome = "read as its value" if value in (None, written) else "ignored"
-            self._warn(self._turn, f"the object {written!r} of {predicate.name} is no entity: {outcome}")
+            self._warn([f"the object {written!r} of {predicate.name} is no entity: {outcome}"])
             value = value or written
         if value and (
-            predicate.value == "entity"
-            or (predicate.value == "text" and self._table.looks_like_handle(value))
+            predicate.value == "entity" or (predicate.value == "text" and self._cast.looks_like_handle(value))
         ):
-            found = self._table.find(value)
+            found = self._find(value)
             if found and other in (None, found):
                 return None, found
         return value, other
 
-    def _settle(
-        self, blank: Memory, entities: Iterable[Entity], history: History, first_question: int
-    ) -> Memory:
-        settled = tuple(map(self._rel_on_final_key, entities))
-        questions = self._questions.settled(first_question, history.facts)
-        return Memory(blank.name, blank.path, blank.together, settled, tuple(history.facts), questions)
+    def _apply_to_entities(self, statement: Statement) -> None:
+        key, is_main = self.store.roster.final(statement.subject), statement.predicate == "name"
+        if statement.predicate in NAMING and statement.retracted:
+            self._cast.withdraw_name(key, statement.value, is_main=is_main)
+        elif statement.predicate in NAMING and statement.value:
+            self._cast.give_name(key, statement.value, is_main=is_main)
+        elif statement.retracted:
+            self._withdraw_relation(statement)
 
-    def _on_final_keys(self, told: TurnStatements) -> TurnStatements:
-        def moved(statement: Statement) -> Statement:
-            subject = self._table.key(statement.subject)
-            other = statement.object and self._table.key(statement.object)
-            if (subject, other) == (statement.subject, statement.object):
-                return statement
-            return replace(statement, subject=subject, object=other)
+    def _withdraw_relation(self, statement: Statement) -> None:
+        """A tie that is taken back must not live on in `attrs.rel`."""
+        roster = self.store.roster
+        ends = (roster.final(statement.subject), roster.final(statement.object or statement.subject))
+        withdrawn = (ends[0], statement.predicate.casefold(), ends[1])
+        for entity in roster.in_order(ends):
+            if any(withdrawn in claim.forms() for claim in implied(entity, ends, self._ontology)):
+                roster.set_entity(entity.with_relation(None))
 
-        return told._replace(statements=list(map(moved, told.statements)))
+    def _settle(self, statements: Iterable[Statement], values: Values) -> None:
+        told: list[Fact] = []
+        for statement in statements:
+            fact = as_fact(statement, self._ontology, values, self._name, self._turn)
+            for gone, kept in self._cast.joins:
+                fact = fact.moved(gone, kept)
+            told.append(fact)
+        for gone, kept in self._cast.joins:
+            self._keep(self._facts.join(gone, kept, self._told))
+            self._gaps.join(gone, kept)
+            if self._facts is not self.store.facts:
+                self.store.facts.join(gone, kept, self._told)
+                self.store.gaps.join(gone, kept)
+            self._told = [fact.moved(gone, kept) for fact in self._told]
+        self._told += told
+        self._keep(self._facts.add(told))
+        if self._facts is not self.store.facts:
+            self.store.facts.add(told)
 
-    def _rel_on_final_key(self, entity: Entity) -> Entity:
-        relation = entity.relation
-        return entity.with_relation(relation and relation._replace(other=self._table.key(relation.other)))
+    def _flag(self, followup: Followup) -> None:
+        handle, topic = split_gap(followup.gap)
+        key = self._find(handle)
+        if not key or not topic:
+            cause = "is not HANDLE.TOPIC" if key else "is on an undeclared handle"
+            self._warn([f"dropped a follow-up: its gap {followup.gap!r} {cause}"])
+            return
+        answered: Answered | None = None
+        if (key, topic) in self._answered_before and self.store.is_answered((key, topic)):
+            answered = "earlier"
+        elif self.store.is_answered((key, topic), self._facts):
+            answered = "here"
+        predicate = self._ontology.predicate(followup.gap.rpartition(".")[2])
+        plain = replace(followup, gap=f"{key}.{predicate.name if predicate else topic}")
+        ask = Ask(self._turn, followup.gap, followup.priority, followup.question, answered)
+        flagged = FlaggedGap(plain, self._turn, self._name, asks=(ask,))
+        self._gaps.add(flagged)
+        if self._gaps is not self.store.gaps:
+            self.store.gaps.add(flagged)
+
+    def _shown_as_answered(self) -> set[Gap]:
+        gaps = list(self.store.gaps.flagged)
+        gaps += [(key, topic) for key in self.store.roster.known for topic in ("name", "relation")]
+        return set(filter(self.store.is_answered, gaps))
+
+    def _gaps_to_show(self) -> Gaps:
+        """What an earlier conversation left open is left out, to be asked again."""
+        flagged = (self.store.gaps if self._sees_earlier else self._gaps).flagged
+        handles = self._cast.handles() if flagged else {}
+        still_open, answered = [], []
+        for gap, entry in flagged.items():
+            if gap[0] in handles:
+                shown = handles[gap[0]] + entry.followup.gap.removeprefix(gap[0])
+                if self.store.is_answered(gap):
+                    answered.append(shown)
+                elif gap in self._gaps.flagged:
+                    still_open.append(shown)
+        return Gaps(tuple(still_open), tuple(answered))
 
 
 def remember(
@@ -197,8 +241,8 @@ def remember(
     today: date | None = None,
     texts: Iterable[str] = (),
 ) -> Memory:
-    """`texts` are of the user turns that gave the results."""
+    """The memory of one conversation. `texts` are of the user turns that gave the results."""
     consolidator = Consolidator(ontology, name, path, today)
     for result, text in zip(results, chain(texts, repeat("")), strict=False):
-        consolidator.add(result, text)
+        consolidator.add(Turn("user", text), result)
     return consolidator.memory()

@@ -52,10 +52,10 @@ def told_apart(old: Entity, new: Entity, before: Profile, after: Profile) -> boo
 
 def may_be_namesakes(one: Profile, other: Profile) -> bool:
     """Both are described, as a family may have two of: two cousins called Nick, but just one wife."""
-    return one.described and other.described and set(sole_relations(one)).isdisjoint(sole_relations(other))
+    return one.described and other.described and set(sole_routes(one)).isdisjoint(sole_routes(other))
 
 
-def sole_relations(one: Profile) -> list[Route]:
+def sole_routes(one: Profile) -> list[Route]:
     """The ways to them that lead to just one person: `my wife`, `Dana's mother`, but not `my sister`."""
     if not one.person or one.wording or not one.understood:
         return []

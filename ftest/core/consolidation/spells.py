@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date
-from itertools import islice
 
-from ftest.core.records.facts import Statement
-from ftest.core.values import QUALIFIER_KINDS, Values
+from ftest.core.records.memory import Fact
+from ftest.core.values import QUALIFIER_KINDS, Values, weekly_days, without_days
 from ftest.core.values.period import Period, is_still_to_come
 
 Qualifiers = Mapping[str, str]
@@ -15,9 +14,21 @@ Qualifiers = Mapping[str, str]
 _RECENT = 8
 
 
-def qualifier_keys(statement: Statement, values: Values) -> Qualifiers:
-    written = ((key, kind, getattr(statement, key)) for key, kind in QUALIFIER_KINDS.items())
-    return {key: values.key(kind, text) for key, kind, text in written if text}
+def qualifier_keys(fact: Fact, values: Values) -> Qualifiers:
+    """A day is taken as it was read. A rule is taken as written, which may say more: `Sunday mornings`."""
+    keys = {}
+    for key, kind in QUALIFIER_KINDS.items():
+        if text := getattr(fact.canonical if kind.value == "date" else fact.statement, key):
+            keys[key] = values.key(kind, text)
+    return keys
+
+
+def days_left(rule: str | None, withdrawn: str | None) -> str | None:
+    """The weekly rule without the withdrawn days; empty if none is left, and None if none is withdrawn."""
+    before, gone = weekly_days(rule or ""), weekly_days(withdrawn or "")
+    if not rule or not before or not gone or not before[1] & gone[1]:
+        return None
+    return without_days(rule, gone[1])
 
 
 def period_of(qualifiers: Qualifiers) -> Period:
@@ -60,24 +71,27 @@ class Spells:
     """The facts that say one thing, by their qualifiers, so that a repeat is not compared with them all."""
 
     def __init__(self) -> None:
-        self._all: dict[int, None] = {}
+        self._all: set[int] = set()
         self._by_qualifier: defaultdict[tuple[str, str | None], set[int]] = defaultdict(set)
 
-    def add(self, index: int, qualifiers: Qualifiers) -> None:
-        """Again, whenever it has gained a qualifier."""
-        self._all[index] = None
+    def add(self, fact_id: int, qualifiers: Qualifiers) -> None:
+        self._all.add(fact_id)
         for key in QUALIFIER_KINDS:
-            self._by_qualifier[key, None].discard(index)
-            self._by_qualifier[key, qualifiers.get(key)].add(index)
+            self._by_qualifier[key, qualifiers.get(key)].add(fact_id)
+
+    def remove(self, fact_id: int, qualifiers: Qualifiers) -> None:
+        self._all.discard(fact_id)
+        for key in QUALIFIER_KINDS:
+            self._by_qualifier[key, qualifiers.get(key)].discard(fact_id)
 
     def latest(self) -> list[int]:
         """The few told last: only those are likely to be corrected."""
-        return list(islice(reversed(self._all), _RECENT))
+        return sorted(self._all, reverse=True)[:_RECENT]
 
     def candidates(self, qualifiers: Qualifiers) -> list[int]:
         """Oldest first; among them are all that agree."""
         if not qualifiers or not self._all:
-            return list(self._all)
+            return sorted(self._all)
         options = (
             (self._by_qualifier[pair], self._by_qualifier[pair[0], None]) for pair in qualifiers.items()
         )

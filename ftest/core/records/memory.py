@@ -4,10 +4,14 @@ Turns are numbered from 1 over a conversation's user turns.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Literal
 
 from ftest.core.records.facts import Entity, Followup, Priority, Result, Statement
+
+Place = tuple[str, int]
+"""A conversation's name, and a turn of it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,11 +22,33 @@ class Fact:
     conversation: str
     ended_turn: int | None = None  # corrected or withdrawn there
     ended_conversation: str | None = None
-    superseded_by: int | None = None  # index into Memory.facts; None if it was withdrawn with no successor
+    superseded_by: int | None = None  # a fact's id; None if it was withdrawn with no successor
+    said_on: date | None = None  # its conversation's `today`
 
     @property
     def current(self) -> bool:
         return self.ended_turn is None
+
+    @property
+    def ends(self) -> tuple[str, ...]:
+        """The keys of its subject, and of its object if it has one."""
+        said = self.statement
+        return (said.subject, said.object) if said.object else (said.subject,)
+
+    @property
+    def place(self) -> Place:
+        return self.conversation, self.turn
+
+    def moved(self, gone: str, kept: str) -> "Fact":
+        """With one entity's key replaced by another's."""
+
+        def rekeyed(statement: Statement) -> Statement:
+            subject, other = (kept if end == gone else end for end in (statement.subject, statement.object))
+            return replace(statement, subject=subject or "", object=other)
+
+        if gone not in self.ends:
+            return self
+        return replace(self, statement=rekeyed(self.statement), canonical=rekeyed(self.canonical))
 
 
 Answered = Literal["here", "earlier"]
@@ -57,7 +83,7 @@ class Memory:
     path: str = ""
     together: tuple[str, ...] = ()  # the names of all conversations, if several were taken together
     entities: tuple[Entity, ...] = ()
-    facts: tuple[Fact, ...] = ()
+    facts: tuple[Fact, ...] = ()  # a fact's id is its position
     questions: tuple[FlaggedGap, ...] = ()
     declared: Mapping[str, int] = field(default_factory=dict)  # each handle's first turn, in one conversation
 
@@ -68,3 +94,24 @@ class Memory:
             tuple(fact.statement for fact in self.facts if fact.current),
             tuple(question.followup for question in self.questions if not question.answered),
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """An entity in a store, with what it takes to recognise it again."""
+
+    entity: Entity  # its `handle` is its key
+    arrival: int  # its place among the others
+    handles: tuple[str, ...] = ()  # what the model calls it; a request shows the first
+    joined: tuple[str, ...] = ()  # the keys of those that turned out to be this one
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """A store, as plain values."""
+
+    conversations: tuple[str, ...] = ()
+    known: tuple[Known, ...] = ()
+    facts: Mapping[int, Fact] = field(default_factory=dict)  # by id
+    gaps: tuple[FlaggedGap, ...] = ()
+    path: str = ""  # of the first conversation
