@@ -52,14 +52,13 @@ def load_function(spelt: str) -> Callable[[Context], object]:
     function: Callable[[Context], object] | None = getattr(module, name, None)
     if function is None or not callable(function):
         close = nearest(name, (key for key, value in vars(module).items() if callable(value)))
-        raise InputError(
-            f"-extractor: {source} has no function {name}" + (f"; did you mean {close}?" if close else "")
-        )
+        hint = f"; did you mean {close}?" if close else ""
+        raise InputError(f"-extractor: {source} has no function {name}{hint}")
     return function
 
 
 def called(function: Callable[[Context], object], context: Context) -> object:
-    """An async function always runs on the same loop, since its client's connections belong to one."""
+    """What the function returns. An async one always runs on the same loop, which its connections need."""
     answer = function(context)
     if not inspect.isawaitable(answer):
         return answer
@@ -91,12 +90,10 @@ def is_outage(error: BaseException) -> bool:
     """Whether a server that was unreachable, busy or locked is anywhere in the chain of causes."""
     chain = [error]
     for link in chain:
-        causes = (
-            link.__cause__,
-            link.__context__,
-            *(link.exceptions if isinstance(link, BaseExceptionGroup) else ()),
-        )
-        chain += [cause for cause in causes if isinstance(cause, BaseException) and cause not in chain]
+        causes = [link.__cause__, link.__context__]
+        if isinstance(link, BaseExceptionGroup):
+            causes += link.exceptions
+        chain += [cause for cause in causes if cause is not None and cause not in chain]
     return any(map(_is_outage_itself, chain))
 
 

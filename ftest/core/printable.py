@@ -17,3 +17,9 @@ def without_surrogates(text: str) -> str:
 def printable(text: str) -> str:
     """One line, with each unsafe character as its JSON escape; so a line of JSON stays the same JSON."""
     return _UNSAFE.sub(lambda found: "\\n" if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text)
+
+
+def excerpt(text: object, limit: int = 60) -> str:
+    """A model's or a server's text, short and safe enough for a message."""
+    whole = str(text)
+    return printable(whole if len(whole) <= limit else whole[:limit] + "...")

@@ -7,12 +7,13 @@ from datetime import date
 from typing import Literal
 
 from ftest.adapters.model.client import ModelClient, Reply
-from ftest.adapters.model.usage import cached_tokens, writing_seconds
 from ftest.core.consolidation.consolidator import Consolidator
+from ftest.adapters.model.completion import cached_tokens, writing_seconds
 from ftest.core.errors import EndpointError
+from ftest.core.printable import excerpt
 from ftest.core.records.fixture import Turn
 from ftest.core.records.ontology import Ontology
-from ftest.core.reply.fields import decoded, shown
+from ftest.core.reply.pieces import decoded
 from ftest.core.reply.read import answer_text, read_reply
 from ftest.core.reply.schema import reply_schema
 from ftest.core.reply.text import reply_text
@@ -140,12 +141,12 @@ def _has_reasoned(reply: Reply) -> bool:
 def _listing(client: ModelClient) -> Finding:
     listed, drift = client.listed_models() or [], client.drift()
     if listed and not is_listed(client.settings.model, listed):
-        names = ", ".join(shown(name, 100) for name in listed[:10])
+        names = ", ".join(excerpt(name, 100) for name in listed[:10])
         if len(listed) > 10:
             names += f" and {len(listed) - 10} more"
         return Finding("no", f"it lists {names}", _UNLISTED)
     if drift and drift.answered:
-        detail = f"the reply came from {shown(drift.answered, 100)}"
+        detail = f"the reply came from {excerpt(drift.answered, 100)}"
         return Finding("no", detail, "Load the model that you mean, or give -model that name.")
     if not listed:
         return Finding("unknown", "the server gives no list, so a mistyped -model may go unnoticed")
@@ -166,7 +167,7 @@ def _enforcement(trial: _Trial) -> Finding:
         return Finding("yes", "asked for prose, it wrote the schema's JSON")
     if not answer and _has_reasoned(reply):
         return Finding("unknown", "the reply was all reasoning")
-    return Finding("no", f"it wrote `{shown(answer, 40)}`", _NOT_ENFORCED)
+    return Finding("no", f"it wrote `{excerpt(answer, 40)}`", _NOT_ENFORCED)
 
 
 def _caching(trial: _Trial, turn: Reply) -> Finding:

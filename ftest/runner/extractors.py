@@ -16,9 +16,8 @@ from ftest.core.records.ontology import Ontology
 from ftest.core.reply.read import read_reply, read_result
 from ftest.core.reply.schema import reply_schema
 from ftest.core.reply.text import raw_text
-from ftest.core.request.body import chat_request
+from ftest.core.request.body import as_sent, chat_request
 from ftest.core.request.prompt import messages
-from ftest.core.request.rejection import as_sent
 from ftest.core.results.run import Failure, FixtureRun, TurnRun, differences
 from ftest.core.scoring.right_answer import as_turns, right_answer
 

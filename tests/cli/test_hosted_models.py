@@ -9,7 +9,7 @@ from ftest.adapters.files.ontologies import load_ontology
 from ftest.core.records.facts import Entity
 from ftest.core.reply.read import read_reply
 from ftest.core.reply.schema import reply_schema
-from ftest.core.request.strict import strict_schema
+from ftest.core.request.body import strict_schema
 from tests.support import MockModel, completion, conversation, ftest, write
 
 SWITCHES = {"reasoning_effort", "enable_thinking", "chat_template_kwargs"}

@@ -46,6 +46,7 @@ def connect(dsn: str, failure: Callable[[str], Exception]) -> Iterator[Connectio
 
 
 def run_schema(connection: Connection, graph_name: str, labels: Sequence[str] = ()) -> None:
+    """Make the graph, these labels and their indexes, as far as they are missing."""
     with connection.transaction():
         connection.execute(schema_settings(graph_name, labels).encode())
         connection.execute(bundled("cypher/schema.sql").read_bytes())

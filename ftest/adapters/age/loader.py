@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
+from itertools import islice
 
 from psycopg import sql
 
@@ -30,10 +31,13 @@ def check_database(dsn: str, graph_name: str) -> None:
 
 
 def source_of(fixture: FixtureRun) -> Provenance:
-    row = None if os.path.exists(fixture.path) else re.fullmatch(r"(.*):(\d+)", fixture.path, re.DOTALL)
-    file, name = row[1] if row else fixture.path, fixture.name
-    if row and name.endswith(os.path.basename(fixture.path)):
-        name = os.path.basename(fixture.path)  # a row named FILE:LINE, however the file was reached
+    """What a later load knows this conversation by: its real file, its name, and a digest of its talk."""
+    file, name = fixture.path, fixture.name
+    row = re.fullmatch(r"(.*):(\d+)", fixture.path, re.DOTALL)
+    if row and not os.path.exists(fixture.path):
+        file = row[1]
+        if name.endswith(os.path.basename(fixture.path)):
+            name = os.path.basename(fixture.path)  # a row named FILE:LINE, however the file was reached
     said = json.dumps([(turn.speaker, turn.text) for turn in fixture.turns])
     return Provenance(storable(os.path.realpath(file)), storable(name), sha256(said.encode()).hexdigest())
 
@@ -41,7 +45,10 @@ def source_of(fixture: FixtureRun) -> Provenance:
 def load_memories(
     dsn: str, graph_name: str, memories: Sequence[tuple[Memory, Sequence[Provenance]]]
 ) -> Iterator[tuple[Graph, Written]]:
-    """Yield each memory once it is committed. It comes with a source for each of its conversations."""
+    """Write each memory in place of its earlier load, and yield its graph once it is committed.
+
+    A memory comes with a source for each of its conversations. Raises EndpointError if the database fails.
+    """
     checked_graph_name(graph_name)
     if not memories:
         return
@@ -57,14 +64,14 @@ def load_memories(
                     held = _held_sources(connection, graph_name)
                     placements = _placements(memories, held)
                 placed = placements[index]
-                if graph.conversations != tuple(each.conversation for each in placed):
+                if graph.conversations != tuple(placement.conversation for placement in placed):
                     graph = _graph(memories[index][0], placed)
                 written = _write(connection, graph_name, graph, placed, held)
             yield graph, written
 
 
 def _graph(memory: Memory, placed: Sequence[Placement]) -> Graph:
-    return build_graph(memory, [each.conversation for each in placed])
+    return build_graph(memory, [placement.conversation for placement in placed])
 
 
 def _write(
@@ -74,8 +81,8 @@ def _write(
     placed: Sequence[Placement],
     held: dict[str, Provenance],
 ) -> Written:
-    """Keeps `held` as the database has it."""
-    former_names = [each.formerly for each in placed if each.formerly is not None]
+    """Writes the graph and its sources, and keeps `held` as the database has it."""
+    former_names = _former_names(placed)
     written = Tables(connection, graph_name).write(graph, former_names)
     _verify(graph, written)
     for name in former_names:
@@ -87,15 +94,18 @@ def _write(
     return written
 
 
+def _former_names(placed: Sequence[Placement]) -> list[str]:
+    return [placement.formerly for placement in placed if placement.formerly is not None]
+
+
 def _has_changed(
     connection: Connection, graph_name: str, placed: Sequence[Placement], held: dict[str, Provenance]
 ) -> bool:
     """Whether another load has meanwhile taken one of these names, or loaded one of these fixtures."""
-    names = [name for each in placed for name in (each.conversation, each.formerly) if name is not None]
+    names = [placement.conversation for placement in placed] + _former_names(placed)
+    fixtures = [placement.source.fixture for placement in placed]
     query = sql.SQL(f"{_SELECT_SOURCES} WHERE conversation = ANY (%s) OR fixture = ANY (%s)")
-    rows = connection.execute(
-        query.format(sql.Identifier(graph_name, _SOURCES)), [names, [each.source.fixture for each in placed]]
-    )
+    rows = connection.execute(query.format(sql.Identifier(graph_name, _SOURCES)), [names, fixtures])
     found = {conversation: Provenance(*source) for conversation, *source in rows}
     return any(found.get(name) != held.get(name) for name in (*names, *found))
 
@@ -103,12 +113,15 @@ def _has_changed(
 def _placements(
     memories: Sequence[tuple[Memory, Sequence[Provenance]]], held: dict[str, Provenance]
 ) -> list[list[Placement]]:
-    sources = [source for _, each in memories for source in each]
+    """For each memory, the names that its conversations take beside those that the graph holds."""
+    sources: list[Provenance] = []
+    for _, own_sources in memories:
+        sources += own_sources
     wanted = distinct_names([memory for memory, _ in memories])
     files = {source.file for source in (*sources, *held.values())}
     missing = {file for file in files if not os.path.exists(file)}
     placements = iter(place(list(zip(wanted, sources, strict=True)), held, missing))
-    return [[next(placements) for _ in each] for _, each in memories]
+    return [list(islice(placements, len(own_sources))) for _, own_sources in memories]
 
 
 def _verify(graph: Graph, written: Written) -> None:

@@ -38,6 +38,8 @@ class Written:
 
 
 class Tables:
+    """One graph's tables, within a transaction that the caller holds."""
+
     def __init__(self, connection: Connection, graph_name: str) -> None:
         self._connection, self._name = connection, graph_name
         self._writes = 0
@@ -48,15 +50,21 @@ class Tables:
         names = {*graph.conversations, *former_names}
         rows, guests = self._rows(names, graph.shared)
         by_key = {(row.label, row.properties.get("k")): row for row in rows}
-        kept = {node.key: row for node in graph.nodes if (row := by_key.get((node.label, node.key)))}
-        ids = {key: row.id for key, row in kept.items()}
+        ids: dict[str, str] = {}  # by the nodes' keys
+        changed, new = [], []
+        for node in graph.nodes:
+            row = by_key.get((node.label, node.key))
+            if row is None:
+                new.append(node)
+                continue
+            ids[node.key] = row.id
+            if row.properties != node.properties:
+                changed.append(_Row(row.id, node.label, node.properties))
         kept_ids = list(ids.values())
         self._delete({row.id for row in rows}.difference(kept_ids))
         self._delete_orphans([row.id for row in guests])
-        self._update(
-            [(ids[n.key], n) for n in graph.nodes if n.key in kept and kept[n.key].properties != n.properties]
-        )
-        ids |= self._insert([node for node in graph.nodes if node.key not in kept])
+        self._update(changed)
+        ids |= self._insert(new)
         self._link([(edge.type, ids[edge.start.key], ids[edge.end.key]) for edge in graph.edges], kept_ids)
         dropped = {row.properties.get("conversation") or "" for row in rows} - names - {""}
         edges = len(self._edges_among(list(ids.values())))
@@ -84,22 +92,18 @@ class Tables:
             self._change("DELETE FROM {table} WHERE id = ANY ({ids})", _NODES, list(ids))
 
     def _delete_orphans(self, ids: list[str]) -> None:
+        """Those of these nodes that have no edge left."""
+        query = "SELECT start_id, end_id FROM {table} WHERE start_id = ANY ({ids}) OR end_id = ANY ({ids})"
         if ids:
-            query = (
-                "SELECT start_id, end_id FROM {table} WHERE start_id = ANY ({ids}) OR end_id = ANY ({ids})"
-            )
             self._delete(set(ids).difference(*self._run(query, _EDGES, ids, ids)))
 
-    def _update(self, changed: Sequence[tuple[str, Node]]) -> None:
-        if changed:
-            query = (
-                "UPDATE {table} t SET properties = p FROM unnest({ids}, %s::agtype[]) u(i, p) WHERE t.id = i"
-            )
-            self._change(
-                query, _NODES, [id_ for id_, _ in changed], [_json(n.properties) for _, n in changed]
-            )
+    def _update(self, rows: Sequence[_Row]) -> None:
+        query = "UPDATE {table} t SET properties = p FROM unnest({ids}, %s::agtype[]) u(i, p) WHERE t.id = i"
+        if rows:
+            self._change(query, _NODES, [row.id for row in rows], [_json(row.properties) for row in rows])
 
     def _insert(self, nodes: Sequence[Node]) -> dict[str, str]:
+        """Gives the new nodes' ids, by their keys."""
         by_label = defaultdict(list)
         for node in nodes:
             by_label[node.label].append(node.properties)
@@ -109,20 +113,26 @@ class Tables:
         )
         ids: dict[str, str] = {}
         for label, batch in by_label.items():
-            ids |= {json.loads(key): id_ for key, id_ in self._change(query, label, list(map(_json, batch)))}
+            for key, id_ in self._change(query, label, list(map(_json, batch))):
+                ids[json.loads(key)] = id_
         return ids
 
     def _link(self, wanted: Sequence[tuple[str, str, str]], kept_ids: list[str]) -> None:
-        missing, surplus = dict.fromkeys(wanted), []
-        for id_, *edge in self._edges_among(kept_ids):
-            if missing.pop((edge[0], edge[1], edge[2]), "surplus"):
+        """Leaves exactly the wanted edges, each a (type, start, end), of ftest's types among these nodes."""
+        missing = dict.fromkeys(wanted)
+        surplus = []
+        for id_, edge_type, start, end in self._edges_among(kept_ids):
+            if (edge_type, start, end) in missing:
+                del missing[edge_type, start, end]
+            else:
                 surplus.append(id_)
         if surplus:
             self._change("DELETE FROM {table} WHERE id = ANY ({ids})", _EDGES, surplus)
         query = "INSERT INTO {table} (start_id, end_id) SELECT * FROM unnest({ids}, {ids})"
         for edge_type in EDGE_TYPES:
             if batch := [edge for edge in missing if edge[0] == edge_type]:
-                self._change(query, edge_type, [edge[1] for edge in batch], [edge[2] for edge in batch])
+                _, starts, ends = zip(*batch, strict=True)
+                self._change(query, edge_type, list(starts), list(ends))
 
     def _edges_among(self, ids: list[str]) -> list[tuple[Any, ...]]:
         """(id, type, start, end) of the edges of ftest's types between these nodes."""
@@ -133,9 +143,9 @@ class Tables:
 
     def _count_nodes(self, graph: Graph) -> int:
         """Through Cypher, to see what a user's query will see."""
-        key, name = (
-            ("conversation", graph.conversations[0]) if graph.shared is None else ("shared", graph.shared)
-        )
+        key, name = "conversation", graph.conversations[0]
+        if graph.shared is not None:
+            key, name = "shared", graph.shared
         query = as_sql(self._name, f"MATCH (n {{{key}: {literal(name)}}}) RETURN count(n.k)")
         return int(self._connection.execute(query.encode()).fetchall()[0][0])
 

@@ -18,11 +18,11 @@ _LOGIN_NAMES = "pass|pwd|auth|credential|code"
 
 @dataclass(frozen=True)
 class Address:
+    """Where requests go, with the secrets that go with them and that nothing shown or saved may hold."""
+
     base: str  # up to `/chat/completions`, with no password or query: safe to show
     local: bool
-    identity: str = field(
-        repr=False
-    )  # for the cache: the same however the URL was spelt, and whatever the key
+    identity: str = field(repr=False)  # for the cache: the same whatever the URL's spelling, or the key
     key_variable: str
     query: str = field(default="", repr=False)
     authorization: str | None = field(default=None, repr=False)
@@ -33,7 +33,7 @@ class Address:
 
 
 def parse_address(url: str, api_key: str | None = None, key_variable: str = KEY_VARIABLE) -> Address:
-    """Takes the full chat URL, a base URL, or only `host:port`."""
+    """Takes the full chat URL, a base URL, or only `host:port`. Raises InputError for anything else."""
     url = url.strip()
     try:
         parts = urlsplit(url if "://" in url else f"http://{url}")
@@ -49,9 +49,12 @@ def parse_address(url: str, api_key: str | None = None, key_variable: str = KEY_
     key, password = (api_key or "").strip(), unquote(parts.password or "")
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"{key_variable} has characters that an HTTP header cannot hold")
-    login = ""
+    login, authorization = "", None
     if parts.username or password:
         login = base64.b64encode(f"{unquote(parts.username or '')}:{password}".encode()).decode()
+        authorization = f"Basic {login}"
+    if key:
+        authorization = f"Bearer {key}"
     base = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
     keys = [secret for secret in (key, password, login, *_values(parts.query, _KEY_NAMES)) if secret]
     token = "" if password else parts.username or ""  # as in https://TOKEN@host
@@ -62,7 +65,7 @@ def parse_address(url: str, api_key: str | None = None, key_variable: str = KEY_
         identity=f"{base}?{masked_words(parts.query, keys)}",
         key_variable=key_variable,
         query=parts.query,
-        authorization=f"Bearer {key}" if key else f"Basic {login}" if login else None,
+        authorization=authorization,
         secrets=tuple(dict.fromkeys(filter(None, (*written, *map(unquote, written))))),
     )
 

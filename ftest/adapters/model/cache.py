@@ -4,26 +4,15 @@ import hashlib
 import json
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
 from ftest.adapters.files.atomic import PRIVATE, replace_file
-from ftest.adapters.model.body import is_completion
-from ftest.core.errors import InputError
-
-
-@dataclass(frozen=True, slots=True)
-class Call:
-    """A finished call, with all that a run reports about it."""
-
-    body: dict[str, Any]
-    seconds: float
-    rejected: tuple[str, ...] = ()
-    unlisted: bool = False  # the server did not list the model at the time
+from ftest.adapters.model.completion import Completion, is_completion
+from ftest.core.errors import InputError, Warn
 
 
 def cache_keys(endpoint: str, request: Mapping[str, Any], repeat: int) -> list[str]:
@@ -33,7 +22,7 @@ def cache_keys(endpoint: str, request: Mapping[str, Any], repeat: int) -> list[s
     """
     spellings = [request]
     temperature = request.get("temperature")
-    if isinstance(temperature, int | float) and temperature % 1 == 0:
+    if isinstance(temperature, int | float) and temperature in range(100):
         spellings = [{**request, "temperature": kind(temperature)} for kind in (float, int)]
     keys = []
     for spelling in spellings:
@@ -44,7 +33,9 @@ def cache_keys(endpoint: str, request: Mapping[str, Any], repeat: int) -> list[s
 
 
 class Cache:
-    def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
+    """Safe to share between threads. A reply that cannot be kept is a warning, and the run goes on."""
+
+    def __init__(self, folder: Path, warn: Warn) -> None:
         self._folder, self._warn = folder, warn
         self._lock = threading.Lock()
         self._in_use: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
@@ -57,15 +48,17 @@ class Cache:
         with turn:
             yield
 
-    def get(self, key: str) -> Call | None:
+    def get(self, key: str) -> Completion | None:
         """A damaged entry is a miss."""
         try:
             entry = json.loads(self._path(key).read_bytes())
-            rejected = tuple(map(str, entry["rejected"]))
-            call = Call(entry["body"], float(entry["seconds"]), rejected, entry["unlisted"] is True)
+            body, seconds = entry["body"], float(entry["seconds"])
+            rejected, unlisted = tuple(map(str, entry["rejected"])), entry["unlisted"] is True
         except (OSError, ValueError, TypeError, KeyError, RecursionError, OverflowError):
             return None
-        return call if is_completion(call.body) and 0 <= call.seconds < 1e9 else None
+        if is_completion(body) and 0 <= seconds < 1e9:
+            return Completion(body, seconds, rejected, unlisted)
+        return None
 
     def prepare(self) -> None:
         """Raises InputError, before a call is paid for, if replies cannot be kept here."""
@@ -76,16 +69,11 @@ class Cache:
             cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
             raise InputError(f"-cache: cannot write to {self._folder}: {cause}") from None
 
-    def put(self, key: str, call: Call) -> None:
-        entry = {
-            "body": call.body,
-            "seconds": call.seconds,
-            "rejected": call.rejected,
-            "unlisted": call.unlisted,
-        }
+    def put(self, key: str, completion: Completion) -> None:
         try:
+            entry = json.dumps(vars(completion))
             # Not synced: an entry lost in a crash is only a miss.
-            replace_file(self._path(key), json.dumps(entry).encode(), new_mode=PRIVATE, synced=False)
+            replace_file(self._path(key), entry.encode(), new_mode=PRIVATE, synced=False)
         except (OSError, RecursionError) as error:
             cause = error.strerror if isinstance(error, OSError) else "a reply is nested too deeply"
             self._warn(f"replies are not being kept in {self._folder}: {cause}")

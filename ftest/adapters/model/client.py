@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ftest.adapters.model.address import parse_address
-from ftest.adapters.model.cache import Cache, Call, cache_keys
+from ftest.adapters.model.cache import Cache, cache_keys
+from ftest.adapters.model.completion import Completion, OnTokens
 from ftest.adapters.model.embedded import embedded_model
 from ftest.adapters.model.masking import mask_reply, masked_fields
-from ftest.adapters.model.usage import usage_of
-from ftest.core.errors import EndpointError, InputError
+from ftest.core.errors import EndpointError, InputError, Warn
 from ftest.core.records.extraction import Usage
 from ftest.core.reply.text import raw_text
-from ftest.core.request.body import chat_request, seems_cut
+from ftest.core.request.body import chat_request, rejection_warning, seems_cut
 from ftest.core.request.drift import is_listed, same_model
-from ftest.core.request.rejection import rejection_warning
 from ftest.core.request.settings import ModelSettings
 from ftest.core.results.run import Drift
 
@@ -25,15 +24,17 @@ if TYPE_CHECKING:
     from ftest.adapters.model.endpoint import Endpoint
 
 _PROMPT_CUT = "the server seems to cut long prompts; give it a larger context (Ollama: OLLAMA_CONTEXT_LENGTH)"
-_THINKING_WITH_SCHEMA = "on some servers a schema leaves a model no room to think; add -no-schema"
-_NO_REASONING = "a reply shows no reasoning; a model may copy the ontology's examples, which have none"
+_THINKING_WITH_SCHEMA = "-thinking: on some servers a schema leaves a model no room to think; add -no-schema"
+_NO_REASONING = (
+    "-thinking: a reply shows no reasoning; a model may copy the ontology's examples, which have none"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
     body: dict[str, Any]  # with no key or password in it
     usage: Usage
-    rejected: tuple[str, ...] = ()  # `rejection.as_sent` makes of these the request that was sent
+    rejected: tuple[str, ...] = ()  # `as_sent` makes of these the request that was sent
 
 
 class ModelClient:
@@ -43,8 +44,8 @@ class ModelClient:
         self,
         settings: ModelSettings,
         cache: Path | None = None,
-        warn: Callable[[str], None] = lambda _: None,
-        progress: Callable[[int], None] | None = None,
+        warn: Warn = lambda _: None,
+        progress: OnTokens | None = None,
     ) -> None:
         self.settings = settings
         self.before_call: Callable[[], None] = lambda: None  # a check that a reply from the cache can skip
@@ -84,16 +85,20 @@ class ModelClient:
         *,
         max_tokens: int | None = None,
     ) -> Reply:
-        """Raises EndpointError; or InputError, if the cache folder or the embedded model is unusable."""
+        """The model's reply to these messages, from the cache if it is there.
+
+        Each `repeat` is a sample of its own. Raises EndpointError; or InputError, if the cache folder or the
+        embedded model is unusable.
+        """
         settings = replace(self.settings, max_tokens=max_tokens) if max_tokens else self.settings
         request = chat_request(settings, messages, schema, repeat)
         if self.settings.thinking and "response_format" in request:
-            self._warn_once(f"-thinking: {_THINKING_WITH_SCHEMA}")
-        reply = self._reply(*self._kept_or_new(request, repeat))
+            self._warn_once(_THINKING_WITH_SCHEMA)
+        reply = self._reply(request, repeat)
         if seems_cut(messages, reply.usage.prompt_tokens):
             self._warn_once(_PROMPT_CUT)
         if self.settings.thinking and not (raw_text(reply.body)[1] or reply.usage.reasoning_tokens):
-            self._warn_once(f"-thinking: {_NO_REASONING}")
+            self._warn_once(_NO_REASONING)
         return reply
 
     def prepare(self) -> None:
@@ -120,8 +125,20 @@ class ModelClient:
         if self._embedded:
             self._embedded.stop()
 
-    def _kept_or_new(self, request: Mapping[str, Any], repeat: int) -> tuple[Call, bool]:
-        """The call, and whether it came from the cache."""
+    def _reply(self, request: Mapping[str, Any], repeat: int) -> Reply:
+        completion, from_cache = self._kept_or_new(request, repeat)
+        for part in completion.rejected:
+            self._warn_once(rejection_warning(part))
+        answered_as = completion.body.get("model")
+        is_named = isinstance(answered_as, str) and answered_as and not self._embedded
+        if is_named and not same_model(self.settings.model, str(answered_as)):
+            self._answered_as = answered_as
+        if completion.unlisted:
+            self._unlisted = True
+        return Reply(completion.body, completion.usage(from_cache=from_cache), completion.rejected)
+
+    def _kept_or_new(self, request: Mapping[str, Any], repeat: int) -> tuple[Completion, bool]:
+        """The completion, and whether it came from the cache."""
         if not self._cache:
             return self._call(request), False
         keys = cache_keys((self._embedded or self._address).identity, request, repeat)
@@ -132,11 +149,11 @@ class ModelClient:
                     if mask_reply(kept.body, self._address.secrets, request):
                         self._cache.put(key, kept)
                     return kept, True
-            call = self._call(request)
-            self._cache.put(keys[0], call)
-        return call, False
+            completion = self._call(request)
+            self._cache.put(keys[0], completion)
+        return completion, False
 
-    def _call(self, request: Mapping[str, Any]) -> Call:
+    def _call(self, request: Mapping[str, Any]) -> Completion:
         self.before_call()
         endpoint = self._connect()
         # Waiting for a slot here keeps the wait out of -timeout.
@@ -144,19 +161,7 @@ class ModelClient:
             completion = endpoint.complete(request, self._progress)
         self._called = True
         mask_reply(completion.body, self._address.secrets, request)
-        unlisted = self._cache is not None and not self._is_listed()
-        return Call(completion.body, completion.seconds, completion.rejected, unlisted)
-
-    def _reply(self, call: Call, from_cache: bool) -> Reply:
-        for part in call.rejected:
-            self._warn_once(rejection_warning(part))
-        answered = call.body.get("model")
-        named = isinstance(answered, str) and answered and not self._embedded
-        if named and not same_model(self.settings.model, str(answered)):
-            self._answered_as = answered
-        if call.unlisted:
-            self._unlisted = True
-        return Reply(call.body, usage_of(call, from_cache), call.rejected)
+        return replace(completion, unlisted=self._cache is not None and not self._is_listed())
 
     def _is_listed(self) -> bool:
         """mlx-serve answers any name with its default model and echoes the name; only its list tells."""
@@ -169,6 +174,7 @@ class ModelClient:
             return self._listed
 
     def _connect(self) -> "Endpoint":
+        """The endpoint, started once. A failure to start is raised again at every later call."""
         if endpoint := self._endpoint:
             return endpoint
         with self._lock:
@@ -193,7 +199,7 @@ class ModelClient:
         return endpoint
 
     def _warn_once(self, warning: str) -> None:
-        mine = object()
+        mine = object()  # setdefault is atomic, so only one thread finds its own
         if self._warned.setdefault(warning, mine) is mine:
             self._warn(warning)
 

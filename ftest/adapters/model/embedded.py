@@ -38,10 +38,12 @@ def embedded_model(settings: ModelSettings) -> "EmbeddedModel | None":
 
 
 class EmbeddedModel:
+    """A model file, or with no `path` one on the hub. Nothing is fetched or loaded until `start`."""
+
     def __init__(self, settings: ModelSettings, path: Path | None) -> None:
         self._settings, self._path = settings, path
         self._server: Any = None
-        self.slots = slot_count(settings.jobs)
+        self.slots = _slot_count(settings.jobs)
         self.free_slots = threading.Semaphore(self.slots)
         # For the cache: another file put under the same name is another model.
         self.identity = settings.model
@@ -50,9 +52,10 @@ class EmbeddedModel:
             self.identity = f"{path} {status.st_size} {status.st_mtime_ns}"
 
     def start(self) -> Address:
+        """Loads the model, and gives the address that serves it until `stop`."""
         if not find_spec("xllamacpp") or not (self._path or find_spec("huggingface_hub")):
             raise InputError(_INSTALL)
-        path = self._path or download(self._settings.model)
+        path = self._path or _download(self._settings.model)
         _check_is_gguf(path)
         key = secrets.token_hex(16)  # or any local program, or web page, could use the port
         # Threads that spin while they wait all but stop once anything else wants a core.
@@ -87,7 +90,8 @@ class EmbeddedModel:
         return parameters
 
 
-def slot_count(jobs: int) -> int:
+def _slot_count(jobs: int) -> int:
+    """How many requests to serve at once: as many as the jobs, if the machine's memory allows."""
     try:
         memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     except (AttributeError, ValueError, OSError):
@@ -95,7 +99,7 @@ def slot_count(jobs: int) -> int:
     return max(1, min(jobs, MAX_SLOTS, memory // MEMORY_PER_SLOT))
 
 
-def download(name: str) -> Path:
+def _download(name: str) -> Path:
     """The hub's own client keeps the file and shows the progress bar. One it has is not asked for again."""
     found = _HUB_NAME.fullmatch(name)
     assert found

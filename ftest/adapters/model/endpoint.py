@@ -4,16 +4,15 @@ import json
 import random
 import threading
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 from ftest.adapters.model.address import Address
-from ftest.adapters.model.body import is_completion
+from ftest.adapters.model.completion import Completion, OnTokens, is_completion
 from ftest.adapters.model.failures import RequestFailure
 from ftest.adapters.model.transport import Connections
 from ftest.core.errors import EndpointError
-from ftest.core.request.rejection import as_sent, rejected_parts
+from ftest.core.request.body import as_sent, rejected_parts
 
 ATTEMPTS = 3
 FIRST_PAUSE = 0.5
@@ -22,15 +21,6 @@ PROBE_SECONDS = 30.0
 LISTING_SECONDS = 10.0
 # A run's remaining calls come in quick succession; a person's retry comes later, and is really tried.
 DOWN_SECONDS = 2.0
-
-Progress = Callable[[int], None]
-
-
-@dataclass(frozen=True, slots=True)
-class Completion:
-    body: dict[str, Any]
-    seconds: float  # of the attempt that worked
-    rejected: tuple[str, ...] = ()  # the parts of the request that it was made without
 
 
 class Endpoint:
@@ -45,7 +35,8 @@ class Endpoint:
         self._failing_since: float | None = None  # the end of the first failed call since one worked
         self._down_message, self._down_until = "", 0.0
 
-    def complete(self, request: Mapping[str, Any], progress: Progress | None = None) -> Completion:
+    def complete(self, request: Mapping[str, Any], progress: OnTokens | None = None) -> Completion:
+        """Raises EndpointError once retries are spent; at once, for a moment after the server was down."""
         if progress:  # someone is watching, and may just have started the server
             request = {**request, "stream": True, "stream_options": {"include_usage": True}}
         else:
@@ -70,13 +61,17 @@ class Endpoint:
         listed = response.body.get("data") if isinstance(response.body, dict) else response.body
         if response.status != 200 or not isinstance(listed, list):
             return None
-        return [name for model in listed if isinstance(model, dict) for name in _names(model)] or None
+        names = []
+        for model in listed:
+            if isinstance(model, dict):
+                names += _names(model)
+        return names or None
 
     def close(self) -> None:
         self._closed.set()
         self._connections.close()
 
-    def _negotiate(self, request: Mapping[str, Any], progress: Progress | None) -> Completion:
+    def _negotiate(self, request: Mapping[str, Any], progress: OnTokens | None) -> Completion:
         """Changes what the server objects to. A change is kept only if it helped."""
         rejected = self._rejected
         while True:
@@ -92,7 +87,8 @@ class Endpoint:
                 self._rejected = tuple(dict.fromkeys((*self._rejected, *rejected)))
                 return Completion(body, seconds, rejected)
 
-    def _persist(self, data: bytes, progress: Progress | None) -> tuple[dict[str, Any], float]:
+    def _persist(self, data: bytes, progress: OnTokens | None) -> tuple[dict[str, Any], float]:
+        """The body and its seconds, trying again after a fault that may pass."""
         for attempt in range(ATTEMPTS - 1):
             try:
                 return self._attempt(data, self._timeout, progress)
@@ -103,7 +99,7 @@ class Endpoint:
         return self._attempt(data, self._timeout, progress)
 
     def _attempt(
-        self, data: bytes, timeout: float, progress: Progress | None
+        self, data: bytes, timeout: float, progress: OnTokens | None
     ) -> tuple[dict[str, Any], float]:
         started = time.monotonic()
         response = self._connections.exchange("chat/completions", data, timeout, progress)
@@ -118,10 +114,12 @@ class Endpoint:
             raise EndpointError(self._down_message, down=True)
 
     def _give_up(self, fault: RequestFailure, request: Mapping[str, Any], started: float) -> EndpointError:
+        """The error for a failed call. If the server is down, the next calls get the same one untried."""
         message = fault.message(self._address, self._timeout)
         with self._lock:
             if time.monotonic() >= self._down_until:
-                if not (fault.fatal or (fault.may_be_outage and self._is_outage(request, started))):
+                is_down = fault.fatal or (fault.may_be_outage and self._is_outage(request, started))
+                if not is_down:
                     return EndpointError(message)
                 self._down_message = message
             self._down_until = time.monotonic() + DOWN_SECONDS
@@ -146,6 +144,7 @@ class Endpoint:
 
 
 def _names(model: Mapping[str, Any]) -> list[str]:
-    aliases = model.get("aliases")
-    names = [model.get("id"), *(aliases if isinstance(aliases, list) else ())]
+    names = [model.get("id")]
+    if isinstance(model.get("aliases"), list):
+        names += model["aliases"]
     return list(dict.fromkeys(name for name in names if isinstance(name, str) and name))

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ftest.adapters.model.address import Address
-from ftest.adapters.model.body import complaint
 from ftest.adapters.model.masking import masked_message
 from ftest.core.printable import printable
 from ftest.core.reply.read import TOO_LARGE
 from ftest.core.request.body import is_overflow
 
-Kind = Literal["unreachable", "silent", "timeout", "reset", "oversize", "status"]
+_Kind = Literal["unreachable", "silent", "timeout", "reset", "oversize", "status"]
 
+# A gateway puts its provider's own words in `metadata.raw`.
+_COMPLAINT_KEYS = ("error", "detail", "message", "msg", "metadata", "raw")
 _START_ONE = (
     "Start your model server, or give its address with -url or AATOOLKIT_FTEST_URL. "
     "With no server, try -replay, or -model FILE.gguf"
@@ -31,10 +32,14 @@ class Response:
 
 
 class RequestFailure(Exception):
-    """One attempt that brought no completion."""
+    """One attempt that brought no completion.
+
+    An `unreachable` server refused the connection or was not found, and a `silent` one never took it. With
+    `status` it answered, but with something else.
+    """
 
     def __init__(
-        self, kind: Kind, detail: str = "", status: int = 0, retry_after: float | None = None
+        self, kind: _Kind, detail: str = "", status: int = 0, retry_after: float | None = None
     ) -> None:
         super().__init__(kind, detail)
         self.kind, self.detail, self.status, self.retry_after = kind, detail, status, retry_after
@@ -44,7 +49,7 @@ class RequestFailure(Exception):
         if 300 <= response.status < 400:
             target = response.headers.get("location", "").partition("?")[0]
             return cls("status", f"a redirect to {re.sub('//.*@', '//', target)}", response.status)
-        return cls("status", complaint(response.body), response.status, _retry_after(response.headers))
+        return cls("status", _complaint(response.body), response.status, _retry_after(response.headers))
 
     @property
     def transient(self) -> bool:
@@ -64,6 +69,7 @@ class RequestFailure(Exception):
         return self.transient or self.kind in ("timeout", "silent")
 
     def message(self, address: Address, timeout: float) -> str:
+        """The cause and its remedy, with no secret in them."""
         where = address.base
         detail = printable(masked_message(self.detail, address.secrets)[:300]).rstrip(". ")
         if self.kind in ("unreachable", "silent"):
@@ -77,7 +83,9 @@ class RequestFailure(Exception):
         if self.kind == "oversize":
             return f"{where}: {TOO_LARGE}"
         what = "with no chat completion" if self.status < 300 else f"HTTP {self.status}"
-        return f"{where} answered {what}{': ' if detail else ''}{detail}. {self._remedy(address)}"
+        if detail:
+            what += f": {detail}"
+        return f"{where} answered {what}. {self._remedy(address)}"
 
     def _remedy(self, address: Address) -> str:
         if is_overflow(self.detail):
@@ -91,6 +99,25 @@ class RequestFailure(Exception):
         if self.status == 404 and "model" in self.detail.lower():
             return "Check -model; `ftest doctor` lists the server's models"
         return _CHECK_URL if self.status in (200, 404, 405) else _DOCTOR
+
+
+def _complaint(body: object, depth: int = 0) -> str:
+    """The words of an error, in whichever of the usual shapes it comes."""
+    if isinstance(body, str):
+        return " ".join(re.sub(r"</?[A-Za-z!][^<>]*>", " ", body[:4000]).split())
+    if depth == 4:
+        return ""
+    if isinstance(body, list):
+        return "; ".join(filter(None, (_complaint(item, depth + 1) for item in body[:10])))
+    if not isinstance(body, dict):
+        return ""
+    said = ": ".join(filter(None, (_complaint(body.get(key), depth + 1) for key in _COMPLAINT_KEYS)))
+    field = body.get("param")
+    if isinstance(body.get("loc"), list):  # pydantic's path to the field
+        field = ".".join(map(str, body["loc"][1:6]))
+    if isinstance(field, str) and field not in said:
+        return f"{said} ({field})"
+    return said
 
 
 def _unreachable(where: str, detail: str) -> str:

@@ -16,10 +16,12 @@ _SECRET_FIELD = re.compile(
 
 def masked_message(text: str, secrets: Sequence[str]) -> str:
     """Servers quote a key that they refuse. A message is not scored, so a dummy is masked too."""
-    return masked_words(_masked(text, _spellings(s for s in secrets if not _DUMMY.fullmatch(s))), secrets)
+    real = [secret for secret in secrets if not _DUMMY.fullmatch(secret)]
+    return masked_words(_masked(text, _spellings(real)), secrets)
 
 
 def masked_words(text: str, secrets: Sequence[str]) -> str:
+    """With each secret masked where it is a word of its own."""
     for secret in secrets:
         text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", MASK, text)
     return text
@@ -34,10 +36,11 @@ def mask_reply(body: dict[str, Any], secrets: Sequence[str], request: Mapping[st
     if not secrets:
         return False
     sent = json.dumps(request, ensure_ascii=False).casefold()
-    spellings = _spellings(
-        f"Bearer {secret}" if _DUMMY.fullmatch(secret) or secret.casefold() in sent else secret
-        for secret in secrets
-    )
+    sought = []
+    for secret in secrets:
+        may_be_a_word = _DUMMY.fullmatch(secret) or secret.casefold() in sent
+        sought.append(f"Bearer {secret}" if may_be_a_word else secret)
+    spellings = _spellings(sought)
     changed = False
     pending: list[Any] = [body]  # no recursion: a server decides how deep this goes
     while pending:
@@ -51,10 +54,10 @@ def mask_reply(body: dict[str, Any], secrets: Sequence[str], request: Mapping[st
 
 
 def masked_fields(fields: Mapping[str, Any], secrets: Sequence[str]) -> dict[str, Any]:
-    """A copy of -extra-body's fields, where a gateway may take a key too."""
+    """A masked copy of a request's further fields, where a gateway may take a key too."""
 
-    def by_name(one: dict[str, Any]) -> dict[str, Any]:
-        return {name: MASK if _SECRET_FIELD.search(name) else value for name, value in one.items()}
+    def by_name(inner: dict[str, Any]) -> dict[str, Any]:
+        return {name: MASK if _SECRET_FIELD.search(name) else value for name, value in inner.items()}
 
     copy: dict[str, Any] = json.loads(json.dumps(dict(fields)), object_hook=by_name)
     mask_reply(copy, secrets, {})

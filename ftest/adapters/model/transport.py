@@ -4,7 +4,7 @@ import socket
 import ssl
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
@@ -12,7 +12,7 @@ import httpx2
 import openai
 
 from ftest.adapters.model.address import Address
-from ftest.adapters.model.body import assemble_stream, parse_body
+from ftest.adapters.model.completion import OnTokens, assemble_stream, parse_body
 from ftest.adapters.model.failures import RequestFailure, Response
 from ftest.core.errors import InputError
 from ftest.core.reply.read import MAX_REPLY_BYTES
@@ -73,7 +73,7 @@ class Connections:
         self._tls = _tls_context(address)
 
     def exchange(
-        self, route: str, data: bytes | None, timeout: float, progress: Callable[[int], None] | None = None
+        self, route: str, data: bytes | None, timeout: float, progress: OnTokens | None = None
     ) -> Response:
         """POSTs the data, or GETs without any. Raises RequestFailure if no whole response comes in time."""
         seconds = min(timeout, _LONGEST_WAIT)
@@ -148,9 +148,10 @@ class Connections:
 
     def _replace_headers(self, request: httpx2.Request) -> None:
         """The SDK adds headers from the OPENAI_* variables, which are not meant for this server."""
-        framing = {
-            name: request.headers[name] for name in ("Host", "Content-Length") if name in request.headers
-        }
+        framing = {}
+        for name in ("Host", "Content-Length"):
+            if name in request.headers:
+                framing[name] = request.headers[name]
         request.headers = httpx2.Headers({**framing, **self._headers})
 
 
@@ -191,6 +192,7 @@ def _deadline(line: _Line, seconds: float) -> Iterator[None]:
 
 
 def _take_refusal(response: httpx2.Response) -> None:
+    """Reads the start of an error's body, and raises it as _RefusedError."""
     if not response.is_success:
         start, enough = bytearray(), time.monotonic() + CONNECT_SECONDS
         with suppress(RequestFailure):
@@ -201,7 +203,7 @@ def _take_refusal(response: httpx2.Response) -> None:
         raise _RefusedError(Response(response.status_code, parse_body(bytes(start)), response.headers))
 
 
-def _body(response: httpx2.Response, progress: Callable[[int], None] | None) -> Any:
+def _body(response: httpx2.Response, progress: OnTokens | None) -> Any:
     if "text/event-stream" not in response.headers.get("content-type", ""):
         return parse_body(b"".join(_chunks(response, MAX_REPLY_BYTES)))
     body = assemble_stream(_chunks(response, _EVENT_OVERHEAD * MAX_REPLY_BYTES), progress)
@@ -227,5 +229,7 @@ def _fault(error: BaseException) -> RequestFailure:
         return RequestFailure("silent", "no answer to a connection")
     if isinstance(error, httpx2.TimeoutException):
         return RequestFailure("timeout")
-    connected = not isinstance(error, httpx2.ConnectError | httpx2.ProxyError)
-    return RequestFailure("reset" if connected else "unreachable", str(error) or type(error).__name__)
+    detail = str(error) or type(error).__name__
+    if isinstance(error, httpx2.ConnectError | httpx2.ProxyError):
+        return RequestFailure("unreachable", detail)
+    return RequestFailure("reset", detail)

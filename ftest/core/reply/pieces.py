@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-MAX_DEPTH = 64
-MAX_PIECES = 2000
-MAX_TOKENS = 500_000
+_MAX_DEPTH = 64
+_MAX_PIECES = 2000
+_MAX_TOKENS = 500_000
 
 _START = re.compile(r"""\{\s*+(?:["'}]|\w{1,40}+\s*+:|/[/*])|\[\s*+\{\s*+["'}]""")
 _EARNEST = re.compile(r"""(?:\[\s*+)?\{\s*+["']\w++["']\s*+:""")
@@ -33,7 +34,7 @@ _REPAIRS = {
 }
 
 
-class Number(str):
+class WrittenNumber(str):
     """A JSON number as it was written, so that 7.30 keeps its zero."""
 
 
@@ -57,18 +58,28 @@ class Piece:
     repairs: tuple[str, ...] = ()
 
 
-def parse(text: str) -> Any:
+def parse_whole(text: str) -> Any:
     """Raises ValueError unless all of the text is one JSON value."""
     try:
         return _DECODER.decode(text)
     except RecursionError:
-        raise ValueError(f"nested more than {MAX_DEPTH} deep") from None
+        raise ValueError(f"nested more than {_MAX_DEPTH} deep") from None
 
 
-def pieces(text: str) -> Iterator[Piece]:
-    """The outermost objects and lists of objects, sound or broken, in order."""
-    position, budget, allowance = 0, 4 * len(text), iter(range(MAX_TOKENS))
-    for _ in range(MAX_PIECES):
+def decoded(value: object) -> object:
+    """The value that a string encodes, if it is JSON; else the value itself."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return parse_whole(value)
+    return value
+
+
+def find_pieces(text: str) -> Iterator[Piece]:
+    """The outermost objects and lists of objects, sound or broken, in order. Raises TooTangledError."""
+    position = 0
+    budget = 4 * len(text)  # of characters to scan, since a false start is scanned again
+    allowance = iter(range(_MAX_TOKENS))  # every scan draws on it, one for each token
+    for _ in range(_MAX_PIECES):
         start = _START.search(text, position)
         if not start:
             return
@@ -83,7 +94,7 @@ def pieces(text: str) -> Iterator[Piece]:
 
 
 def _scan(text: str, start: int, allowance: Iterator[int]) -> tuple[Piece, int]:
-    """The piece that begins at `start`, and where to look for the next."""
+    """The piece that begins at `start`, and where to look for the next. Its tokens are mended into JSON."""
     tokens: list[str] = []
     repairs: dict[str, None] = {}
     depth, position, last = 0, start, start
@@ -94,8 +105,8 @@ def _scan(text: str, start: int, allowance: Iterator[int]) -> tuple[Piece, int]:
         last, position = token.start(kind), token.end()
         if kind == "open":
             depth += 1
-            if depth > MAX_DEPTH:
-                return Piece(start, position, fault=f"it is nested more than {MAX_DEPTH} deep"), len(text)
+            if depth > _MAX_DEPTH:
+                return Piece(start, position, fault=f"it is nested more than {_MAX_DEPTH} deep"), len(text)
         elif kind == "close":
             depth -= 1
             if tokens[-1] == ",":
@@ -139,11 +150,14 @@ def _parsed(source: str, start: int, end: int, repairs: tuple[str, ...]) -> Piec
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
-        found.update({key: Repeated() for key, value in pairs if value != found[key]})
+        last = dict(found)
+        for key, value in pairs:
+            if value != last[key]:
+                found[key] = Repeated()
     return found
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_int=Number, parse_float=Number)
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_int=WrittenNumber, parse_float=WrittenNumber)
 _LOOSE_DECODER = json.JSONDecoder(
-    object_pairs_hook=_object, parse_int=Number, parse_float=Number, strict=False
+    object_pairs_hook=_object, parse_int=WrittenNumber, parse_float=WrittenNumber, strict=False
 )

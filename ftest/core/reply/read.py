@@ -4,27 +4,29 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from ftest.core.printable import excerpt
 from ftest.core.records.extraction import Extraction
 from ftest.core.records.facts import Result, result_json
 from ftest.core.records.ontology import Ontology
-from ftest.core.reply.fields import UnusableError, decoded, plain_key, shown
-from ftest.core.reply.items import read_items
-from ftest.core.reply.pieces import Piece, TooTangledError, parse, pieces
+from ftest.core.reply.items import UnusableError, plain_key, read_items
+from ftest.core.reply.pieces import Piece, TooTangledError, decoded, find_pieces, parse_whole
 from ftest.core.reply.text import ReplyText, repeated_ending, reply_text, without_control_tokens
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 TOO_LARGE = "the reply is larger than 8 MB"
-MAX_WARNINGS = 50
+_MAX_WARNINGS = 50
 
 _FENCE = re.compile(r"`{3,}+[A-Za-z5]*+")
 _ANSWER_KEY = re.compile(r"""["']?(?:entities|statements)["']?\s*+:""", re.I)
 _MORE_KEYS = re.compile(r"""[\s\]}]*+,\s*+(?:"\w++"\s*+:|\{\s*+")""")
+_NO_WRAPPERS = ("entities", "followups", "example", "examples", "default")
 _WIDEST_WRAPPER = 100
 _LONGEST_PREAMBLE = 80  # of a reply that was cut off; a longer one is the model thinking aloud
 _TOKEN_LIMITS = ("length", "max_tokens")
 
 
 def read_reply(body: Mapping[str, Any], ontology: Ontology) -> Extraction:
+    """The Result in a chat completion, with a warning for each repair; or a failure that says why not."""
     reply = reply_text(body)
     if len(reply.answer) + len(reply.thought) + len(reply.last_thought) > MAX_REPLY_BYTES:
         return _failure(TOO_LARGE)
@@ -58,8 +60,8 @@ def answer_text(body: Mapping[str, Any]) -> str:
 
 def _success(result: Result, warnings: list[str]) -> Extraction:
     distinct = list(dict.fromkeys(warnings))
-    if len(distinct) > MAX_WARNINGS:
-        distinct[MAX_WARNINGS:] = [f"and {len(distinct) - MAX_WARNINGS} more repairs"]
+    if len(distinct) > _MAX_WARNINGS:
+        distinct[_MAX_WARNINGS:] = [f"and {len(distinct) - _MAX_WARNINGS} more repairs"]
     return Extraction(result, warnings=tuple(distinct))
 
 
@@ -68,6 +70,7 @@ def _failure(message: str) -> Extraction:
 
 
 def _answer(reply: ReplyText, warnings: list[str]) -> Mapping[Any, Any]:
+    """The reply's one answer, from its content or else from the end of its reasoning."""
     cut = reply.finish in _TOKEN_LIMITS or reply.cut_for_looping
     if without_control_tokens(reply.answer):
         answer, before, _ = _search(reply.answer, warnings)
@@ -77,7 +80,7 @@ def _answer(reply: ReplyText, warnings: list[str]) -> Mapping[Any, Any]:
             warnings.append("the reply ran on after its answer, until it was cut off")
         return answer
     if reply.refusal:
-        raise UnusableError(f"the model refused: {shown(reply.refusal, 200)}")
+        raise UnusableError(f"the model refused: {excerpt(reply.refusal, 200)}")
     if not without_control_tokens(reply.last_thought + reply.thought):
         raise UnusableError("the reply is empty")
     answer_in_reasoning = None if cut else _concluding_answer(reply, warnings)
@@ -93,13 +96,14 @@ def _concluding_answer(reply: ReplyText, warnings: list[str]) -> Mapping[Any, An
         answer, before, after = _search(reply.last_thought or reply.thought, warnings)
     except UnusableError:
         return None
-    return None if after or (before and not reply.last_thought) else answer
+    is_draft = after or (before and not reply.last_thought)
+    return None if is_draft else answer
 
 
 def _search(text: str, warnings: list[str]) -> tuple[Mapping[Any, Any], str, str]:
     """The one answer in the text, and the chat before and after it."""
     try:
-        value = parse(text)
+        value = parse_whole(text)
     except ValueError:
         return _search_chat(text, warnings)
     return _only(_answers_in(value, warnings), [value]), "", ""
@@ -107,14 +111,18 @@ def _search(text: str, warnings: list[str]) -> tuple[Mapping[Any, Any], str, str
 
 def _search_chat(text: str, warnings: list[str]) -> tuple[Mapping[Any, Any], str, str]:
     try:
-        found = list(pieces(text))
+        found = list(find_pieces(text))
     except TooTangledError:
         raise UnusableError("the reply has too much stray JSON to tell which is the answer") from None
-    answers = [(piece, answer) for piece in found for answer in _answers_in(piece.value, warnings)]
+    answers, holders = [], []
+    for piece in found:
+        if held := _answers_in(piece.value, warnings):
+            answers += held
+            holders.append(piece)
     if not answers:
         _refuse_broken(text, found)
-    answer = _only([answer for _, answer in answers], [piece.value for piece in found])
-    first, last = answers[0][0], answers[-1][0]
+    answer = _only(answers, [piece.value for piece in found])
+    first, last = holders[0], holders[-1]
     if any(piece.start >= last.end and _is_second_try(text, piece, last) for piece in found):
         raise UnusableError("the reply has an answer and then a different, broken one")
     before, after = text[: first.start], text[last.end :]
@@ -122,15 +130,16 @@ def _search_chat(text: str, warnings: list[str]) -> tuple[Mapping[Any, Any], str
         raise UnusableError("the reply is not valid JSON: it goes on after its closing brace")
     if not answer.get("statements") and any(_holds_statement(text, piece) for piece in found):
         raise UnusableError("the reply has statements outside its empty `statements` list")
-    chat = [without_control_tokens(_FENCE.sub("", side)) for side in (before, after)]
+    chat_before = without_control_tokens(_FENCE.sub("", before))
+    chat_after = without_control_tokens(_FENCE.sub("", after))
     warnings += first.repairs
     if len(answers) > 1:
         warnings.append("the same answer was given more than once")
     if "```" in before:
         warnings.append("the answer was in a code fence")
-    if any(chat) or (before.strip() + after.strip() and "```" not in before):
+    if chat_before or chat_after or (before.strip() + after.strip() and "```" not in before):
         warnings.append("the answer had other text around it")
-    return answer, chat[0], chat[1]
+    return answer, chat_before, chat_after
 
 
 def _refuse_broken(text: str, found: list[Piece]) -> None:
@@ -139,9 +148,9 @@ def _refuse_broken(text: str, found: list[Piece]) -> None:
         longest = max(broken, key=lambda piece: piece.end - piece.start)
         if longest.unfinished:
             raise UnusableError("the reply's JSON is truncated")
-        raise UnusableError(f"the reply is not valid JSON: {shown(longest.fault, 120)}")
+        raise UnusableError(f"the reply is not valid JSON: {excerpt(longest.fault, 120)}")
     if not found:
-        raise UnusableError(f"the reply is not JSON: `{shown(text.strip())}`")
+        raise UnusableError(f"the reply is not JSON: `{excerpt(text.strip())}`")
 
 
 def _holds_statement(text: str, piece: Piece) -> bool:
@@ -166,11 +175,13 @@ def _answers_in(value: object, warnings: list[str], depth: int = 0) -> list[Mapp
         return [value]
     if depth == 3 or (isinstance(value, Mapping | list) and len(value) > _WIDEST_WRAPPER):
         return []
-    inner: list[tuple[str, object]] = []
+    inner: list[tuple[str, object]] = []  # each with the words for where it was
     if isinstance(value, Mapping):
         # Only the outermost key is a wrapper; deeper down, an answer is part of something else.
-        keys = value if not depth or len(value) == 1 else ()
-        inner = [(f"under the key `{shown(key)}`", value[key]) for key in keys if not _is_part(key)]
+        if depth == 0 or len(value) == 1:
+            for key, item in value.items():
+                if plain_key(key) not in _NO_WRAPPERS:
+                    inner.append((f"under the key `{excerpt(key)}`", item))
     elif isinstance(value, list) and not depth:
         inner = [("in a list", item) for item in value]
     elif isinstance(value, str) and "{" in value and (parsed := decoded(value)) is not value:
@@ -181,10 +192,6 @@ def _answers_in(value: object, warnings: list[str], depth: int = 0) -> list[Mapp
             warnings.append(f"the answer was {where}")
             answers += found
     return answers
-
-
-def _is_part(key: object) -> bool:
-    return plain_key(key) in ("entities", "followups", "example", "examples", "default")
 
 
 def _is_answer(value: Mapping[Any, Any]) -> bool:
@@ -209,16 +216,20 @@ def _only(answers: list[Mapping[Any, Any]], values: list[Any]) -> Mapping[Any, A
         raise UnusableError("the reply is the schema itself, with no data")
     if not objects:
         raise UnusableError("the reply is not a JSON object with a `statements` list")
-    keys = shown(", ".join(map(str, objects[0])))
+    keys = excerpt(", ".join(map(str, objects[0])))
     raise UnusableError("the reply has no `statements` list" + (f"; its keys are {keys}" if keys else ""))
 
 
 def _with_ending(cause: str, reply: ReplyText) -> str:
     """The cause, after how the reply ended if that explains it."""
     piece = repeated_ending(reply.answer if reply.answer.strip() else reply.last_thought)
-    loop = "a repetition loop" if reply.cut_for_looping or piece else ""
-    if piece:
-        loop += f" of `{shown(piece.strip(), 40)}`" if piece.strip() else " of blank space"
+    loop = ""
+    if piece and piece.strip():
+        loop = f"a repetition loop of `{excerpt(piece.strip(), 40)}`"
+    elif piece:
+        loop = "a repetition loop of blank space"
+    elif reply.cut_for_looping:
+        loop = "a repetition loop"
     if reply.finish in _TOKEN_LIMITS:
         remedy = f"in {loop}" if loop else "(raise -max-tokens, or the server's context size)"
         return f"cut off at the token limit {remedy}: {cause}"

@@ -15,7 +15,7 @@ from ftest.core.records.facts import QUALIFIERS, result_json
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 
-ENUM_LIMIT = 64  # mlx-serve cannot produce a later value, so a longer list is left to the prompt
+_ENUM_LIMIT = 64  # mlx-serve cannot produce a later value, so a longer list is left to the prompt
 
 _TEXT = {"type": "string"}
 _BASIC = ("name", "value", "object")
@@ -23,6 +23,7 @@ _BASIC = ("name", "value", "object")
 
 @lru_cache(maxsize=16)
 def reply_schema(ontology: Ontology) -> dict[str, Any]:
+    """The schema of a Result under this ontology. It is shared, so it must not be changed."""
     entity = _record(
         {"handle": _TEXT, "type": _one_of(ontology.entity_types), "mention": _TEXT},
         resolution=_one_of(("resolved", "nil_placeholder")),
@@ -33,7 +34,7 @@ def reply_schema(ontology: Ontology) -> dict[str, Any]:
         {"subject": _TEXT, "predicate": _one_of([predicate.name for predicate in ontology.offered])},
         value=_TEXT,
         object=_TEXT,
-        **{one.key: _TEXT for one in QUALIFIERS},
+        **{qualifier.key: _TEXT for qualifier in QUALIFIERS},
         confidence={"type": "number"},
         source_span=_TEXT,
         retracted={"type": "boolean"},
@@ -43,8 +44,11 @@ def reply_schema(ontology: Ontology) -> dict[str, Any]:
     )
     followup["required"].append("question")
     if ontology.examples:
+        # A small model that is allowed a key which it was never taught fills it with noise, and often loops.
+        taught = _taught_keys(ontology)
         for record in (entity, statement, followup):
-            _keep_taught(record, ontology)
+            for key in record["properties"].keys() - taught - set(record["required"]):
+                del record["properties"][key]
     lists = {"entities": entity, "statements": statement, "followups": followup}
     return _record({name: {"type": "array", "items": item} for name, item in lists.items()})
 
@@ -57,12 +61,11 @@ def statement_keys(ontology: Ontology) -> Collection[str]:
 
 def unoffered_keys(fixtures: Sequence[Fixture], ontology: Ontology) -> Iterator[str]:
     """A warning for each key that gold needs, and that a model held to the schema cannot write."""
-    for key in (one.key for one in QUALIFIERS if one.key not in statement_keys(ontology)):
-        needy = [
-            fixture
-            for fixture in fixtures
-            if fixture.gold and any(getattr(one, key) and not one.optional for one in fixture.gold.statements)
-        ]
+    for qualifier in QUALIFIERS:
+        key = qualifier.key
+        if key in statement_keys(ontology):
+            continue
+        needy = [fixture for fixture in fixtures if _gold_needs(fixture, key)]
         if needy:
             yield (
                 f"the gold of {counted(len(needy), 'fixture')}, first {needy[0].place}, needs `{key}`, which "
@@ -71,23 +74,28 @@ def unoffered_keys(fixtures: Sequence[Fixture], ontology: Ontology) -> Iterator[
             )
 
 
+def _gold_needs(fixture: Fixture, key: str) -> bool:
+    statements = fixture.gold.statements if fixture.gold else ()
+    return any(getattr(statement, key) and not statement.optional for statement in statements)
+
+
 def _attrs(ontology: Ontology) -> dict[str, Any]:
     """Any keys, unless the examples show which."""
-    shown = {
-        key: _TEXT for example in ontology.examples for one in example.result.entities for key in one.attrs
-    }
+    shown: dict[str, Any] = {}
+    for example in ontology.examples:
+        for entity in example.result.entities:
+            shown |= dict.fromkeys(entity.attrs, _TEXT)
     return _record({}, **shown) if shown else {"type": "object", "additionalProperties": _TEXT}
 
 
-def _keep_taught(record: dict[str, Any], ontology: Ontology) -> None:
-    """Drop the optional keys that neither the prompt nor an example shows: a small model that is allowed
-    a key which it was never taught fills it with noise, and often loops there."""
-    answers = (result_json(example.result).values() for example in ontology.examples)
-    taught = {key for answer in answers for items in answer for item in items for key in item} - {
-        "resolution"
-    }
-    taught.update(record["required"], _BASIC, re.findall(r"\w+", ontology.system_prompt))
-    record["properties"] = {key: kind for key, kind in record["properties"].items() if key in taught}
+def _taught_keys(ontology: Ontology) -> set[str]:
+    """The keys that the prompt names, or that an example shows."""
+    taught: set[str] = set()
+    for example in ontology.examples:
+        for items in result_json(example.result).values():
+            taught.update(*items)
+    taught.discard("resolution")  # the prompt leaves it out of the examples
+    return taught.union(_BASIC, re.findall(r"\w+", ontology.system_prompt))
 
 
 def _record(required: dict[str, Any], /, **optional: Any) -> dict[str, Any]:
@@ -100,4 +108,4 @@ def _record(required: dict[str, Any], /, **optional: Any) -> dict[str, Any]:
 
 
 def _one_of(names: Sequence[str]) -> dict[str, Any]:
-    return {"type": "string", "enum": list(names)} if len(names) <= ENUM_LIMIT else _TEXT
+    return {"type": "string", "enum": list(names)} if len(names) <= _ENUM_LIMIT else _TEXT

@@ -21,11 +21,14 @@ _MARKER = re.compile(
 )
 _CONTROL_TOKEN = re.compile(r"<\|\w{1,24}\|>(?:assistant)?|<turn\|>|<end_of_turn>|</s>")
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
+_REASONING_PARTS = ("thinking", "reasoning", "reasoning_text")
 _LOOP_WINDOW = 4000
 
 
 @dataclass(frozen=True, slots=True)
 class ReplyText:
+    """What a completion says, wherever its server puts each part. An absent part is empty."""
+
     answer: str = ""
     thought: str = ""  # between tags that were closed
     last_thought: str = ""  # in a reasoning field, or after a tag that was never closed
@@ -42,11 +45,10 @@ def reply_text(body: Mapping[str, Any]) -> ReplyText:
     answer, thought, unclosed = _split_reasoning(content)
     if answer != content:
         repairs.append("reasoning tags were removed from the reply")
-    in_field = next((text for key in _REASONING_FIELDS if (text := _text(message.get(key))).strip()), "")
     return ReplyText(
         answer=answer,
         thought=thought,
-        last_thought=unclosed or in_field or in_parts,
+        last_thought=unclosed or _reasoning_field(message) or in_parts,
         refusal=_text(message.get("refusal")) or _parts(message.get("content"), "refusal"),
         finish=_text(choice.get("finish_reason")).lower(),
         cut_for_looping=_mapping(choice.get("finish_details")).get("type") == "repetition_loop",
@@ -59,10 +61,10 @@ def raw_text(body: Mapping[str, Any]) -> tuple[str, str | None]:
     choice, read = _first(body.get("choices")), reply_text(body)
     message = _mapping(choice.get("message"))
     content = message.get("content", choice.get("text"))
-    as_text = isinstance(content, str) and (content.strip() or not (read.answer or read.refusal))
-    return _text(content) if as_text else _as_json(message), (
-        read.thought + read.last_thought
-    ).strip() or None
+    reasoning = (read.thought + read.last_thought).strip() or None
+    if isinstance(content, str) and (content.strip() or not (read.answer or read.refusal)):
+        return content, reasoning
+    return _as_json(message), reasoning
 
 
 def without_control_tokens(text: str) -> str:
@@ -87,9 +89,13 @@ def _content(message: Mapping[str, Any], choice: Mapping[str, Any]) -> tuple[str
     """The content, any reasoning among its parts, and what was odd about its form."""
     content = message.get("content", choice.get("text"))
     if isinstance(content, list):
-        text = "".join(_parts([part], "text") for part in content if not _is_reasoning(part))
-        thought = "".join(_parts([part], key) for part in content for key in ("thinking", "text"))
-        return text, "" if text.strip() else thought, ["the content was a list of parts"]
+        text = _parts(
+            [part for part in content if _mapping(part).get("type") not in _REASONING_PARTS], "text"
+        )
+        thought = ""
+        if not text.strip():
+            thought = "".join(_part(part, "thinking") + _part(part, "text") for part in content)
+        return text, thought, ["the content was a list of parts"]
     if isinstance(content, dict):
         return _as_json(content), "", ["the content was an object, not text"]
     if not _text(content).strip() and (arguments := _tool_arguments(message)):
@@ -97,23 +103,37 @@ def _content(message: Mapping[str, Any], choice: Mapping[str, Any]) -> tuple[str
     return _text(content), "", []
 
 
-def _is_reasoning(part: object) -> bool:
-    return _mapping(part).get("type") in ("thinking", "reasoning", "reasoning_text")
+def _reasoning_field(message: Mapping[str, Any]) -> str:
+    for key in _REASONING_FIELDS:
+        if _text(message.get(key)).strip():
+            return _text(message[key])
+    return ""
 
 
-def _parts(parts: object, key: str, nested: bool = False) -> str:
-    texts = []
-    for part in parts if isinstance(parts, list) else ():
-        inner = part if isinstance(part, str) and key == "text" else _mapping(part).get(key)
-        texts.append(_text(inner) or ("" if nested else _parts(inner, "text", nested=True)))
-    return "".join(texts)
+def _parts(parts: object, key: str) -> str:
+    return "".join(_part(part, key) for part in _list(parts))
+
+
+def _part(part: object, key: str) -> str:
+    """The text under this key of a content part. There it may be a list of text parts in its turn."""
+    held = _held(part, key)
+    return _text(held) or "".join(_text(_held(inner, "text")) for inner in _list(held))
+
+
+def _held(part: object, key: str) -> object:
+    if isinstance(part, str) and key == "text":
+        return part
+    return _mapping(part).get(key)
 
 
 def _tool_arguments(message: Mapping[str, Any]) -> str:
-    calls = message.get("tool_calls")
-    functions = [_mapping(call).get("function") for call in calls] if isinstance(calls, list) else []
-    arguments = (_mapping(call).get("arguments") for call in (*functions, message.get("function_call")))
-    return "\n".join(given if isinstance(given, str) else _as_json(given) for given in arguments if given)
+    """The arguments of each tool call, a line each."""
+    functions = [_mapping(call).get("function") for call in _list(message.get("tool_calls"))]
+    lines = []
+    for function in (*functions, message.get("function_call")):
+        if arguments := _mapping(function).get("arguments"):
+            lines.append(_text(arguments) or _as_json(arguments))
+    return "\n".join(lines)
 
 
 def _split_reasoning(content: str) -> tuple[str, str, str]:
@@ -133,8 +153,9 @@ def _split_reasoning(content: str) -> tuple[str, str, str]:
         elif marker["open"] and not thinking:
             answer.append(content[start : marker.start()])
             thinking, start = True, marker.end()
-    rest = content[start:]
-    return "".join(answer) + ("" if thinking else rest), "".join(thought), rest if thinking else ""
+    if thinking:
+        return "".join(answer), "".join(thought), content[start:]
+    return "".join(answer) + content[start:], "".join(thought), ""
 
 
 def _as_json(value: object) -> str:
@@ -146,6 +167,10 @@ def _as_json(value: object) -> str:
 
 def _first(items: object) -> Mapping[str, Any]:
     return _mapping(items[0]) if isinstance(items, list) and items else {}
+
+
+def _list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _mapping(value: object) -> Mapping[str, Any]:

@@ -1,24 +1,45 @@
-"""The body of a chat request, and the signs that it did not fit the server's context."""
+"""The body of a chat request: as ftest would send it, and as it is sent to a server that objects."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from ftest.core.request.settings import ModelSettings
+from ftest.core.request.settings import RequestSettings
 
-ESSENTIAL = ("model", "messages")
+_ESSENTIAL = ("model", "messages")
+_LOOSE_SCHEMA = "loose schema"  # the one thing that a server can reject and that is not a field
 
 _SMALLEST_CUT = 1000  # tokens; no server has a smaller context
 _MOST_CHARACTERS_A_TOKEN = 6  # prose has about 4
 _OVERFLOW = re.compile(r"context[ _](?:length|size|window)|too (?:large|long)|too many tokens", re.I)
 
+_THINKING_SWITCHES = ("reasoning_effort", "enable_thinking", "chat_template_kwargs")
+# Other words by which servers refer to a field.
+_ALIASES = {
+    "response_format": r"json[_ ]schema|structured outputs?|grammar",
+    "max_tokens": r"max_completion_tokens",
+    "stream": r"streaming",
+    **dict.fromkeys(_THINKING_SWITCHES, r"reasoning|\bthink"),
+}
+_WANTS_STRICT = re.compile(r"\bstrict\b|additionalProperties|['`\"]required['`\"]", re.I)
+_UNNAMED = re.compile(r"(?:unknown|unrecogni[sz]ed|unexpected|extra|additional|unsupported) \w", re.I)
+_CONSEQUENCES = {
+    "max_tokens": "it is sent as `max_completion_tokens`",
+    "response_format": "it is left out, so replies are not held to the schema",
+    "temperature": "it is left out, so the server's own temperature applies",
+    "reasoning_effort": "it is left out, so the server decides whether the model reasons",
+}
+# The reader of replies takes a map in this form too.
+_MAP_AS_TEXT = {"type": "string", "description": "A JSON object of strings, written as one string."}
+
 
 def chat_request(
-    settings: ModelSettings,
+    settings: RequestSettings,
     messages: Sequence[Mapping[str, Any]],
     schema: Mapping[str, Any] | None,
     repeat: int = 1,
 ) -> dict[str, Any]:
+    """The request for these messages. `schema` is for the reply, and `repeat` counts from 1."""
     request: dict[str, Any] = {
         "model": settings.model,
         "messages": list(messages),
@@ -42,7 +63,7 @@ def chat_request(
 def _with_extra(request: dict[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
     """The user's fields win, and null removes one of ours."""
     for key, value in extra.items():
-        if value is None and key not in ESSENTIAL:
+        if value is None and key not in _ESSENTIAL:
             request.pop(key, None)
         elif key == "chat_template_kwargs" and isinstance(value, Mapping):
             request[key] = {**request[key], **value}
@@ -62,3 +83,76 @@ def seems_cut(messages: Sequence[Mapping[str, Any]], prompt_tokens: int) -> bool
     """Whether the server read too few tokens for this prompt. Ollama cuts what overflows, silently."""
     characters = sum(len(str(message.get("content"))) for message in messages)
     return _SMALLEST_CUT <= prompt_tokens < characters / _MOST_CHARACTERS_A_TOKEN
+
+
+def as_sent(request: Mapping[str, Any], rejected: Collection[str]) -> dict[str, Any]:
+    """The request less what was rejected. The token limit and the schema are kept, in the form wanted."""
+    kept = dict(request)
+    if "max_tokens" in rejected and "max_tokens" in kept:
+        kept["max_completion_tokens"] = kept["max_tokens"]
+    if "stream" in rejected:
+        kept.pop("stream_options", None)
+    if _LOOSE_SCHEMA in rejected and (loose := _loose_schema(kept)):
+        strict = {**loose, "schema": strict_schema(loose["schema"]), "strict": True}
+        kept["response_format"] = {**kept["response_format"], "json_schema": strict}
+    return {key: value for key, value in kept.items() if key not in rejected}
+
+
+def rejected_parts(request: Mapping[str, Any], complaint: str) -> list[str]:
+    """What a server's complaint is about, of the parts that the request can do without."""
+    if is_overflow(complaint):
+        return []
+    said = complaint.partition("'input':")[0]  # there pydantic starts to quote the request
+    fields = _fields_meant(request, said)
+    if fields in ([], ["response_format"]) and _loose_schema(request) and _WANTS_STRICT.search(said):
+        return [_LOOSE_SCHEMA]
+    if not fields and _UNNAMED.search(said):
+        return [key for key in _THINKING_SWITCHES if key in request]
+    return fields
+
+
+def rejection_warning(part: str) -> str:
+    if part == _LOOSE_SCHEMA:
+        return "the server wants a strict schema; it is sent as one, with null for a key that is left out"
+    return f"the server rejects the request field `{part}`; {_CONSEQUENCES.get(part, 'it is left out')}"
+
+
+def _fields_meant(request: Mapping[str, Any], said: str) -> list[str]:
+    """At most one: a complaint may go on to name other fields, such as those that the server accepts."""
+    named = {}  # by where the complaint first names them
+    for key in request:
+        if key not in _ESSENTIAL and (found := re.search(rf"\b{re.escape(key)}\b", said, re.I)):
+            named[found.start()] = key
+    if named:
+        return [named[min(named)]]
+    for key, alias in _ALIASES.items():
+        if key in request and re.search(alias, said, re.I):
+            return [key]
+    return []
+
+
+def _loose_schema(request: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    """The request's `json_schema`, unless it is strict. With -extra-body the field may hold anything."""
+    match request.get("response_format"):
+        case {"json_schema": {"schema": {}} as held} if not held.get("strict"):
+            return dict(held)
+    return None
+
+
+def strict_schema(schema: Mapping[str, Any]) -> dict[str, Any]:
+    """The schema as some hosted models want it: every key required, and no free map.
+
+    A key that was optional may be null, which the reader of replies takes as left out.
+    """
+    if isinstance(schema.get("items"), Mapping):
+        return {**schema, "items": strict_schema(schema["items"])}
+    if schema.get("type") != "object":
+        return dict(schema)
+    if "properties" not in schema and schema.get("additionalProperties"):
+        return dict(_MAP_AS_TEXT)
+    properties = {}
+    for key, kind in schema.get("properties", {}).items():
+        properties[key] = strict_schema(kind)
+        if key not in schema.get("required", ()):
+            properties[key] = {"anyOf": [properties[key], {"type": "null"}]}
+    return {**schema, "properties": properties, "required": list(properties), "additionalProperties": False}

@@ -8,6 +8,7 @@ _FULL_DATE = rf"20\d\d-?{_MONTH_DAY}"
 
 
 def same_model(asked: str, served: str) -> bool:
+    """Whether the name in a reply is one that a server gives to the model asked for."""
     return _is_named(asked, served) or _is_named_without_owner(asked, served)
 
 
@@ -15,10 +16,13 @@ def listed_as(asked: str, listed: Sequence[str]) -> str | None:
     """The entry of a server's list that answers to this name."""
     if asked in listed:
         return asked
-    named = [served for served in listed if _is_named(asked, served)]
+    for served in listed:
+        if _is_named(asked, served):
+            return served
     # mlx-serve gives a name that it does not know to its default model, which it lists first.
-    named += [served for served in listed[:1] if _is_named_without_owner(asked, served)]
-    return named[0] if named else None
+    if listed and _is_named_without_owner(asked, listed[0]):
+        return listed[0]
+    return None
 
 
 def is_listed(asked: str, listed: Sequence[str]) -> bool:
@@ -42,8 +46,10 @@ def _is_release_of(alias: str, served: str) -> bool:
     """A short date needs care: on a model hub, NAME-2507 is another model than NAME."""
     if alias.endswith("-latest"):
         date = rf"{_FULL_DATE}|\d{{3,4}}"
+    elif "/" in alias:
+        date = _FULL_DATE
     else:
-        date = _FULL_DATE if "/" in alias else f"{_FULL_DATE}|{_MONTH_DAY}"
+        date = f"{_FULL_DATE}|{_MONTH_DAY}"
     return bool(re.fullmatch(rf"{re.escape(alias.removesuffix('-latest'))}[-@](?:{date})", served))
 
 
