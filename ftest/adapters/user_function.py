@@ -57,7 +57,7 @@ def load_function(spelt: str) -> Callable[[Context], object]:
     return function
 
 
-def called(function: Callable[[Context], object], context: Context) -> object:
+def call_function(function: Callable[[Context], object], context: Context) -> object:
     """What the function returns. An async one always runs on the same loop, which its connections need."""
     answer = function(context)
     if not inspect.isawaitable(answer):

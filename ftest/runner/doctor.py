@@ -7,8 +7,8 @@ from datetime import date
 from typing import Literal
 
 from ftest.adapters.model.client import ModelClient, Reply
-from ftest.core.consolidation.consolidator import Consolidator
 from ftest.adapters.model.completion import cached_tokens, writing_seconds
+from ftest.core.consolidation.consolidator import Consolidator
 from ftest.core.errors import EndpointError
 from ftest.core.printable import excerpt
 from ftest.core.records.fixture import Turn

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from ftest.adapters.user_function import called, is_outage
+from ftest.adapters.user_function import call_function, is_outage
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.records.extraction import Context, Exchange, Extraction, FailureKind, Usage
 from ftest.core.records.fixture import Fixture
@@ -56,7 +56,7 @@ def function_extractor(function: Callable[[Context], object]) -> Extractor:
     def extract(context: Context) -> Extraction:
         start = time.perf_counter()
         try:
-            answer = called(function, context)
+            answer = call_function(function, context)
         except (Exception, SystemExit) as error:
             kind: FailureKind = "endpoint" if is_outage(error) else "reply"
             return Extraction(None, kind, f"the extractor raised {type(error).__name__}: {error}")
