@@ -1,5 +1,8 @@
 """ftest's own time, against a mock model that answers in 200 ms. It exits 1 if a target is missed.
 
+Seconds and megabytes are printed, but every target is a ratio of two figures from the same run, so that it
+holds on any machine. Where no smaller workload gives the scale, importing openai does.
+
 python benchmarks/speed.py [PYTHON]    PYTHON: one that has pydantic-evals, inspect-ai and openai
 """
 
@@ -45,10 +48,17 @@ def run(*args, accuracy=1, **options):
     return measure([*COMMAND, "run", "-quiet", "-min-accuracy", accuracy, *args], **options)
 
 
-def report(what, figure, limit=None):
-    verdict = "" if limit is None else f"  (at most {limit}: {'met' if figure <= limit else 'MISSED'})"
-    print(f"{what:62} {figure:8.2f}{verdict}", flush=True)
-    if limit is not None and figure > limit:
+def report(what, figure, verdict=""):
+    print(f"{what:62} {figure:8.2f}  {verdict}".rstrip(), flush=True)
+
+
+def judge(what, figure, yardstick, limit):
+    """Reports the figure as a multiple of the yardstick, which it may be at most `limit` times."""
+    met = figure / yardstick <= limit
+    report(
+        f"  as a multiple of {what}", figure / yardstick, f"(at most {limit}: {'met' if met else 'MISSED'})"
+    )
+    if not met:
         missed.append(what)
 
 
@@ -73,23 +83,27 @@ def beside_peers(folder, python):
             theirs, _ = measure(
                 [python, Path(__file__).with_name("peers.py"), peer, model.url, folder / "calls.json", 50]
             )
-            report(f"  {peer}, on the same calls: seconds", theirs)
-            report(f"  ftest's share of {peer}'s time", ours / theirs, limit)
+            report(f"{peer}, on the same calls: seconds", theirs)
+            judge("that, ftest's time", ours, theirs, limit)
 
 
-def server_bound(folder):
-    importing, _ = measure([sys.executable, "-c", "import openai"])
-    report("importing openai: seconds", importing)
-    report("--help, as a share of that", measure([*COMMAND, "--help"])[0] / importing, 0.5)
+def start_up(importing):
+    seconds, _ = measure([*COMMAND, "--help"])
+    report("--help: seconds", seconds)
+    judge("importing openai", seconds, importing, 0.5)
+
+
+def server_bound(folder, importing):
+    """The floor is the latency of the calls divided by -jobs, plus importing openai."""
     with MockModel.answering(AUNT, latency=LATENCY) as model:
-        for jobs, limit in ((32, 1.2), (256, None)):
+        for jobs in (32, 256):
             seconds, _ = run("-jobs", jobs, talks(folder, 256, 4), model=model)
+            floor = 1024 * LATENCY / jobs + importing
             report(f"1,024 calls, -jobs {jobs}: seconds", seconds)
-            report(
-                "  as a multiple of latency and that import",
-                seconds / (1024 * LATENCY / jobs + importing),
-                limit,
-            )
+            if jobs == 32:
+                judge("the floor", seconds, floor, 1.2)
+            else:  # the cores are the limit, and their number varies
+                report("  as a multiple of the floor", seconds / floor)
 
 
 def name_of(number):
@@ -109,12 +123,14 @@ def recordings(folder, size):
     return write(folder / f"recordings-{size}.jsonl", [recording(n) for n in range(size)])
 
 
-def replays(folder):
-    small, _ = run("-replay", recordings(folder, 1_000))
+def replays(folder, importing):
+    small, small_megabytes = run("-replay", recordings(folder, 1_000))
     large, megabytes = run("-replay", recordings(folder, 10_000))
-    report("-replay of 10,000 two-turn fixtures: seconds", large, 10)
-    report("  megabytes", megabytes, 500)
-    report("  as a multiple of the time for 1,000", large / small, 12)
+    report("-replay of 10,000 two-turn fixtures: seconds", large)
+    judge("importing openai", large, importing, 10)
+    judge("the time for 1,000", large, small, 12)
+    report("the same: megabytes", megabytes)
+    judge("the memory for 1,000", megabytes, small_megabytes, 5)
 
 
 def long_talk(folder, *, named, wrong):
@@ -142,11 +158,16 @@ def long_talk(folder, *, named, wrong):
         return run(path, model=model, accuracy=0.2 if wrong else 1)[0]
 
 
-def long_conversations(folder):
+def long_conversations(folder, importing):
     """Without names, only their facts tell the cousins apart: the hardest case for who is who."""
-    report("500 turns, 100 unnamed people, no latency: seconds", long_talk(folder, named=False, wrong=0), 5)
-    report("  named, and two facts in three misplaced", long_talk(folder, named=True, wrong=2 / 3), 5)
-    report("  unnamed, and two facts in three misplaced", long_talk(folder, named=False, wrong=2 / 3), 5)
+    for what, named, wrong in (
+        ("unnamed people, no latency", False, 0),
+        ("named, two facts in three misplaced", True, 2 / 3),
+        ("unnamed, two facts in three misplaced", False, 2 / 3),
+    ):
+        seconds = long_talk(folder, named=named, wrong=wrong)
+        report(f"500 turns, 100 {what}: seconds", seconds)
+        judge("importing openai", seconds, importing, 5)
 
 
 def friends(size):
@@ -195,14 +216,23 @@ def growth(folder):
     ):
         small, large = seconds(size), seconds(10 * size)
         report(f"{10 * size:,} {what}: seconds", large)
-        report(f"  as a multiple of the time for {size}", large / small, 12)
+        judge(f"the time for {size}", large, small, 12)
+
+
+def main(peers_python=None):
+    importing, _ = measure([sys.executable, "-c", "import openai"], rounds=5)
+    report("importing openai: seconds", importing)
+    start_up(importing)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        # First, while this process is small: a child's peak memory starts from its parent's.
+        replays(folder, importing)
+        beside_peers(folder, peers_python)
+        server_bound(folder, importing)
+        long_conversations(folder, importing)
+        growth(folder)
+    return 1 if missed else 0
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        # First, while this process is small: a child's peak memory starts from its parent's.
-        replays(Path(scratch))
-        beside_peers(Path(scratch), sys.argv[1] if sys.argv[1:] else None)
-        for benchmark in (server_bound, long_conversations, growth):
-            benchmark(Path(scratch))
-    sys.exit(1 if missed else 0)
+    sys.exit(main(*sys.argv[1:]))
