@@ -3,12 +3,16 @@ import json
 import math
 import re
 import urllib.request
+from dataclasses import fields
 
 import httpx2
 import openai
 import pytest
 
 import ftest
+from ftest.api.arguments import RequestKeywords
+from ftest.cli.flags import ModelFlags
+from ftest.core.request.settings import RequestSettings
 from tests.support import EMPTY, MockModel, birthday, completion, conversation, free_port, write
 from tests.support import ftest as command
 
@@ -211,3 +215,10 @@ def test_the_models_and_the_judges_settings_are_checked_alike(suite, setting):
     message = message_of(lambda: ftest.run(suite, replay=True, **setting))
     assert f"{next(iter(setting))}=" in message
     assert message_of(lambda: ftest.run(suite, replay=True, judge="llm", judge_settings=setting)) == message
+
+
+def test_every_request_setting_has_a_flag_and_a_keyword():
+    settings = {field.name for field in fields(RequestSettings)}
+    flags = {field.name.replace("models", "model") for field in fields(ModelFlags)}
+    assert flags == settings | {"timeout"}
+    assert RequestKeywords.__annotations__.keys() == settings | {"timeout", "api_key"}

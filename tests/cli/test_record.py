@@ -179,6 +179,23 @@ def test_ctrl_c_cancels_the_call_and_loses_no_pasted_line(path, stalling):
     assert extracted(path) == [True, False, True]
 
 
+def test_a_terminal_counts_the_tokens_and_shows_a_warning_whole(path):
+    chunk = {"choices": [{"delta": {"content": json.dumps(AUNT)}, "finish_reason": "stop"}]}
+    stream = 200, f"data: {json.dumps(chunk)}\n\n", {"Content-Type": "text/event-stream"}
+    with (
+        MockModel(lambda _: stream) as model,
+        Terminal("record", "-thinking", "-o", path, model=model) as terminal,
+    ):
+        terminal.enter("Born on May 6.")
+        terminal.see(
+            "warning: -thinking: on some servers a schema leaves a model no room to think; add -no-schema"
+        )
+        terminal.see("s · writing, 1 tokens · Ctrl-C cancels · mock")
+        terminal.see('"05-06"')
+        terminal.answer(CTRL_D)
+        assert terminal.exit_status() == 0
+
+
 def test_gold_from_the_repl(path, model):
     with Terminal("record", "-o", path, model=model) as terminal:
         terminal.enter("Born on May 6.")
