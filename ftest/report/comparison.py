@@ -1,18 +1,23 @@
 """Two runs compared, and several side by side, as text or JSON."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from ftest.core.errors import InputError
 from ftest.core.phrasing import counted
 from ftest.core.printable import printable
 from ftest.core.records.grade import QUESTIONS, QuestionName
-from ftest.core.results.compare import Change, Comparison, Moved, compare_runs
+from ftest.core.results.compare import Comparison, Difference, Moved, compare_runs
 from ftest.core.results.run import Run
-from ftest.core.results.run_json import head_json, plain
+from ftest.core.results.run_json import head_json, record_json
 from ftest.core.results.totals import Totals, totals
 from ftest.report import words
+
+_SIDE_KEYS = (
+    "model", "source", "ontology", "signature", "repeats", "seconds", "drift", "interrupted", "settings",
+    "warnings", "usage", "totals",
+)  # fmt: skip
 
 
 def comparison_lines(comparison: Comparison) -> list[str]:
@@ -52,23 +57,13 @@ def side_by_side_lines(runs: Sequence[Run]) -> list[str]:
 
 
 def comparison_json(comparison: Comparison) -> str:
-    def side(run: Run) -> dict[str, object]:
-        keys = (
-            "model",
-            "source",
-            "ontology",
-            "signature",
-            "repeats",
-            "seconds",
-            "drift",
-            "interrupted",
-            "settings",
-            "warnings",
-        )
-        head = head_json(run)
-        return {key: head[key] for key in (*keys, "usage", "totals")}
+    """What `compare -json` prints. `a` and `b` have some of the keys of a saved run."""
 
-    def measure(change: Change) -> dict[str, object]:
+    def side(run: Run) -> dict[str, object]:
+        head = head_json(run)
+        return {key: head[key] for key in _SIDE_KEYS}
+
+    def measure(change: Difference) -> dict[str, object]:
         return asdict(change) | {"too_few": change.too_few}
 
     document = {
@@ -79,51 +74,53 @@ def comparison_json(comparison: Comparison) -> str:
         "questions": {question: measure(change) for question, change in comparison.questions.items()},
         "extra": measure(comparison.extra),
         "reasons": {reason: {"a": a, "b": b} for reason, (a, b) in comparison.reasons.items()},
-        "gained": list(map(plain, comparison.gained)),
-        "lost": list(map(plain, comparison.lost)),
+        "gained": list(map(record_json, comparison.gained)),
+        "lost": list(map(record_json, comparison.lost)),
     }
     return json.dumps(document, indent=2)
 
 
-def _legend(runs: Sequence[Run]) -> list[str]:
-    lines = []
+def _legend(runs: Sequence[Run]) -> Iterator[str]:
     for index, run in enumerate(runs):
-        details = ", ".join(words.settings(run, runs))
-        lines.append(f"{words.letter(index)}: {run.model}" + (f" ({details})" if details else ""))
-        lines += [f"   caution: {caution}" for caution in words.cautions(run)]
-    return [printable(line) for line in lines]
+        name = f"{words.letter(index)}: {run.model}"
+        traits = ", ".join(words.traits(run, runs))
+        yield printable(f"{name} ({traits})" if traits else name)
+        for caution in words.cautions(run):
+            yield printable(f"   caution: {caution}")
 
 
 def _rate(total: Totals, question: QuestionName) -> str:
     rate, interval = words.percent(total.count(question).recall), total.interval(question)
-    return f"{rate} ({words.span(interval)})" if interval else rate
+    return f"{rate} ({words.rate_span(interval)})" if interval else rate
 
 
-def _verdict_lines(comparison: Comparison, name: str) -> list[str]:
+def _verdict_lines(comparison: Comparison, name: str) -> Iterator[str]:
+    """`name` is the letter of the run that is set against A."""
+    if comparison.reasons:
+        yield from words.table(
+            [["misses by reason", "A", name, f"{name} - A"], *words.reason_rows(comparison)]
+        )
+        yield ""
     rows = [[f"{name} against A", "A", name, f"{name} - A", "95% interval", "p", "verdict"]]
     for question, change in comparison.questions.items():
         rates = words.percent(change.a), words.percent(change.b)
         gap = words.points(change.difference), words.points_span(change.interval)
         rows.append([question, *rates, *gap, *_test_cells(change, name)])
     extra = comparison.extra
-    means = f"{extra.a:.2f}", f"{extra.b:.2f}", f"{extra.difference:+.2f}" if extra.difference else "0"
-    rows.append(["extra, a conversation", *means, "", *_test_cells(extra, name)])
+    rows.append(["extra, a conversation", *words.extra_figures(extra), "", *_test_cells(extra, name)])
+    yield from words.table(rows, last_is_text=True)
+    yield from _advice(comparison)
+    if note := words.near_note(comparison):
+        yield note
     moved = f"{len(comparison.gained):,} gained, {len(comparison.lost):,} lost"
-    reasons = words.reason_rows(comparison)
-    lines = [*words.table([["misses by reason", "A", name, f"{name} - A"], *reasons]), ""] if reasons else []
-    lines += [
-        *words.table(rows, last_is_text=True),
-        *_advice(comparison),
-        *filter(None, [words.near_note(comparison)]),
-    ]
-    lines.append(f"{counted(comparison.conversations, 'conversation')} paired; gold items: {moved}")
-    return lines + ([printable(words.left_out_note(comparison))] if comparison.left_out else [])
+    yield f"{counted(comparison.conversations, 'conversation')} paired; gold items: {moved}"
+    if note := words.left_out_note(comparison):
+        yield printable(note)
 
 
-def _test_cells(change: Change, name: str) -> tuple[str, str]:
-    return words.p_value(change.p) if change.conversations else words.NOT_APPLICABLE, words.verdict(
-        change, name
-    )
+def _test_cells(change: Difference, name: str) -> tuple[str, str]:
+    p = words.p_value(change.p) if change.conversations else words.NOT_APPLICABLE
+    return p, words.verdict(change, name)
 
 
 def _advice(comparison: Comparison) -> list[str]:
@@ -135,12 +132,15 @@ def _advice(comparison: Comparison) -> list[str]:
     return [f"{', '.join(questions)}: {reason}" for reason, questions in reasons.items()]
 
 
-def _moved_lines(title: str, moved: Sequence[Moved], repeated: bool) -> list[str]:
-    lines = [f"--- {title} in B ---"] if moved else []
+def _moved_lines(title: str, moved: Sequence[Moved], repeated: bool) -> Iterator[str]:
+    if moved:
+        yield f"--- {title} in B ---"
     for item in moved:
-        mark, why = item.mark, words.cause(item.mark)
-        parts = [f"  {item.fixture}: {words.item(mark)}", f"({mark.who})" if mark.who else ""]
-        parts.append(f"found {item.a:.0%} -> {item.b:.0%} of repeats" if repeated else "")
-        parts.append(f"{'was' if item.b > item.a else 'now'}: {why}" if why else "")
-        lines.append(printable("  ".join(filter(None, parts))))
-    return lines
+        line = f"  {item.fixture}: {words.item(item.mark)}"
+        if item.mark.who:
+            line += f"  ({item.mark.who})"
+        if repeated:
+            line += f"  found {item.a:.0%} -> {item.b:.0%} of repeats"
+        if why := words.cause(item.mark):
+            line += f"  {'was' if item.b > item.a else 'now'}: {why}"
+        yield printable(line)

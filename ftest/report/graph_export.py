@@ -20,6 +20,7 @@ _STYLES = {"placeholder": "stroke-dasharray: 5 4", "ended": "fill:#eee,stroke:#a
 
 
 def graphml_lines(graphs: Sequence[Graph]) -> list[str]:
+    """All the graphs as one GraphML document."""
     import networkx
 
     whole: networkx.DiGraph[str] = networkx.DiGraph()
@@ -51,7 +52,8 @@ def _with_references(line: str) -> str:
 def mermaid_lines(graphs: Sequence[Graph]) -> Iterator[str]:
     """Placeholders are dashed, and facts that have ended are grey."""
     yield "flowchart LR"
-    ids = {node.key: f"n{n}" for n, node in enumerate(node for graph in graphs for node in graph.nodes)}
+    nodes = [node for graph in graphs for node in graph.nodes]
+    ids = {node.key: f"n{number}" for number, node in enumerate(nodes)}
     for number, graph in enumerate(graphs):
         lines = [f"{ids[node.key]}{_shape(node)}" for node in graph.nodes]
         lines += [f"{ids[edge.start.key]} -->|{edge.type}| {ids[edge.end.key]}" for edge in graph.edges]
@@ -78,20 +80,26 @@ def mermaid_warning(graphs: Sequence[Graph]) -> str | None:
 def _shape(node: Node) -> str:
     known = node.properties
     if node.label == STATEMENT:
-        return f'["{_caption(*_statement_rows(known))}"]{"" if known["current"] else ":::ended"}'
+        box = f'["{_caption(*_statement_rows(known))}"]'
+        return box if known["current"] else f"{box}:::ended"
     who = known.get("name") or known["mention"] or known["handle"]
-    unnamed = "name" not in known and "speaker" not in known
-    return f'(["{_caption(who, known["type"])}"]){":::placeholder" if unnamed else ""}'
+    oval = f'(["{_caption(who, known["type"])}"])'
+    return oval if "name" in known or "speaker" in known else f"{oval}:::placeholder"
 
 
 def _statement_rows(known: Mapping[str, Any]) -> Iterator[str]:
     yield f"{known['predicate']} = {known['value']}" if "value" in known else known["predicate"]
-    words = {one.key: one.word for one in QUALIFIERS} | {"ended_turn": "ended in turn"}
-    yield from (f"{word} {known[name]}" for name, word in words.items() if name in known)
+    for qualifier in QUALIFIERS:
+        if qualifier.key in known:
+            yield f"{qualifier.word} {known[qualifier.key]}"
+    if "ended_turn" in known:
+        yield f"ended in turn {known['ended_turn']}"
 
 
 def _caption(*rows: str) -> str:
-    short = (row if len(row) <= _CAPTION_LENGTH else f"{row[: _CAPTION_LENGTH - 1]}…" for row in rows)
-    return (
-        "<br>".join(_MERMAID_SYNTAX.sub(lambda c: f"#{ord(c[0])};", printable(row)) for row in short) or " "
-    )
+    """The rows as the text of a node, in which nothing is Mermaid's syntax."""
+    lines = []
+    for row in rows:
+        short = row if len(row) <= _CAPTION_LENGTH else f"{row[: _CAPTION_LENGTH - 1]}…"
+        lines.append(_MERMAID_SYNTAX.sub(lambda sign: f"#{ord(sign[0])};", printable(short)))
+    return "<br>".join(lines) or " "

@@ -13,6 +13,7 @@ _TALLIES = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def junit_xml(runs: Sequence[Run]) -> str:
+    """A test suite for each run. A conversation is one case, however often it was repeated."""
     root = Element("testsuites", name="ftest")
     for run in runs:
         conversations = list(by_conversation(run).values())
@@ -23,9 +24,8 @@ def junit_xml(runs: Sequence[Run]) -> str:
             first = repeats[0]
             name = first.name if names[first.name] == 1 else f"{first.name} ({first.path})"
             seconds = sum(fixture.usage.seconds for fixture in repeats)
-            case = SubElement(
-                suite, "testcase", name=printable(name), classname=printable(title), time=f"{seconds:.3f}"
-            )
+            case = SubElement(suite, "testcase", name=printable(name), classname=printable(title))
+            case.set("time", f"{seconds:.3f}")
             case.set("file", printable(first.path))
             _add_outcome(case, repeats)
         _tally(suite)

@@ -1,6 +1,6 @@
 import pytest
 
-from ftest.report.html.spans import Place, Quotation, Talk, pieces
+from ftest.report.html.spans import Place, Quotation, Talk, cut_at_places
 
 
 def marked(texts, *quotations):
@@ -79,7 +79,7 @@ def test_words_said_twice_are_marked_where_they_were_meant(texts, quotations, ex
 
 
 def test_overlaps_keep_every_character_and_every_span():
-    assert pieces("abcdef", {0: Place(1, 1, 4), 1: Place(1, 3, 5)}) == [
+    assert cut_at_places("abcdef", {0: Place(1, 1, 4), 1: Place(1, 3, 5)}) == [
         ("a", []),
         ("bc", [0]),
         ("d", [0, 1]),

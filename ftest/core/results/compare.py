@@ -1,23 +1,30 @@
 """Is run B better than run A? Each conversation is set against itself."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ftest.core.errors import InputError
 from ftest.core.records.grade import QUESTIONS, Grade, Mark, QuestionName
 from ftest.core.results import stats
 from ftest.core.results.run import Run
-from ftest.core.results.totals import grades_by_conversation, misses_by_reason
+from ftest.core.results.totals import grades_by_conversation, misses_by_reason, summed
 
-Verdict = Literal["better", "worse", "too close"]
 _Pair = tuple[Sequence[Grade], Sequence[Grade]]  # one conversation's repeats, in A and in B
 
 
+class _Row(NamedTuple):
+    """One conversation's score in both runs, and its weight."""
+
+    a: Fraction
+    b: Fraction
+    size: Fraction
+
+
 @dataclass(frozen=True, slots=True)
-class Change:
+class Difference:
     """One measure in both runs. The figures are None if no conversation has gold for it."""
 
     a: float | None
@@ -25,7 +32,7 @@ class Change:
     difference: float | None  # B - A
     interval: stats.Interval | None
     p: float
-    verdict: Verdict  # of B
+    verdict: Literal["better", "worse", "too close"]  # of B
     conversations: int
     differing: int
     conversations_needed: int | None  # in all, to settle a difference that is too close
@@ -50,10 +57,12 @@ class Moved:
 
 @dataclass(frozen=True)
 class Comparison:
+    """Run B against run A."""
+
     a: Run
     b: Run
-    questions: Mapping[QuestionName, Change]
-    extra: Change  # extra statements per conversation, where fewer is better
+    questions: Mapping[QuestionName, Difference]
+    extra: Difference  # extra statements per conversation, where fewer is better
     gained: tuple[Moved, ...]
     lost: tuple[Moved, ...]
     reasons: Mapping[str, tuple[float, float]]  # the misses of A and of B, averaged over repeats
@@ -66,7 +75,10 @@ class Comparison:
 
 
 def compare_runs(a: Run, b: Run) -> Comparison:
-    """Of the conversations that both runs graded alike; `runner.regrading.graded_alike` brings that about."""
+    """B against A, on the conversations that both graded. `graded_alike` in the runner prepares them.
+
+    Raises InputError if the runs were scored differently, or have no graded conversation in common.
+    """
     if a.signature.scoring != b.signature.scoring:
         scorings = f"{a.signature.scoring} and {b.signature.scoring}"
         raise InputError(f"the runs cannot be compared: their scoring differs ({scorings})")
@@ -75,7 +87,9 @@ def compare_runs(a: Run, b: Run) -> Comparison:
     if not pairs:
         raise InputError(f"the runs cannot be compared: no conversation was graded in both; {_remedy(a, b)}")
     names = {fixture.id: fixture.name for fixture in b.fixtures + a.fixtures if fixture.gold or fixture.grade}
-    moved = [item for key, pair in pairs.items() for item in _moved(names[key], pair)]
+    moved: list[Moved] = []
+    for key, pair in pairs.items():
+        moved += _moved(names[key], pair)
     return Comparison(
         a,
         b,
@@ -89,31 +103,33 @@ def compare_runs(a: Run, b: Run) -> Comparison:
     )
 
 
-def _question(pairs: Sequence[_Pair], question: QuestionName) -> Change:
-    def change(*, near_a: bool, near_b: bool) -> Change:
-        rows = []
-        for a, b in pairs:
-            (found_a, gold_a), (found_b, gold_b) = _sums(a, question, near_a), _sums(b, question, near_b)
-            if gold_a and gold_b:
-                # Rates, not counts: gold that a judge left unscored must not look like a change.
-                size = Fraction(gold_a * len(b) + gold_b * len(a), 2 * len(a) * len(b))
-                rows.append((size * Fraction(found_a, gold_a), size * Fraction(found_b, gold_b), size))
-        return _change(rows, is_rate=True)
-
-    seen = change(near_a=False, near_b=False)
-    marks = (mark for a, b in pairs for grade in (*a, *b) for mark in grade.marks)
-    if not any(mark.near and mark.question == question for mark in marks):
+def _question(pairs: Sequence[_Pair], question: QuestionName) -> Difference:
+    seen = _recall(pairs, question)
+    if not any(_near_misses([*a, *b], question) for a, b in pairs):
         return seen
-    extremes = (change(near_a=True, near_b=False), change(near_a=False, near_b=True))
-    return replace(seen, turns_on_near=any(one.verdict != seen.verdict for one in extremes))
+    extremes = (_recall(pairs, question, near_a=True), _recall(pairs, question, near_b=True))
+    return replace(seen, turns_on_near=any(extreme.verdict != seen.verdict for extreme in extremes))
 
 
-def _sums(repeats: Sequence[Grade], question: QuestionName, with_near: bool) -> tuple[int, int]:
-    counts = [grade.count(question) for grade in repeats]
-    found = sum(count.found for count in counts)
-    if with_near:
-        found += sum(mark.near and mark.question == question for grade in repeats for mark in grade.marks)
-    return found, sum(count.gold for count in counts)
+def _recall(
+    pairs: Sequence[_Pair], question: QuestionName, *, near_a: bool = False, near_b: bool = False
+) -> Difference:
+    """With `near_a` or `near_b`, that run's near misses count as found."""
+    rows = []
+    for a, b in pairs:
+        in_a, in_b = summed(a, question), summed(b, question)
+        if not in_a.gold or not in_b.gold:
+            continue
+        found_a = in_a.found + (_near_misses(a, question) if near_a else 0)
+        found_b = in_b.found + (_near_misses(b, question) if near_b else 0)
+        # Rates, not counts: gold that a judge left unscored must not look like a change.
+        size = (Fraction(in_a.gold, len(a)) + Fraction(in_b.gold, len(b))) / 2
+        rows.append(_Row(size * found_a / in_a.gold, size * found_b / in_b.gold, size))
+    return _tested(rows, is_rate=True)
+
+
+def _near_misses(grades: Sequence[Grade], question: QuestionName) -> int:
+    return sum(mark.near and mark.question == question for grade in grades for mark in grade.marks)
 
 
 def _reasons(pairs: Sequence[_Pair]) -> dict[str, tuple[float, float]]:
@@ -125,43 +141,44 @@ def _reasons(pairs: Sequence[_Pair]) -> dict[str, tuple[float, float]]:
     return {reason: (a, b) for reason, (a, b) in sorted(sums.items(), key=lambda item: -sum(item[1]))}
 
 
-def _extra(pairs: Sequence[_Pair]) -> Change:
+def _extra(pairs: Sequence[_Pair]) -> Difference:
     def mean(repeats: Sequence[Grade]) -> Fraction:
-        return Fraction(sum(grade.statements.extra for grade in repeats), len(repeats))
+        return Fraction(summed(repeats, "statements").extra, len(repeats))
 
-    return _change([(mean(a), mean(b), Fraction(1)) for a, b in pairs], is_rate=False)
+    return _tested([_Row(mean(a), mean(b), Fraction(1)) for a, b in pairs], is_rate=False)
 
 
-def _change(rows: Sequence[tuple[Fraction, Fraction, Fraction]], *, is_rate: bool) -> Change:
-    """From each conversation's (A, B, size). A rate is better high; a count of faults is better low."""
+def _tested(rows: Sequence[_Row], *, is_rate: bool) -> Difference:
+    """The paired test of one measure. A rate is better high; a count of faults is better low."""
     if not rows:
-        return Change(None, None, None, None, 1.0, "too close", 0, 0, None)
+        return Difference(None, None, None, None, 1.0, "too close", 0, 0, None)
     a, b, size = (sum(column) for column in zip(*rows, strict=True))
-    differences = [after - before for before, after, _ in rows]
-    p = stats.sign_flip_p(differences)
-    verdict: Verdict = "too close" if p >= stats.ALPHA else "better" if (b > a) == is_rate else "worse"
-    sized = [(float(difference), float(row[2])) for difference, row in zip(differences, rows, strict=True)]
-    return Change(
+    p = stats.sign_flip_p([row.b - row.a for row in rows])
+    sized = [(float(row.b - row.a), float(row.size)) for row in rows]
+    measured = Difference(
         a=float(a / size),
         b=float(b / size),
         difference=float((b - a) / size),
         interval=stats.difference_interval(sized, p) if is_rate else None,
         p=p,
-        verdict=verdict,
+        verdict="too close",
         conversations=len(rows),
-        could_drop=sum(1 for before, _, _ in rows if before),
-        differing=sum(1 for difference in differences if difference),
-        conversations_needed=stats.conversations_needed(sized) if verdict == "too close" else None,
+        could_drop=sum(1 for row in rows if row.a),
+        differing=sum(1 for row in rows if row.a != row.b),
+        conversations_needed=None,
     )
+    if p >= stats.ALPHA:
+        return replace(measured, conversations_needed=stats.conversations_needed(sized))
+    return replace(measured, verdict="better" if (b > a) == is_rate else "worse")
 
 
-def _moved(fixture: str, pair: _Pair) -> list[Moved]:
-    (shares_a, misses_a), (shares_b, misses_b) = (_gold_items(repeats) for repeats in pair)
-    return [
-        Moved(fixture, (misses_a if a < b else misses_b)[item], a, b)
-        for item, a in shares_a.items()
-        if (b := shares_b.get(item, a)) != a
-    ]
+def _moved(fixture: str, pair: _Pair) -> Iterator[Moved]:
+    shares_a, misses_a = _gold_items(pair[0])
+    shares_b, misses_b = _gold_items(pair[1])
+    for item, a in shares_a.items():
+        b = shares_b.get(item, a)
+        if a != b:
+            yield Moved(fixture, misses_a[item] if a < b else misses_b[item], a, b)
 
 
 def _gold_items(repeats: Sequence[Grade]) -> tuple[dict[object, float], dict[object, Mark]]:
@@ -169,13 +186,15 @@ def _gold_items(repeats: Sequence[Grade]) -> tuple[dict[object, float], dict[obj
     seen: Counter[object] = Counter()
     found: Counter[object] = Counter()
     misses: dict[object, Mark] = {}
-    for mark in (mark for grade in repeats for mark in grade.marks if mark.outcome in ("found", "missed")):
-        item = mark.question, mark.label if mark.gold_index is None else mark.gold_index
-        seen[item] += 1
-        if mark.outcome == "found":
-            found[item] += 1
-        else:
-            misses.setdefault(item, mark)
+    for grade in repeats:
+        for mark in grade.marks:
+            item = mark.question, mark.label if mark.gold_index is None else mark.gold_index
+            if mark.outcome == "found":
+                seen[item] += 1
+                found[item] += 1
+            elif mark.outcome == "missed":
+                seen[item] += 1
+                misses.setdefault(item, mark)
     return {item: found[item] / times for item, times in seen.items()}, misses
 
 

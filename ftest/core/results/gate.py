@@ -50,8 +50,11 @@ class Gate(NamedTuple):
     at_most: bool = False
 
     def value(self, totals: Totals) -> float | None:
-        read = ((COUNTS | SECONDS) if self.at_most else RATES).get(self.measure)
-        return read(totals) if read else totals.by_predicate.get(self.measure, Count()).recall
+        """None if the run has nothing to measure."""
+        readers = COUNTS | SECONDS if self.at_most else RATES
+        if self.measure in readers:
+            return readers[self.measure](totals)
+        return totals.by_predicate.get(self.measure, Count()).recall
 
     def holds(self, totals: Totals) -> bool:
         """0/0 never does, nor what was not measured."""
@@ -64,18 +67,20 @@ class Gate(NamedTuple):
 def read_gates(
     min_accuracy: str | None, minimums: Sequence[str], maximums: Sequence[str], ontology: Ontology
 ) -> list[Gate]:
+    """The gates of `-min-accuracy`, and of `NAME=BOUND` in `-min` and `-max`. Raises InputError."""
     gates = [] if min_accuracy is None else [Gate("accuracy", _rate(min_accuracy, "-min-accuracy"))]
-    for name, bound in _named("-min", "RATE", minimums, [*RATES, *(one.name for one in ontology.offered)]):
+    predicates = [predicate.name for predicate in ontology.offered]
+    for name, bound in _named("-min", "RATE", minimums, [*RATES, *predicates]):
         predicate = None if name in RATES else ontology.predicate(name)
         gates.append(Gate(predicate.filed_under if predicate else name, _rate(bound, f"-min {name}")))
     for name, bound in _named("-max", "N", maximums, [*COUNTS, *SECONDS]):
-        gates.append(
-            Gate(name, _number(bound.removesuffix("s") if name in SECONDS else bound, name), at_most=True)
-        )
+        figure = bound.removesuffix("s") if name in SECONDS else bound
+        gates.append(Gate(name, _number(figure, name), at_most=True))
     return gates
 
 
 def _named(flag: str, unit: str, given: Sequence[str], names: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each `NAME=BOUND`, with its name as `names` spells it. Several may share a flag, with commas."""
     spellings = {name.casefold().replace("-", "_"): name for name in reversed(names)}
     for spelt in (part for listed in given for part in listed.split(",")):
         written, equals, bound = spelt.partition("=")
@@ -95,7 +100,8 @@ def _float(text: str) -> float:
 
 
 def _rate(text: str, flag: str) -> float:
-    rate = _float(text.strip().removesuffix("%")) / (100 if text.strip().endswith("%") else 1)
+    figure = text.strip()
+    rate = _float(figure[:-1]) / 100 if figure.endswith("%") else _float(figure)
     if not 0 <= rate <= 1:
         raise InputError(f"{flag} takes a rate from 0 to 1, such as 0.9 or 90%, not {text!r}")
     return rate
@@ -109,33 +115,33 @@ def _number(text: str, name: str) -> float:
 
 def as_gated(run: Run) -> Run:
     """As every gate sees it: a statement that the judge left unscored is missed, and its answer extra."""
+    return replace(run, fixtures=tuple(map(_without_unscored, run.fixtures)))
 
-    def strict(fixture: FixtureRun) -> FixtureRun:
-        grade = fixture.grade
-        if not grade or not (unscored := grade.tallies.get("unscored")):
-            return fixture
-        marks = tuple(
-            replace(one, outcome="missed") if one.outcome == "unscored" else one for one in grade.marks
-        )
-        statements = grade.statements + Count(gold=unscored, extra=unscored)
-        return replace(fixture, grade=replace(grade, statements=statements, marks=marks))
 
-    return replace(run, fixtures=tuple(map(strict, run.fixtures)))
+def _without_unscored(fixture: FixtureRun) -> FixtureRun:
+    grade = fixture.grade
+    if not grade or not grade.tallies.get("unscored"):
+        return fixture
+    marks = [replace(mark, outcome="missed") if mark.outcome == "unscored" else mark for mark in grade.marks]
+    statements = grade.statements + Count(gold=grade.tallies["unscored"], extra=grade.tallies["unscored"])
+    return replace(fixture, grade=replace(grade, statements=statements, marks=tuple(marks)))
 
 
 def ensure_gradable(gates: Sequence[Gate], blanks: Iterable[tuple[Fixture, Grade]]) -> None:
     """Refuse a gate that has nothing to measure. `blanks`: each fixture with gold, graded on no answer."""
     empty = [gate for gate in gates if not gate.at_most or gate.measure not in (*SECONDS, "failed_turns")]
-    for fixture, grade in blanks if empty else ():
+    if not empty:
+        return
+    for fixture, grade in blanks:
         empty = [gate for gate in empty if not _can_fail(gate, fixture, grade)]
         if not empty:
             return
-    if empty:
-        cause = "has nothing to grade: the gold holds no such items, or this run does not count them"
-        raise InputError(*(f"the gate on {gate.measure} {cause}" for gate in empty))
+    cause = "has nothing to grade: the gold holds no such items, or this run does not count them"
+    raise InputError(*(f"the gate on {gate.measure} {cause}" for gate in empty))
 
 
 def _can_fail(gate: Gate, fixture: Fixture, blank: Grade) -> bool:
+    """Whether any answer to this fixture could move the gate's measure."""
     forbids = bool(fixture.gold and fixture.gold.forbidden)
     rules_out = forbids or bool(fixture.gold and not fixture.gold.partial)
     has: dict[str, bool] = {question: blank.count(question).gold > 0 for question in QUESTIONS}

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from ftest.core.records.extraction import FailureKind, Usage
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture, Gold, Labelling, Speaker, Turn
-from ftest.core.records.grade import Grade
+from ftest.core.records.grade import Grade, Mark
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.request.settings import JudgeKind, RequestSettings
@@ -16,11 +16,13 @@ from ftest.core.request.settings import JudgeKind, RequestSettings
 Source = Literal["live", "replay", "extractor", "gold"]
 
 PromptLines = tuple[str | tuple[int, int], ...]
-"""Each is a line, or a range of the lines of the message before; see `evidence`."""
+"""Each is a line, or a range of the lines of the message before; see PromptWriter."""
 
 
 @dataclass(frozen=True, slots=True)
 class Failure:
+    """A user turn, numbered from 1, that gave no Result."""
+
     turn: int
     kind: FailureKind
     message: str
@@ -28,6 +30,8 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class Drift:
+    """The server may have answered with another model than the one asked for."""
+
     asked: str
     answered: str | None = None  # None: the server does not list the model
 
@@ -46,6 +50,8 @@ class Signature:
 
 @dataclass(frozen=True, slots=True)
 class TurnRun:
+    """A turn, with what was sent for it and what came back."""
+
     speaker: Speaker
     text: str
     result: Result | None = None  # None for the assistant, and for a turn that failed or was not reached
@@ -91,6 +97,11 @@ class FixtureRun:
         return [turn.text for turn in self.user_turns]
 
     @property
+    def marks(self) -> tuple[Mark, ...]:
+        """Empty if it was not graded."""
+        return self.grade.marks if self.grade else ()
+
+    @property
     def complete(self) -> bool:
         """Whether every turn got an answer, good or bad."""
         return all(failure.kind == "reply" for failure in self.failures)
@@ -126,6 +137,8 @@ class FixtureRun:
 
 @dataclass(frozen=True, slots=True)
 class Run:
+    """One model's answers to a set of fixtures, and their grades."""
+
     model: str
     source: Source
     ontology: str  # `built-in`, or the file
@@ -157,6 +170,7 @@ class Run:
 
     @property
     def cut_short(self) -> bool:
+        """Whether Ctrl-C or an outage left any turn unanswered."""
         return self.interrupted or not all(fixture.complete for fixture in self.fixtures)
 
     def memories(self) -> list[Memory]:
@@ -167,6 +181,12 @@ class Run:
 
 
 class PromptWriter:
+    """Keeps each message that was sent as edits of the one before.
+
+    A message repeats the talk and the entities before it, so whole messages would grow with the square of
+    the turns. Two old lines and a new one are `((0, 2), "the new line")`.
+    """
+
     def __init__(self) -> None:
         self._before: list[str] = []
 
@@ -176,17 +196,20 @@ class PromptWriter:
         edits: list[str | tuple[int, int]] = []
         at = 0
         while at < len(lines):
-            start = end = first_at.get(lines[at], len(before))
+            if lines[at] not in first_at:
+                edits.append(lines[at])
+                at += 1
+                continue
+            start = end = first_at[lines[at]]
             while end < len(before) and at < len(lines) and lines[at] == before[end]:
                 at, end = at + 1, end + 1
-            edits.append((start, end) if end > start else lines[at])
-            at += end == start
+            edits.append((start, end))
         self._before = lines
         return tuple(edits)
 
 
 class PromptReader:
-    """Give it a run's fixtures in order: conversations taken together go on from one another."""
+    """Undoes a PromptWriter. Give it a run's fixtures in order, as one may go on from another."""
 
     def __init__(self) -> None:
         self._before: dict[int, list[str]] = {}  # by repeat
@@ -206,4 +229,5 @@ class PromptReader:
 
 
 def differences(usual: Mapping[str, Any], sent: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a request that are not the usual ones. One that was left out is None."""
     return {key: sent.get(key) for key in {**usual, **sent} if sent.get(key) != usual.get(key)}

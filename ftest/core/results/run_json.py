@@ -37,7 +37,7 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(list[kind], config=ConfigDict(allow_inf_nan=False))
 
 
-def plain(record: object) -> Any:
+def record_json(record: object) -> Any:
     """A record as JSON values. Python mode, since pydantic's JSON mode refuses lone surrogates."""
     kind: type = type(record)
     return _adapter(kind).dump_python([record], exclude_none=True)[0]
@@ -65,8 +65,9 @@ def _run_text(run: Run) -> Iterator[str]:
 
 
 def head_json(run: Run) -> dict[str, Any]:
+    """Every key of a saved run but `fixtures`."""
     total = totals(run)
-    own = plain(replace(run, fixtures=()))
+    own = record_json(replace(run, fixtures=()))
     for key in ("fixtures", "file", "judge"):
         own.pop(key, None)
     return {
@@ -75,9 +76,9 @@ def head_json(run: Run) -> dict[str, Any]:
         **own,
         "settings": {**_settings_json(run.settings), "judge": run.judge and _settings_json(run.judge)},
         "drift": run.drift and asdict(run.drift),
-        "totals": totals_json(total),
-        "usage": plain(total.usage),
-        "unstable": list(map(plain, unstable(run))),
+        "totals": _totals_json(total),
+        "usage": record_json(total.usage),
+        "unstable": list(map(record_json, unstable(run))),
     }
 
 
@@ -85,8 +86,8 @@ def _settings_json(settings: RequestSettings | None) -> dict[str, Any]:
     return asdict(settings) if settings else {}
 
 
-def totals_json(total: Totals) -> dict[str, Any]:
-    whole = plain(total)
+def _totals_json(total: Totals) -> dict[str, Any]:
+    whole = record_json(total)
     del whole["usage"], whole["tallies"]
     rates = {key: getattr(total, key) for key in ("accuracy", "precision", "immediate_precision")}
     return {**whole.pop("counts"), **rates, "latency": None, **_tallies_json(total.tallies), **whole}
@@ -104,8 +105,8 @@ def _tallies_json(tallies: Mapping[str, int]) -> dict[str, Any]:
 
 def _fixture_json(fixture: FixtureRun) -> dict[str, Any]:
     """The grade's keys stand beside the fixture's own."""
-    own = plain(fixture)
-    grade = own.pop("grade", None) or plain(_UNGRADED)
+    own = record_json(fixture)
+    grade = own.pop("grade", None) or record_json(_UNGRADED)
     return {
         "name": fixture.name,
         "graded": fixture.grade is not None,
@@ -120,6 +121,7 @@ def _fixture_json(fixture: FixtureRun) -> dict[str, Any]:
 
 
 def open_questions_json(memory: Memory) -> list[dict[str, Any]]:
+    """What is still to be asked, the most useful first."""
     return [
         {**item_json(ranked.question.followup), "who": ranked.who, "facts": ranked.facts}
         for ranked in ranked_gaps(memory)
@@ -127,7 +129,7 @@ def open_questions_json(memory: Memory) -> list[dict[str, Any]]:
 
 
 def read_runs(data: dict[str, Any]) -> list[Run]:
-    """Parsed JSON as runs. Unknown keys are ignored, so that a later release may add some."""
+    """Parsed JSON as runs, or a ShapeError. Unknown keys are ignored, as a later release may add some."""
     runs = data.get("runs", [data])
     if type(runs) is not list or not runs:
         raise ShapeError("runs is not a list of runs")
@@ -152,7 +154,9 @@ def _regroup(run: dict[str, Any]) -> None:
     if type(settings := run.get("settings")) is dict:
         run["judge"] = settings.pop("judge", None)
         run["settings"] = settings or None
-    for fixture in run["fixtures"] if type(run.get("fixtures")) is list else ():
+    if type(run.get("fixtures")) is not list:
+        return
+    for fixture in run["fixtures"]:
         if type(fixture) is dict and fixture.get("graded"):
             fixture["grade"] = {**fixture, "tallies": _tallies_in(fixture)}
 
@@ -167,17 +171,17 @@ def _add_judge_kind(run: dict[str, Any]) -> None:
 
 
 def _tallies_in(fixture: dict[str, Any]) -> dict[str, object]:
-    holders = ((tally.key, fixture.get(tally.group) if tally.group else fixture) for tally in TALLIES)
     unmeasured = fixture["unmeasured"] if type(fixture.get("unmeasured")) is list else ()
-    return {
-        key: holder[key]
-        for key, holder in holders
-        if type(holder) is dict and key in holder and key not in unmeasured
-    }
+    tallies = {}
+    for tally in TALLIES:
+        holder = fixture.get(tally.group) if tally.group else fixture
+        if type(holder) is dict and tally.key in holder and tally.key not in unmeasured:
+            tallies[tally.key] = holder[tally.key]
+    return tallies
 
 
 def _check(run: Run) -> None:
-    """Values of the right type that no run could have produced."""
+    """Refuse values of the right type that no run could have produced."""
     for index, fixture in enumerate(run.fixtures):
         grade = fixture.grade or _UNGRADED
         counts = (grade.packed, *(grade.count(question) for question in QUESTIONS))

@@ -8,7 +8,7 @@ from hashlib import sha256
 from typing import Any
 
 from ftest.core.records.fixture import Fixture
-from ftest.core.records.ontology import Ontology, Predicate
+from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import Signature
 
 RULES = 3
@@ -20,7 +20,7 @@ def fixture_ids(fixtures: Sequence[Fixture]) -> list[str]:
     seen: Counter[str] = Counter()
     ids = []
     for fixture in fixtures:
-        digest = _digest(_graded_content(fixture), 12)
+        digest = _digest([fixture.today, _talk(fixture), fixture.gold], 12)
         seen[digest] += 1
         ids.append(digest if seen[digest] == 1 else f"{digest}-{seen[digest]}")
     return ids
@@ -28,24 +28,17 @@ def fixture_ids(fixtures: Sequence[Fixture]) -> list[str]:
 
 def signature(fixtures: Sequence[Fixture], ids: Sequence[str], ontology: Ontology, method: str) -> Signature:
     """The scoring part covers only the predicates in gold, so that two prompts can be compared."""
-    golds = [fixture.gold for fixture in fixtures if fixture.gold]
-    used = {statement.predicate for gold in golds for statement in (*gold.statements, *gold.forbidden)}
-    rules = [_rules(predicate) for name in sorted(used) if (predicate := ontology.predicate(name))]
-    return Signature(
-        ontology=_digest(replace(ontology, source="")),
-        gold=_digest(sorted(id for id, fixture in zip(ids, fixtures, strict=True) if fixture.gold)),
-        scoring=method
-        if method == "classic"
-        else f"{method}+{_digest([RULES, rules, ontology.region, ontology.people])}",
-    )
-
-
-def _graded_content(fixture: Fixture) -> list[object]:
-    return [fixture.today, [(turn.speaker, turn.text) for turn in fixture.turns], fixture.gold]
-
-
-def _rules(predicate: Predicate) -> Predicate:
-    return replace(predicate, description=None)
+    with_gold = []
+    used: set[str] = set()
+    for fixture_id, fixture in zip(ids, fixtures, strict=True):
+        if fixture.gold:
+            with_gold.append(fixture_id)
+            used.update(statement.predicate for statement in fixture.gold.statements + fixture.gold.forbidden)
+    if method != "classic":
+        predicates = filter(None, map(ontology.predicate, sorted(used)))
+        rules = [replace(predicate, description=None) for predicate in predicates]
+        method += "+" + _digest([RULES, rules, ontology.region, ontology.people])
+    return Signature(_digest(replace(ontology, source="")), _digest(sorted(with_gold)), method)
 
 
 def _filled(record: Any) -> object:
@@ -63,20 +56,23 @@ def _talk(fixture: Fixture) -> Hashable:
     return tuple((turn.speaker, turn.text) for turn in fixture.turns)
 
 
-def same_turns(one: Fixture, other: Fixture) -> bool:
-    return _talk(one) == _talk(other)
+def same_turns(first: Fixture, second: Fixture) -> bool:
+    return _talk(first) == _talk(second)
 
 
 # Where several have the same turns, the rest tells them apart.
 _KEYS: tuple[Callable[[Fixture], Hashable], ...] = (
-    lambda one: (_talk(one), one.today, one.name),
-    lambda one: (_talk(one), one.today),
+    lambda fixture: (_talk(fixture), fixture.today, fixture.name),
+    lambda fixture: (_talk(fixture), fixture.today),
     _talk,
 )
 
 
 def paired(first: Sequence[Fixture], second: Sequence[Fixture]) -> dict[int, int]:
-    """For each position in the first that has one, its own position in the second."""
+    """Which conversation of one set is which of another, by their turns, whatever their place or gold.
+
+    Gives the position in the second for each position in the first that has a partner.
+    """
     pairs: dict[int, int] = {}
     for key in _KEYS:
         taken = set(pairs.values())

@@ -13,6 +13,8 @@ from ftest.core.records.memory import Memory
 from ftest.core.results.run import FixtureRun, Run
 from ftest.core.results.stats import Interval, rate_interval
 
+_COMMONEST = 5
+
 
 @dataclass(frozen=True, slots=True)
 class Latency:
@@ -25,6 +27,8 @@ class Latency:
 
 @dataclass(frozen=True)
 class Totals:
+    """A run's figures. `counts` and `intervals` have one for each question."""
+
     counts: Mapping[QuestionName, Count]
     intervals: Mapping[QuestionName, Interval | None]
     packed: Count
@@ -73,11 +77,8 @@ def totals(run: Run) -> Totals:
     grades = [fixture.grade for fixture in run.fixtures if fixture.grade]
     conversations = grades_by_conversation(run).values()
     return Totals(
-        counts={question: _sum([grade.count(question) for grade in grades]) for question in QUESTIONS},
-        intervals={
-            question: rate_interval([_mean(repeats, question) for repeats in conversations])
-            for question in QUESTIONS
-        },
+        counts={question: summed(grades, question) for question in QUESTIONS},
+        intervals={question: _interval(conversations, question) for question in QUESTIONS},
         packed=_sum([grade.packed for grade in grades]),
         by_predicate=_by_predicate(grades),
         by_tag=_by_tag(run.fixtures),
@@ -93,6 +94,7 @@ def totals(run: Run) -> Totals:
 
 
 def misses_by_reason(grades: Iterable[Grade]) -> dict[str, int]:
+    """How many misses have each reason, the commonest first."""
     reasons = Counter(reason_of(mark) for grade in grades for mark in grade.marks if mark.outcome == "missed")
     return dict(reasons.most_common())
 
@@ -102,17 +104,19 @@ def reason_of(miss: Mark) -> str:
 
 
 def commonest_misses(run: Run) -> list[list[tuple[FixtureRun, Mark]]]:
-    """Misses that share a reason and a predicate, or a reason and a question; the largest group first."""
+    """The five largest groups of misses that share a reason and a predicate, or a reason and a question."""
     groups = defaultdict(list)
     for fixture in run.fixtures:
-        for mark in fixture.grade.marks if fixture.grade else ():
+        for mark in fixture.marks:
             if mark.outcome == "missed":
                 groups[reason_of(mark), mark.predicate or mark.question].append((fixture, mark))
-    return sorted(groups.values(), key=len, reverse=True)
+    return sorted(groups.values(), key=len, reverse=True)[:_COMMONEST]
 
 
 def _latency(run: Run) -> Latency | None:
-    times = sorted(turn.seconds for one in run.fixtures for turn in one.turns if turn.seconds is not None)
+    times = sorted(
+        turn.seconds for fixture in run.fixtures for turn in fixture.turns if turn.seconds is not None
+    )
     # The 95th percentile is by rank, so that it is a time that some turn really took.
     return Latency(median(times), times[ceil(0.95 * len(times)) - 1], times[-1]) if times else None
 
@@ -126,11 +130,17 @@ def by_conversation(run: Run) -> dict[str, list[FixtureRun]]:
 
 
 def grades_by_conversation(run: Run) -> dict[str, list[Grade]]:
+    """As `by_conversation`, of the repeats that were graded."""
     conversations = defaultdict(list)
     for fixture in run.fixtures:
         if fixture.grade:
             conversations[fixture.id].append(fixture.grade)
     return dict(conversations)
+
+
+def summed(grades: Iterable[Grade], question: QuestionName) -> Count:
+    """One question's count over all these grades."""
+    return _sum([grade.count(question) for grade in grades])
 
 
 def _sum(counts: Sequence[Count]) -> Count:
@@ -145,30 +155,38 @@ def _sum(counts: Sequence[Count]) -> Count:
 def _tallies(grades: Iterable[Grade]) -> dict[str, int]:
     peaks = {tally.key for tally in TALLIES if tally.peak}
     total: dict[str, int] = {}
-    for key, count in (pair for grade in grades for pair in grade.tallies.items()):
-        total[key] = max(total.get(key, 0), count) if key in peaks else total.get(key, 0) + count
+    for grade in grades:
+        for key, count in grade.tallies.items():
+            so_far = total.get(key, 0)
+            total[key] = max(so_far, count) if key in peaks else so_far + count
     return total
 
 
-def _mean(repeats: Sequence[Grade], question: QuestionName) -> tuple[float, float]:
-    found = gold = 0
-    for grade in repeats:
-        count = grade.count(question)
-        found += count.found
-        gold += count.gold
-    return found / len(repeats), gold / len(repeats)
+def _interval(conversations: Iterable[Sequence[Grade]], question: QuestionName) -> Interval | None:
+    means = []
+    for repeats in conversations:
+        found = gold = 0
+        for grade in repeats:
+            count = grade.count(question)
+            found += count.found
+            gold += count.gold
+        means.append((found / len(repeats), gold / len(repeats)))
+    return rate_interval(means)
 
 
 def _by_predicate(grades: Iterable[Grade]) -> dict[str, Count]:
-    seen = Counter(
-        (mark.predicate, mark.outcome)
-        for grade in grades
-        for mark in grade.marks
-        if mark.question == "statements" and mark.outcome in ("found", "missed", "extra")
-    )
+    outcomes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for grade in grades:
+        for mark in grade.marks:
+            if (
+                mark.predicate
+                and mark.question == "statements"
+                and mark.outcome in ("found", "missed", "extra")
+            ):
+                outcomes[mark.predicate][mark.outcome] += 1
     return {
-        name: Count(seen[name, "found"] + seen[name, "missed"], seen[name, "found"], seen[name, "extra"])
-        for name in sorted({name for name, _ in seen if name})
+        name: Count(seen["found"] + seen["missed"], seen["found"], seen["extra"])
+        for name, seen in sorted(outcomes.items())
     }
 
 
@@ -189,11 +207,14 @@ def unstable(run: Run) -> list[Unstable]:
 
 
 def unstable_in(repeats: Sequence[FixtureRun]) -> list[Unstable]:
+    """What some of one conversation's finished repeats earned, and others did not."""
     finished = [fixture for fixture in repeats if fixture.complete]
     earned: defaultdict[Hashable, list[Mark]] = defaultdict(list)
     for fixture in finished:
         marks = fixture.grade.marks if fixture.grade else _stored(fixture.memory)
-        for key, mark in {_sameness(mark): mark for mark in marks if _is_claim(mark)}.items():
+        # A miss is only the other face of a find, and a forbidden statement is listed as extra.
+        claims = {_sameness(mark): mark for mark in marks if mark.outcome in ("found", "extra", "invented")}
+        for key, mark in claims.items():
             earned[key].append(mark)
     return [
         Unstable(repeats[0].name, marks[0], len(marks), len(finished))
@@ -202,12 +223,8 @@ def unstable_in(repeats: Sequence[FixtureRun]) -> list[Unstable]:
     ]
 
 
-def _is_claim(mark: Mark) -> bool:
-    """A miss is only the other face of a find, and a forbidden statement is listed as extra."""
-    return mark.outcome in ("found", "extra", "invented")
-
-
 def _sameness(mark: Mark) -> Hashable:
+    """Equal for marks that say the same in two repeats."""
     if mark.outcome == "found" and mark.gold_index is not None:
         return mark.question, mark.gold_index
     return mark.question, mark.outcome, mark.label.casefold(), mark.who.casefold()

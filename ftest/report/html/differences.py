@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 from ftest.core.errors import InputError
 from ftest.core.phrasing import counted
-from ftest.core.results.compare import Change, Comparison, Moved, compare_runs
+from ftest.core.results.compare import Comparison, Difference, Moved, compare_runs
 from ftest.core.results.run import Run
 from ftest.report import words
-from ftest.report.html.markup import Markup, joined, table, tag
-from ftest.report.html.parts import chip, gauge, link, panel, row_link
-from ftest.report.html.rows import marks_of
+from ftest.report.html.markup import Markup, chip, gauge, html_table, joined, link, panel, row_link, tag
 
 
 def against_first(runs: Sequence[Run]) -> tuple[Markup, Markup]:
@@ -35,16 +33,16 @@ def _first_verdict(title: Markup, comparison: Comparison, name: str) -> Markup:
     return Markup()
 
 
-def _style(change: Change) -> str:
+def _style(change: Difference) -> str:
     return change.verdict.replace(" ", "-")
 
 
 def _verdicts(title: Markup, comparison: Comparison, index: int) -> Markup:
-    name, changes = words.letter(index), comparison.questions
-    reach = max(
-        0.1, *(abs(end) for c in changes.values() for end in (c.difference or 0, *(c.interval or ()))), 0
-    )
-    rows = [_change(question, change, name, reach) for question, change in changes.items()]
+    name = words.letter(index)
+    reach = 0.1  # of every gauge, on either side of zero
+    for change in comparison.questions.values():
+        reach = max(reach, abs(change.difference or 0), *map(abs, change.interval or ()))
+    rows = [_change(question, change, name, reach) for question, change in comparison.questions.items()]
     paired = f"on the {counted(comparison.conversations, 'conversation')} graded in both"
     cautions = filter(None, (words.left_out_note(comparison), words.near_note(comparison)))
     return panel(
@@ -57,7 +55,7 @@ def _verdicts(title: Markup, comparison: Comparison, index: int) -> Markup:
     )
 
 
-def _change(question: str, change: Change, name: str, reach: float) -> Markup:
+def _change(question: str, change: Difference, name: str, reach: float) -> Markup:
     if change.difference is None:
         return _change_row(question, change, name, "", _size(words.NOT_APPLICABLE, ""), tag("span"))
     interval = change.interval
@@ -68,16 +66,18 @@ def _change(question: str, change: Change, name: str, reach: float) -> Markup:
     return _change_row(question, change, name, scores, size, picture)
 
 
-def _extra_change(change: Change, name: str) -> Markup:
-    size = _size(f"{change.difference:+.2f}" if change.difference else "0", "a conversation")
-    return _change_row("extra", change, name, f"{change.a:.2f} → {change.b:.2f}", size, tag("span"))
+def _extra_change(change: Difference, name: str) -> Markup:
+    a, b, shift = words.extra_figures(change)
+    return _change_row("extra", change, name, f"{a} → {b}", _size(shift, "a conversation"), tag("span"))
 
 
 def _size(difference: str, remark: str) -> Markup:
     return tag("span", tag("b", difference), " ", tag("small", remark), class_="size")
 
 
-def _change_row(label: str, change: Change, name: str, scores: str, size: Markup, picture: Markup) -> Markup:
+def _change_row(
+    label: str, change: Difference, name: str, scores: str, size: Markup, picture: Markup
+) -> Markup:
     p = f"p = {words.p_value(change.p)}".replace("= <", "< ") if change.conversations else ""
     return tag(
         "li",
@@ -98,29 +98,27 @@ def _moved(title: str, moved: Sequence[Moved], comparison: Comparison, name: str
     repeated = max(comparison.a.repeats, comparison.b.repeats) > 1
     run = comparison.b if missed_in else comparison.a
     # By identity: two conversations may share a name, and have equal marks.
-    holders = {id(mark): fixture for fixture in run.fixtures for mark in marks_of(fixture)}
-    rows = (
-        [
-            item.fixture,
-            row_link(tag("code", words.item(item.mark)), missed_in, holders[id(item.mark)], item.mark),
-            item.mark.who,
-            words.cause(item.mark),
-            *([f"{item.a:.0%} → {item.b:.0%}"] if repeated else []),
-        ]
-        for item in moved
-    )
-    head = ["conversation", "gold", "about", "the miss"] + ([f"found, A → {name}"] if repeated else [])
+    holders = {id(mark): fixture for fixture in run.fixtures for mark in fixture.marks}
+    head = ["conversation", "gold", "about", "the miss"]
+    if repeated:
+        head.append(f"found, A → {name}")
+    rows = []
+    for item in moved:
+        mark = item.mark
+        row = [item.fixture, row_link(missed_in, holders[id(mark)], mark), mark.who, words.cause(mark)]
+        if repeated:
+            row.append(f"{item.a:.0%} → {item.b:.0%}")
+        rows.append(row)
     summary = tag("summary", f"{counted(len(moved), 'gold item')} {title}")
-    return tag("details", summary, table(head, rows, name=title, style="prose"))
+    return tag("details", summary, html_table(head, rows, name=title, style="prose"))
 
 
 def _shifted_reasons(comparison: Comparison, name: str) -> Markup:
-    rows = words.reason_rows(comparison)
+    rows = list(words.reason_rows(comparison))
     shifts = ", ".join(f"{reason} {shift}" for reason, _, _, shift in rows if shift != "0")
     if not shifts:
         return Markup()
     linked = ([link(reason, finding=reason), *cells] for reason, *cells in rows)
-    listing = table(
-        ["reason", "A", name, f"{name} - A"], linked, name="Shifted reasons", style="figures brief"
-    )
+    head = ["reason", "A", name, f"{name} - A"]
+    listing = html_table(head, linked, name="Shifted reasons", style="figures brief")
     return tag("details", tag("summary", f"Misses by reason: {shifts}"), listing)

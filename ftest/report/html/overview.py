@@ -1,18 +1,36 @@
 """The top of the page: the figures of every run. It needs no script."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ftest.core.phrasing import counted
 from ftest.core.records.grade import FAULTS, TALLIES, Count, QuestionName
 from ftest.core.request.settings import RequestSettings
 from ftest.core.results.run import Run
-from ftest.core.results.totals import Totals, totals
+from ftest.core.results.totals import (
+    Totals,
+    by_conversation,
+    commonest_misses,
+    reason_of,
+    totals,
+    unstable_in,
+)
 from ftest.report import words
 from ftest.report.html.differences import against_first
-from ftest.report.html.markup import Markup, joined, table, tag
-from ftest.report.html.misses import misses, unstable_facts
-from ftest.report.html.parts import chip_among, colour, gauge, heads, link, panel
-from ftest.report.html.rows import marks_of
+from ftest.report.html.markup import (
+    Markup,
+    chip_among,
+    colour,
+    gauge,
+    heads,
+    html_table,
+    joined,
+    link,
+    panel,
+    row_link,
+    tag,
+)
+from ftest.report.html.rows import tally_labels
 
 _THREE_QUESTIONS: dict[str, dict[QuestionName, str]] = {
     "Are the facts right?": {"statements": "on the right person"},
@@ -22,57 +40,45 @@ _THREE_QUESTIONS: dict[str, dict[QuestionName, str]] = {
 
 
 def overview(runs: Sequence[Run]) -> Markup:
+    """Everything above the list of conversations."""
     sums = [totals(run) for run in runs]
     graded = any(total.graded for total in sums)
+    if graded:
+        headline, differences = against_first(runs)
+        scores = joined(differences, _questions(runs, sums))
+    else:
+        headline = Markup()
+        scores = tag("p", "Nothing was graded, so there are no scores.", class_="note")
+    columns = [tag("div", _measures(runs, sums, graded), _how_it_was_run(runs))]
     by_predicate = _breakdown("By predicate", "predicate", [total.by_predicate for total in sums])
     by_tag = _breakdown("By tag", "tag", [total.by_tag for total in sums], lambda name: link(name, tag=name))
-    headline, differences = against_first(runs) if graded else ("", "")
-    return joined(
-        _header(runs, headline),
-        differences,
-        _questions(runs, sums)
-        if graded
-        else tag("p", "Nothing was graded, so there are no scores.", class_="note"),
-        misses(runs, sums),
-        tag(
-            "div",
-            tag("div", _measures(runs, sums, graded), _how_it_was_run(runs)),
-            tag("div", by_predicate, by_tag) if by_predicate or by_tag else "",
-            class_="pair",
-        ),
-        unstable_facts(runs),
-    )
+    if by_predicate or by_tag:
+        columns.append(tag("div", by_predicate, by_tag))
+    details = tag("div", *columns, class_="pair")
+    return joined(_header(runs, headline), scores, _misses(runs, sums), details, _unstable_facts(runs))
 
 
-def _header(runs: Sequence[Run], headline: str) -> Markup:
+def _header(runs: Sequence[Run], headline: Markup) -> Markup:
     """Only a phone shows the headline: there, the list of runs can fill the first screen."""
+    legend = []
+    for index, run in enumerate(runs):
+        traits = tag("small", " · ".join(words.traits(run, runs)))
+        cautions = [tag("p", text, class_="caution") for text in words.cautions(run)]
+        about = tag("div", tag("strong", run.model), traits, *cautions)
+        legend.append(tag("li", chip_among(index, len(runs)), about))
     count = len({fixture.id for run in runs for fixture in run.fixtures})
-    legend = (
-        tag(
-            "li",
-            chip_among(index, len(runs)),
-            tag(
-                "div",
-                tag("strong", run.model),
-                tag("small", " · ".join(words.settings(run, runs))),
-                *(tag("p", text, class_="caution") for text in words.cautions(run)),
-            ),
-        )
-        for index, run in enumerate(runs)
-    )
     jump = tag("a", counted(count, "conversation"), href="#conversations", id="jump")
-    return tag(
-        "header", tag("div", tag("h1", "ftest report"), jump), headline, tag("ul", *legend, class_="legend")
-    )
+    title = tag("div", tag("h1", "ftest report"), jump)
+    return tag("header", title, headline, tag("ul", *legend, class_="legend"))
 
 
 def _questions(runs: Sequence[Run], sums: Sequence[Totals]) -> Markup:
-    cards = (
-        panel(title, *(_question(runs, sums, question, meaning) for question, meaning in questions.items()))
-        for title, questions in _THREE_QUESTIONS.items()
-    )
+    cards = []
+    for title, meanings in _THREE_QUESTIONS.items():
+        scores = [_question(runs, sums, question, meaning) for question, meaning in meanings.items()]
+        cards.append(panel(title, *scores))
     key = "The band is a 95% interval. It counts conversations, since their facts are missed together."
-    if not any(interval for total in sums for interval in total.intervals.values()):
+    if not any(any(total.intervals.values()) for total in sums):
         key = "An interval needs at least two conversations."
     return joined(tag("div", *cards, class_="questions"), tag("p", key, class_="note"))
 
@@ -81,27 +87,21 @@ def _question(runs: Sequence[Run], sums: Sequence[Totals], question: QuestionNam
     scores = []
     for index, total in enumerate(sums):
         count, interval = total.count(question), total.interval(question)
-        scores.append(
-            tag(
-                "div",
-                chip_among(index, len(sums)),
-                tag("b", words.percent(count.recall)),
-                tag(
-                    "small",
-                    tag("span", words.share(count) if count.gold else "no gold"),
-                    tag("span", f"{words.span(interval)}%" if interval else ""),
-                ),
-                gauge(count.recall, interval),
-                *_beside_the_score(runs[index], question, count),
-                class_=f"score {colour(index)}",
-            )
-        )
+        share = tag("span", words.share(count) if count.gold else "no gold")
+        band = tag("span", f"{words.rate_span(interval)}%" if interval else "")
+        parts = [
+            chip_among(index, len(sums)),
+            tag("b", words.percent(count.recall)),
+            tag("small", share, band),
+        ]
+        parts += [gauge(count.recall, interval), *_beside_the_score(runs[index], question, count)]
+        scores.append(tag("div", *parts, class_=f"score {colour(index)}"))
     return tag("div", tag("h3", tag("code", question), " ", meaning), *scores, id=question)
 
 
 def _beside_the_score(run: Run, question: QuestionName, count: Count) -> Iterator[Markup]:
     """The tallies of this question's faults, and of how it was asked."""
-    marks = [mark for fixture in run.fixtures for mark in marks_of(fixture) if mark.question == question]
+    marks = [mark for fixture in run.fixtures for mark in fixture.marks if mark.question == question]
     for tally in TALLIES:
         own = list(filter(tally.counts, marks))
         if own and (tally.group or own[0].outcome in FAULTS):
@@ -111,50 +111,48 @@ def _beside_the_score(run: Run, question: QuestionName, count: Count) -> Iterato
 
 
 def _measures(runs: Sequence[Run], sums: Sequence[Totals], graded: bool) -> Markup:
-    marks = [mark for run in runs for fixture in run.fixtures for mark in marks_of(fixture)]
-    findings = {tally.label for tally in TALLIES if any(map(tally.counts, marks))}
-    rows = (
-        [link(label, finding=label) if label in findings else label, *cells]
-        for label, *cells in (words.quality_rows(runs, sums) if graded else []) + words.cost_rows(runs, sums)
-    )
-    return panel(
-        "Other measures", table(["measure", *heads(len(runs), "value")], rows, name="Other measures")
-    )
+    rows = list(words.quality_rows(runs, sums)) if graded else []
+    rows += words.cost_rows(runs, sums)
+    marks = [mark for run in runs for fixture in run.fixtures for mark in fixture.marks]
+    findings = tally_labels(marks)
+    for row in rows:
+        if row[0] in findings:
+            row[0] = link(row[0], finding=row[0])
+    title = "Other measures"
+    return panel(title, html_table(["measure", *heads(len(runs), "value")], rows, name=title))
 
 
 def _how_it_was_run(runs: Sequence[Run]) -> Markup:
-    items = (
-        tag("li", chip_among(index, len(runs)), tag("div", *(tag("p", line) for line in _settings(run))))
-        for index, run in enumerate(runs)
-    )
+    items = []
+    for index, run in enumerate(runs):
+        lines = [tag("p", _asked(run.settings) if run.settings else run.model)]
+        if run.judge:
+            lines.append(tag("p", f"judge: {_asked(run.judge)}"))
+        release = run.version and f"ftest {run.version}"
+        versions = words.separated(" · ", f"ontology {run.ontology}", release, f"signature {run.signature}")
+        lines.append(tag("p", tag("small", versions)))
+        items.append(tag("li", chip_among(index, len(runs)), tag("div", *lines)))
     return panel("Settings", tag("ul", *items, class_="settings"))
 
 
-def _settings(run: Run) -> Iterator[str]:
-    def asked(settings: RequestSettings) -> str:
-        return " · ".join((settings.model, *words.setting_words(settings).values()))
-
-    yield asked(run.settings) if run.settings else run.model
-    if run.judge:
-        yield f"judge: {asked(run.judge)}"
-    release = f" · ftest {run.version}" if run.version else ""
-    yield tag("small", f"ontology {run.ontology}{release} · signature {run.signature}")
+def _asked(settings: RequestSettings) -> str:
+    return " · ".join((settings.model, *words.setting_words(settings).values()))
 
 
 def _breakdown(
     title: str, noun: str, counts: Sequence[Mapping[str, Count]], label: Callable[[str], str] = str
 ) -> Markup:
     """Statements found, with what has the most gold first."""
-    names = {name for run in counts for name in run}
-    if not names:
-        return Markup()
-    order = sorted(names, key=lambda name: (-max(run.get(name, Count()).gold for run in counts), name))
-    rows = (
-        [label(name), *(_cell(run.get(name, Count()), i) for i, run in enumerate(counts))] for name in order
-    )
-    return panel(
-        title, table([noun, *heads(len(counts), "statements found")], rows, name=title, style="bars")
-    )
+    most_gold: Counter[str] = Counter()
+    for by_name in counts:
+        for name, count in by_name.items():
+            most_gold[name] = max(most_gold[name], count.gold)
+    rows = []
+    for name in sorted(most_gold, key=lambda name: (-most_gold[name], name)):
+        cells = [_cell(by_name.get(name, Count()), index) for index, by_name in enumerate(counts)]
+        rows.append([label(name), *cells])
+    head = [noun, *heads(len(counts), "statements found")]
+    return panel(title, html_table(head, rows, name=title, style="bars")) if rows else Markup()
 
 
 def _cell(count: Count, index: int) -> Markup:
@@ -164,3 +162,52 @@ def _cell(count: Count, index: int) -> Markup:
         tag("small", f" +{count.extra:,}", tag("span", " extra")) if count.extra else "",
         tag("svg", bar, class_=f"bar {colour(index)}", aria_hidden="true"),
     )
+
+
+def _misses(runs: Sequence[Run], sums: Sequence[Totals]) -> Markup:
+    """What went wrong in each run, with a way from each figure to its conversations."""
+    reasons: Counter[str] = Counter()
+    examples: list[list[str]] = []
+    for index, total in enumerate(sums):
+        reasons.update(total.misses)
+        examples += _commonest(runs, index)
+    if not reasons:
+        return Markup()
+    rows = []
+    for reason, _ in reasons.most_common():
+        rows.append([link(reason, finding=reason), *(f"{total.misses.get(reason, 0):,}" for total in sums)])
+    by_reason = html_table(["reason", *heads(len(runs), "misses")], rows, name="Misses by reason")
+    commonest = html_table(
+        ["kind", "misses", "for example"], examples, name="Commonest misses", style="prose"
+    )
+    panels = panel("Misses by reason", by_reason), panel("Commonest misses", commonest)
+    return tag("div", *panels, class_="why")
+
+
+def _commonest(runs: Sequence[Run], index: int) -> Iterator[list[str]]:
+    for group in commonest_misses(runs[index]):
+        fixture, mark = group[0]
+        kind = joined(f" {reason_of(mark)}: ", tag("code", mark.predicate or mark.question))
+        example = row_link(index, fixture, mark)
+        about = tag("small", words.separated(" · ", mark.who, mark.detail, fixture.name))
+        yield [joined(chip_among(index, len(runs)), kind), f"{len(group):,}", joined(example, " ", about)]
+
+
+def _unstable_facts(runs: Sequence[Run]) -> Markup:
+    lists = []
+    for index, run in enumerate(runs):
+        if run.repeats > 1 and (rows := list(_unstable(run, index))):
+            what = f" {counted(len(rows), 'fact')} came and went between repeats"
+            head = ["conversation", "fact", "about", "repeats"]
+            listing = html_table(head, rows, name="Unstable", style="prose")
+            lists.append(tag("details", tag("summary", chip_among(index, len(runs)), what), listing))
+    return panel("Unstable facts", *lists) if lists else Markup()
+
+
+def _unstable(run: Run, index: int) -> Iterator[list[str]]:
+    for repeats in by_conversation(run).values():
+        for item in unstable_in(repeats):
+            mark = item.mark
+            holder = next((fixture for fixture in repeats if mark in fixture.marks), repeats[0])
+            fact = row_link(index, holder, mark)
+            yield [item.fixture, fact, mark.who, words.how_often(item)]

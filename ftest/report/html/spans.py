@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from ftest.core.values import fold
@@ -21,6 +22,8 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Quotation:
+    """Words to look for in the talk."""
+
     wordings: tuple[str | None, ...]  # the first that stands in the talk is taken
     people: tuple[str, ...] = ()  # what the talk may call those whom it is about
     turn: int | None = None  # where it was extracted
@@ -36,21 +39,21 @@ class Talk:
         self._folded = {turn: _folded(text) for turn, text in self._texts.items()}
 
     def place(self, quotations: Sequence[Quotation]) -> list[Place | None]:
-        """Words said twice go to whom they stand beside, or else to the place that is still free."""
+        """Where each quotation stands, or None.
+
+        Words said twice go to whom they stand beside, or else to the place that is still free.
+        """
         options = [self._options(quotation) for quotation in quotations]
         places: list[Place | None] = [None] * len(quotations)
         taken: defaultdict[int, list[tuple[Place, int | None]]] = defaultdict(list)
 
         def doubt(index: int, place: Place) -> tuple[float, ...]:
             quotation, (clauses, letters) = quotations[index], options[index][place]
-            is_taken = any(
-                other.start < place.end
-                and place.start < other.end
-                and (fact is None or fact != quotation.fact)
-                for other, fact in taken[place.turn]
-            )
+            others = [other for other, fact in taken[place.turn] if fact is None or fact != quotation.fact]
+            is_taken = any(other.start < place.end and place.start < other.end for other in others)
             return clauses > 0, place.turn != quotation.turn, is_taken, clauses, letters
 
+        # Those with only one place choose first, and then those nearest to their people.
         located = (index for index, own in enumerate(options) if own)
         for index in sorted(located, key=lambda at: (len(options[at]) > 1, min(options[at].values()))):
             places[index] = best = min(options[index], key=lambda place: doubt(index, place))
@@ -58,6 +61,7 @@ class Talk:
         return places
 
     def first_mention(self, quotation: Quotation) -> Place | None:
+        """Where the talk first brings up the quotation's people, for words that stand nowhere."""
         turns = self._turns(quotation)
         return next((place for name in quotation.people for place in self._whole(name, turns)), None)
 
@@ -77,13 +81,12 @@ class Talk:
     def _distance(self, place: Place, people: Sequence[str]) -> tuple[float, float]:
         """In clauses and in letters, to the nearest mention in the same turn."""
         text = self._texts[place.turn]
-        between = (
-            text[min(place.end, mention.end) : max(place.start, mention.start)]
-            for name in people
-            for mention in self._whole(name, [place.turn])
-        )
-        never = float("inf")
-        return min(((len(_CLAUSE_END.findall(gap)), len(gap)) for gap in between), default=(never, never))
+        nearest = (inf, inf)
+        for name in people:
+            for mention in self._whole(name, [place.turn]):
+                between = text[min(place.end, mention.end) : max(place.start, mention.start)]
+                nearest = min(nearest, (len(_CLAUSE_END.findall(between)), len(between)))
+        return nearest
 
     def _occurrences(self, wording: str, turns: Sequence[int]) -> list[Place]:
         """As whole words if possible; at worst with other punctuation, which models tidy when they quote."""
@@ -97,8 +100,10 @@ class Talk:
 
     def _whole(self, wording: str, turns: Sequence[int]) -> list[Place]:
         wanted = _wanted(wording)
+        if not wanted:
+            return []
         places = []
-        for turn in turns if wanted else ():
+        for turn in turns:
             folded, starts, ends = self._folded[turn]
             at = -1
             while (at := folded.find(wanted, at + 1)) >= 0:
@@ -108,22 +113,26 @@ class Talk:
         return places
 
     def _matches(self, pattern: str, turns: Sequence[int]) -> list[Place]:
+        if not pattern:
+            return []
         places = []
-        for turn in turns if pattern else ():
+        for turn in turns:
             folded, starts, ends = self._folded[turn]
-            places += [
-                Place(turn, starts[m.start()], ends[m.end() - 1]) for m in re.finditer(pattern, folded)
-            ]
+            for found in re.finditer(pattern, folded):
+                places.append(Place(turn, starts[found.start()], ends[found.end() - 1]))
         return places
 
 
-def pieces(text: str, places: Mapping[int, Place]) -> list[tuple[str, list[int]]]:
+def cut_at_places(text: str, places: Mapping[int, Place]) -> list[tuple[str, list[int]]]:
     """The whole text, cut wherever a place starts or ends, each piece with the places that cover it."""
-    cuts = sorted({0, len(text), *(cut for place in places.values() for cut in (place.start, place.end))})
-    return [
-        (text[start:end], [key for key, place in places.items() if place.start <= start and end <= place.end])
-        for start, end in pairwise(cuts)
-    ]
+    cuts = {0, len(text)}
+    for place in places.values():
+        cuts |= {place.start, place.end}
+    pieces = []
+    for start, end in pairwise(sorted(cuts)):
+        covering = [key for key, place in places.items() if place.start <= start and end <= place.end]
+        pieces.append((text[start:end], covering))
+    return pieces
 
 
 def _wanted(wording: str) -> str:
