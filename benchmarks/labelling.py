@@ -23,15 +23,16 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture
-from ftest.cli.labelling.console import ENTER
-from ftest.cli.labelling.saved_answers import SavedAnswers
-from ftest.cli.labelling.walk import Walk
+from ftest.cli.editing.console import ENTER
+from ftest.cli.editing.interviews import LabelInterview
 from ftest.core.consolidation.consolidator import remember
 from ftest.core.records.facts import Entity, Followup
 from ftest.core.records.fixture import Gold, unread_statements
 from ftest.core.records.grade import Count
 from ftest.core.scoring.right_answer import as_result
 from ftest.core.scoring.score import score, who_is_who
+from ftest.gold.drafts import SavedAnswers
+from ftest.gold.labelling import LabelTask
 from tests.support import COMMAND, birthday, conversation, ftest, write
 
 ONTOLOGY = load_ontology(None)
@@ -46,10 +47,10 @@ class Reviewer:
     """Answers each question with one key, by the given gold. It types nothing, and so adds nothing."""
 
     def __init__(self, given, pressed):
-        self.given, self.pressed, self.walk = given, pressed, None
+        self.given, self.pressed, self.task = given, pressed, None
 
     def key(self, about, keys):
-        waiting = self.walk.review.waiting
+        waiting = self.task.sheet.waiting
         key = self.decide(waiting[0], keys) if waiting else ENTER
         self.pressed[keys[key]] += 1
         return key
@@ -64,7 +65,7 @@ class Reviewer:
 
     def verdict(self, part):
         """Which part of the given gold it is, `optional`, or None if it is wrong."""
-        people = {entity.handle: entity for entity in self.walk.review.entities}
+        people = {entity.handle: entity for entity in self.task.sheet.entities}
         if isinstance(part, Entity):
             memory = memory_of(Gold(tuple((people | {part.handle: part}).values())), self.given)
             pairing = who_is_who(self.given, memory, ONTOLOGY)
@@ -89,7 +90,7 @@ def two_drafts(folder, sets):
     runs = [folder / "a.json", folder / "b.json"]
     for path, run in zip(sets, runs, strict=True):
         ftest("run", "-replay", "-quiet", "-o", run, path)
-    given, saved = load_fixtures(sets[:1], ONTOLOGY), SavedAnswers(runs)
+    given, saved = load_fixtures(sets[:1], ONTOLOGY), SavedAnswers.load(runs)
     bare = [
         {
             "name": one.name,
@@ -101,10 +102,10 @@ def two_drafts(folder, sets):
     path, pressed, asked = write(folder / "set.jsonl", bare), Counter(), 0
     for line, fixture in enumerate(given, 1):
         reviewer, file = Reviewer(fixture, pressed), OpenFixture(str(path), line, ONTOLOGY, print)
-        reviewer.walk = Walk(file, ONTOLOGY, reviewer, saved.of(file.fixture))
+        reviewer.task = LabelTask(file, ONTOLOGY, saved.of(file.fixture))
         with contextlib.redirect_stderr(io.StringIO()):
-            reviewer.walk.run()
-        asked += reviewer.walk.decided
+            LabelInterview(reviewer.task, reviewer).run()
+        asked += reviewer.task.session.can_undo
     keys = pressed.total()
     print(f"{len(given)} conversations, {asked} with a question: {keys} keys, {keys / len(given):.2f} each")
     print(f"the keys: {dict(pressed)}")

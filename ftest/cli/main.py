@@ -20,10 +20,10 @@ from ftest.core.version import VERSION
 SUBCOMMANDS = {
     "import": ("new_files", "import_logs"),
     "record": ("record", "record"),
-    "label": ("label", "label"),
+    "label": ("gold", "label"),
     "check": ("checks", "check_fixtures"),
     "run": ("run", "run_fixtures"),
-    "review": ("review", "review"),
+    "review": ("gold", "review"),
     "compare": ("saved_runs", "compare_saved"),
     "report": ("saved_runs", "report_saved"),
     "audit": ("checks", "audit_gates"),

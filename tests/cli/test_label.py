@@ -6,11 +6,11 @@ import pytest
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture
-from ftest.cli.labelling.draft import needs_draft
-from ftest.cli.labelling.walk import Walk, walk
+from ftest.cli.editing.interviews import LabelInterview, label_fixture
 from ftest.core.consolidation.consolidator import remember
 from ftest.core.records.facts import Followup
 from ftest.core.records.fixture import GoldStatement, Labelling
+from ftest.gold.labelling import LabelTask, needs_draft
 from tests.cli.script import Script, facts
 from tests.cli.terminal import CTRL_C, Terminal
 from tests.support import birthday, conversation, ftest, write
@@ -36,7 +36,7 @@ def fixture_in(path):
 
 def review(path, answers):
     script = Script(answers) if isinstance(answers, str) else answers
-    walk(OpenFixture(str(path), None, ONTOLOGY, pytest.fail), ONTOLOGY, script)
+    label_fixture(OpenFixture(str(path), None, ONTOLOGY, pytest.fail), ONTOLOGY, script)
     return fixture_in(path).gold
 
 
@@ -284,6 +284,7 @@ def test_so_it_does_with_two_drafts_that_differ(two_turns, tmp_path, seed):
         Monkey(seed, two_turns),
     )
     while monkey.left > 0 and needs_draft(fixture_in(two_turns)):
-        Walk(OpenFixture(str(two_turns), None, ONTOLOGY, pytest.fail), ONTOLOGY, monkey, drafts).run()
+        task = LabelTask(OpenFixture(str(two_turns), None, ONTOLOGY, pytest.fail), ONTOLOGY, drafts)
+        LabelInterview(task, monkey).run()
     assert monkey.left < 50
     assert [reason for reason in monkey.refusals if "gold cannot hold" in reason] == []

@@ -7,8 +7,9 @@ import pytest
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture
-from ftest.cli.labelling.walk import Walk
+from ftest.cli.editing.interviews import LabelInterview
 from ftest.core.records.fixture import Labelling, unread_statements
+from ftest.gold.labelling import LabelTask
 from tests.cli.script import Script, facts
 from tests.cli.terminal import Terminal
 from tests.support import birthday, conversation, ftest, write
@@ -47,7 +48,8 @@ def label(tmp_path):
             for model, one in (("A", first), ("B", second))
         ]
         script = Script(answers)
-        Walk(OpenFixture(str(path), None, ONTOLOGY, pytest.fail), ONTOLOGY, script, drafts).run()
+        task = LabelTask(OpenFixture(str(path), None, ONTOLOGY, pytest.fail), ONTOLOGY, drafts)
+        LabelInterview(task, script).run()
         return loaded(path)[0], script.asked
 
     return label

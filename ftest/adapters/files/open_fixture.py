@@ -12,14 +12,12 @@ from ftest.adapters.files.atomic import ensure_writable, write_copy
 from ftest.adapters.files.fixture_store import FileChanged, changing
 from ftest.adapters.files.fixtures import fixture_slices, read_fixture, split_place, unfinished_fixtures
 from ftest.adapters.files.text import FileText, filled_lines, is_json_lines, read_bytes, read_text
-from ftest.core.errors import InputError
+from ftest.core.errors import InputError, Warn
 from ftest.core.printable import printable
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import GOLD, Block, Fixture, Gold, Labelling, Labels, Turn
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.signature import same_turns
-
-_Warn = Callable[[str], None]
 
 _Edit = Callable[[str, Fixture], str]
 """From a fixture's own text, and what that holds, to its new text."""
@@ -85,7 +83,7 @@ class OpenFixture:
     """
 
     def __init__(
-        self, path: str, line: int | None, ontology: Ontology, warn: _Warn, text: FileText | None = None
+        self, path: str, line: int | None, ontology: Ontology, warn: Warn, text: FileText | None = None
     ):
         """With `text`, the file is not touched until the first change, which gives it that text."""
         self._ontology, self._warn = ontology, warn
@@ -97,7 +95,7 @@ class OpenFixture:
 
     @classmethod
     def new(
-        cls, path: str, about: dict[str, str], ontology: Ontology, warn: _Warn, *, add: bool
+        cls, path: str, about: dict[str, str], ontology: Ontology, warn: Warn, *, add: bool
     ) -> "OpenFixture":
         """A fixture with no turns yet. With `add` it goes on a line after those of a JSON Lines file."""
         if not is_json_lines(path):
@@ -109,7 +107,7 @@ class OpenFixture:
         return cls(path, last_line, ontology, warn, replace(file, text=text))
 
     @classmethod
-    def for_more_turns(cls, path: str, line: int | None, ontology: Ontology, warn: _Warn) -> "OpenFixture":
+    def for_more_turns(cls, path: str, line: int | None, ontology: Ontology, warn: Warn) -> "OpenFixture":
         """A fixture that exists. A flat row is refused."""
         file = cls(path, line, ontology, warn)
         if file.is_row:

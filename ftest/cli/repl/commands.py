@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ftest.cli.labelling.wording import Wording
 from ftest.cli.output import to_stderr, warn
 from ftest.cli.repl.recording import Recording
 from ftest.core.errors import InputError
@@ -11,6 +10,7 @@ from ftest.core.graph.cypher import compile_cypher
 from ftest.core.graph.ranking import ranked_gaps
 from ftest.core.phrasing import counted, nearest
 from ftest.core.records.fixture import Turn
+from ftest.gold.wording import Wording
 
 
 class Leave(Exception):
@@ -97,14 +97,14 @@ def _cypher(recording: Recording) -> None:
 
 
 def _gold(recording: Recording) -> None:
-    from ftest.cli.labelling.console import TerminalConsole, on_a_terminal
-    from ftest.cli.labelling.walk import walk
+    from ftest.cli.editing.console import TerminalConsole, on_a_terminal
+    from ftest.cli.editing.interviews import label_fixture
 
     if not on_a_terminal():  # it would take the turns that follow for its answers
         raise InputError("/gold needs a terminal; use `ftest label` afterwards")
     if not any(turn.by_user for turn in recording.turns):
         raise InputError("there is no turn to label yet")
-    walk(recording.file, recording.ontology, TerminalConsole())
+    label_fixture(recording.file, recording.ontology, TerminalConsole())
 
 
 def _help(_: Recording) -> None:

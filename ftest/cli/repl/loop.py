@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import groupby
 
-from ftest.cli.labelling.console import on_a_terminal
+from ftest.cli.editing.console import on_a_terminal
 from ftest.cli.output import complain, to_stderr
 from ftest.cli.repl.commands import Leave, run_command
 from ftest.cli.repl.piped import piped_lines

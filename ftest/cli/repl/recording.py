@@ -3,12 +3,12 @@
 import sys
 
 from ftest.adapters.files.open_fixture import OpenFixture
-from ftest.cli.labelling.unsaying import Unsaying
 from ftest.cli.output import complain, to_stderr, to_stdout, warn
 from ftest.cli.progress import Spinner
 from ftest.core.records.extraction import Extraction
 from ftest.core.records.fixture import Gold, Turn
 from ftest.core.records.ontology import Ontology
+from ftest.gold.unsaying import unsay
 from ftest.report.text import result_lines
 from ftest.report.words import drift_warning
 from ftest.runner.dialogue import Dialogue
@@ -37,7 +37,7 @@ class Recording(Dialogue):
         """Its gold goes with it. Returns warnings of what could not be told from the rest."""
         fixture, warnings = self.file.fixture, []
         if fixture.turns[-1].by_user:
-            unsaid = Unsaying(fixture, self._gold_before[len(fixture.turns) - 1], self.ontology)
+            unsaid = unsay(fixture, self._gold_before[len(fixture.turns) - 1], self.ontology)
             # Gold goes first: a kill in between then leaves only a turn that is still to be labelled.
             if (unsaid.gold, unsaid.labelling) != (fixture.gold, fixture.labelling):
                 self.file.set_gold(unsaid.gold, unsaid.labelling)

@@ -10,7 +10,6 @@ from ftest.core.errors import InputError
 from ftest.core.printable import printable
 
 ENTER = ""
-LEAVING = {"u": "undo", "q": "quit"}
 
 
 class Console(Protocol):
@@ -19,7 +18,8 @@ class Console(Protocol):
     def key(self, about: str, keys: Mapping[str, str]) -> str:
         """One of the keys, each given with its meaning."""
 
-    def line(self, label: str, completions: Sequence[str] = ()) -> str: ...
+    def line(self, label: str, completions: Sequence[str] = ()) -> str:
+        """What is typed, which may be nothing, or none of the completions."""
 
     def refuse(self, reason: str) -> None:
         """The last answer will not do."""
@@ -29,11 +29,13 @@ def on_a_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def console() -> Console:
+def open_console() -> Console:
     return TerminalConsole() if on_a_terminal() else PipedConsole()
 
 
 class PipedConsole:
+    """A line is a key, or its meaning spelt out. An empty line is Enter."""
+
     def __init__(self) -> None:
         self._lines = piped_lines()
 
@@ -59,6 +61,8 @@ class PipedConsole:
 
 
 class TerminalConsole:
+    """Each question is erased once it is answered."""
+
     def __init__(self) -> None:
         from prompt_toolkit.output import create_output
 
@@ -66,11 +70,14 @@ class TerminalConsole:
 
     def key(self, about: str, keys: Mapping[str, str]) -> str:
         from prompt_toolkit.application import Application
+        from prompt_toolkit.formatted_text import StyleAndTextTuples
         from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 
-        text = [("bold", f"? {printable(about)}\n" * bool(about)), ("fg:ansicyan", f"  {_legend(keys)}")]
+        text: StyleAndTextTuples = [("fg:ansicyan", f"  {_legend(keys)}")]
+        if about:
+            text.insert(0, ("bold", f"? {printable(about)}\n"))
         window = Window(
-            FormattedTextControl([*text], show_cursor=False), wrap_lines=True, dont_extend_height=True
+            FormattedTextControl(text, show_cursor=False), wrap_lines=True, dont_extend_height=True
         )
         application: Application[str] = Application(
             Layout(window), key_bindings=_bindings(keys), erase_when_done=True, output=self._output
@@ -85,9 +92,12 @@ class TerminalConsole:
             list(map(printable, completions)), ignore_case=True, match_middle=True, sentence=True
         )
         session: PromptSession[str] = PromptSession(
-            f"  {printable(label)}: ", completer=words, reserve_space_for_menu=6 * bool(completions),
-            erase_when_done=True, output=self._output,
-        )  # fmt: skip
+            f"  {printable(label)}: ",
+            completer=words,
+            reserve_space_for_menu=6 if completions else 0,
+            erase_when_done=True,
+            output=self._output,
+        )
         return " ".join(session.prompt(pre_run=session.default_buffer.start_completion).split())
 
     def refuse(self, reason: str) -> None:

@@ -1,0 +1,1 @@
+"""The prompts and printing with which `label`, `review` and `/gold` edit gold."""

@@ -1,1 +1,0 @@
-"""Drafting gold, and reviewing it in plain words."""

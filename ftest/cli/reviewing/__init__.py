@@ -1,1 +1,0 @@
-"""`ftest review`: a run's near misses, extras and misses, settled in gold."""

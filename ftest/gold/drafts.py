@@ -1,0 +1,290 @@
+"""Drafts of gold: what one model extracted, what two agree on, and the saved runs that they come from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from ftest.adapters.files.saved_runs import load_all
+from ftest.core.consolidation.consolidator import Consolidator
+from ftest.core.errors import InputError
+from ftest.core.identity.words import words
+from ftest.core.records.facts import USER, Entity, Followup
+from ftest.core.records.fixture import Fixture, Gold, GoldStatement, Turn
+from ftest.core.records.gaps import split_gap
+from ftest.core.records.memory import Fact, FlaggedGap, Memory
+from ftest.core.records.ontology import Ontology
+from ftest.core.results.run import FixtureRun, Run, TurnRun
+from ftest.core.scoring.score import score, who_is_who
+from ftest.gold.parts import as_gold_entity, as_gold_statement, as_row_statement, rehandled, spare_handles
+from ftest.gold.worksheet import Entry
+from ftest.runner.regrading import ontology_of
+
+_ONLY_FIRST, _ONLY_SECOND = "only in the first draft", "only in the second draft"
+_ABOUT_WHO = ("name", "relation")  # gaps that open when the person is first spoken of
+
+_Talk = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What one model extracted from a conversation, as parts of gold."""
+
+    memory: Memory
+    met: dict[str, int]  # by handle, the user turn that brought the entity up
+    named: dict[str, int]  # and the one that gave its name
+    entities: list[Entity]
+    statements: dict[int, GoldStatement]  # those that hold, by their places among the memory's facts
+    ended: dict[GoldStatement, int]  # the others, with the turn that ended each
+    questions: list[tuple[int, Followup]]  # each with the turn that asked it
+
+    def entries(self) -> list[Entry]:
+        """Each part at the turn where it was heard."""
+        entries = [Entry(self.met.get(entity.handle, 1), entity) for entity in self.entities]
+        entries += [Entry(self.turn_of(place), statement) for place, statement in self.statements.items()]
+        return entries + [Entry(turn, followup) for turn, followup in self.questions]
+
+    def turn_of(self, place: int) -> int:
+        """The turn that said one of `statements`."""
+        return self.memory.facts[place].turn
+
+    def gold(self) -> Gold:
+        """All of it, with nothing optional."""
+        statements = tuple(replace(statement, optional=False) for statement in self.statements.values())
+        return Gold(tuple(self.entities), statements, tuple(followup for _, followup in self.questions))
+
+
+def draft_of(
+    answered: Fixture, ontology: Ontology, *, is_row: bool = False, optional_notes: bool = False
+) -> Draft:
+    """`answered` has the model's answers as its `recorded`. A flat row's draft has only statements.
+
+    `optional_notes` is for gold that other models will be graded on: none would word a note alike.
+    """
+    met: dict[str, int] = {}
+    named: dict[str, int] = {}
+    conversation = Consolidator(ontology, answered.name, answered.place, answered.today)
+    for number, turn in enumerate(answered.user_turns, 1):
+        conversation.add(turn, turn.recorded)
+        for entity in conversation.context(turn).known:
+            met.setdefault(entity.handle, number)
+            if entity.name:
+                named.setdefault(entity.handle, number)
+    memory = conversation.memory()
+    statements, ended = {}, {}
+    for place, fact in enumerate(memory.facts):
+        if is_row:
+            statement = as_row_statement(fact.canonical, memory)
+        else:
+            statement = _statement(fact, ontology, optional_notes)
+        if fact.current:
+            statements[place] = statement
+        if fact.ended_turn:
+            ended[statement] = fact.ended_turn
+    if is_row:
+        return Draft(memory, met, named, [], statements, ended, [])
+    entities = [as_gold_entity(entity, ontology) for entity in memory.entities]
+    questions = [(asked.turn, _followup(asked, met)) for asked in memory.questions]
+    return Draft(memory, met, named, entities, statements, ended, questions)
+
+
+def _statement(fact: Fact, ontology: Ontology, optional_notes: bool) -> GoldStatement:
+    predicate = ontology.predicate(fact.canonical.predicate)
+    is_note = bool(predicate and predicate.note)
+    return replace(as_gold_statement(fact.canonical), optional=optional_notes and is_note)
+
+
+def _followup(asked: FlaggedGap, met: dict[str, int]) -> Followup:
+    """An immediate question is due where it was asked; one about who somebody is, where they came up."""
+    if asked.followup.priority != "immediate":
+        return replace(asked.followup, reason=None, turn=None)
+    handle, topic = split_gap(asked.followup.gap)
+    due = min(asked.turn, met.get(handle, asked.turn)) if topic in _ABOUT_WHO else asked.turn
+    return replace(asked.followup, reason=None, turn=due)
+
+
+def entries_of_both(fixture: Fixture, first: Draft, second: Draft, ontology: Ontology) -> list[Entry]:
+    """Two drafts as one, on the first's handles.
+
+    Each is graded with the other as its gold, and what both then find is `agreed`. Where they have
+    different things in one place, the second's is the entry's `rival`.
+    """
+    twins = {USER: USER} | who_is_who(replace(fixture, gold=first.gold()), second.memory, ontology)
+    handles = {theirs: ours for ours, theirs in twins.items()}
+    spare = spare_handles(entity.handle for entity in first.entities)
+    for entity in second.entities:
+        if entity.handle not in handles:
+            handles[entity.handle] = next(spare)
+    on_first, on_second = _graded(fixture, first, second, ontology), _graded(fixture, second, first, ontology)
+    both = _TwoDrafts(first, second, on_first, on_second, twins, handles, ontology)
+    return [*both.entities(), *both.statements(), *both.questions()]
+
+
+@dataclass
+class _Verdicts:
+    """What the scorer makes of one draft's answers, when the other is gold. Facts go by their places."""
+
+    found: set[int] = field(default_factory=set)  # of gold's facts
+    counterparts: dict[int, int] = field(
+        default_factory=dict
+    )  # the answer that matched each, or came nearest
+    counted: set[int] = field(default_factory=set)  # answers that were right or extra; a note is neither
+    missed_gaps: set[tuple[str, str]] = field(default_factory=set)
+
+
+def _graded(fixture: Fixture, gold: Draft, answers: Draft, ontology: Ontology) -> _Verdicts:
+    verdicts, places = _Verdicts(), list(gold.statements)
+    for mark in score(replace(fixture, gold=gold.gold()), answers.memory, ontology).marks:
+        if mark.question in ("immediate", "banked"):
+            if mark.outcome == "missed" and mark.gold_index is not None:
+                verdicts.missed_gaps.add(split_gap(gold.questions[mark.gold_index][1].gap))
+        elif mark.question == "statements":
+            if mark.outcome in ("found", "extra") and mark.fact_index is not None:
+                verdicts.counted.add(mark.fact_index)
+            if mark.outcome == "found" and mark.gold_index is not None:
+                verdicts.found.add(places[mark.gold_index])
+            if mark.gold_index is not None and mark.fact_index is not None:
+                verdicts.counterparts[places[mark.gold_index]] = mark.fact_index
+    return verdicts
+
+
+@dataclass(frozen=True)
+class _TwoDrafts:
+    first: Draft
+    second: Draft
+    on_first: _Verdicts  # with the first as gold
+    on_second: _Verdicts
+    twins: dict[str, str]  # the second's handle for each of the first's people that it has
+    handles: dict[str, str]  # the handle in gold for each of the second's
+    ontology: Ontology
+
+    def entities(self) -> Iterator[Entry]:
+        first, second = self.first, self.second
+        theirs = {entity.handle: entity for entity in second.entities}
+        for entity in first.entities:
+            turn, twin = first.met.get(entity.handle, 1), theirs.get(self.twins.get(entity.handle, ""))
+            if twin is None:
+                yield self._unpaired(turn, entity, _ONLY_FIRST)
+            elif self.ontology.is_person(entity.type) and not _named_alike(entity, twin):
+                turn = first.named.get(entity.handle) or second.named.get(twin.handle, turn)
+                yield Entry(turn, entity, rival=rehandled(twin, self.handles))
+            else:
+                yield Entry(turn, entity, agreed=True)
+        for entity in second.entities:
+            if entity.handle not in self.twins.values():
+                turn = second.met.get(entity.handle, 1)
+                yield self._unpaired(turn, rehandled(entity, self.handles), _ONLY_SECOND)
+        if USER in theirs and all(entity.handle != USER for entity in first.entities):
+            yield Entry(second.met.get(USER, 1), theirs[USER], done=True)
+
+    def _unpaired(self, turn: int, entity: Entity, note: str) -> Entry:
+        """A thing is not asked about: it enters gold with the first fact about it that does."""
+        is_person = self.ontology.is_person(entity.type) and entity.handle != USER
+        return Entry(turn, entity, done=not is_person, note=note)
+
+    def statements(self) -> Iterator[Entry]:
+        """What only one has, and would never be marked extra, is left out."""
+        on_first, on_second = self.on_first, self.on_second
+        agreed = {}
+        for place in on_first.found:
+            twin = on_first.counterparts.get(place)
+            if twin is None or twin in on_second.found:
+                agreed[place] = twin
+        left = {}
+        for place, statement in self.second.statements.items():
+            if place not in agreed.values():
+                left[place] = rehandled(statement, self.handles)
+        for place, statement in self.first.statements.items():
+            turn, twin = self.first.turn_of(place), on_first.counterparts.get(place)
+            if place in agreed:
+                yield Entry(turn, statement, agreed=True)
+            elif twin in left and (twin in on_first.counted or place in on_second.counted):
+                yield Entry(max(turn, self.second.turn_of(twin)), statement, rival=left.pop(twin))
+            elif place in on_second.counted:
+                yield Entry(turn, statement, note=_ONLY_FIRST)
+        for place, statement in left.items():
+            turn = self.second.turn_of(place)
+            if place in on_second.found and place not in on_second.counterparts:
+                yield Entry(turn, statement, agreed=True)  # the first says it as a relation
+            elif place not in on_second.found and place in on_first.counted:
+                yield Entry(turn, statement, note=_ONLY_SECOND)
+
+    def questions(self) -> Iterator[Entry]:
+        left = {}
+        for turn, followup in self.second.questions:
+            moved = rehandled(followup, self.handles)
+            disputed = split_gap(followup.gap) in self.on_second.missed_gaps
+            left[split_gap(moved.gap)] = Entry(turn, moved, note=_ONLY_SECOND, agreed=not disputed)
+        for turn, followup in self.first.questions:
+            gap = split_gap(followup.gap)
+            twin = left.pop(gap, None)
+            if gap not in self.on_first.missed_gaps:
+                if twin:
+                    yield Entry(turn, followup, agreed=True)
+            elif twin is None:
+                yield Entry(turn, followup, note=_ONLY_FIRST)
+            elif twin.offer == followup:
+                yield Entry(turn, followup)
+            else:
+                yield Entry(turn, followup, rival=twin.offer)
+        for entry in left.values():
+            if not entry.agreed:
+                yield entry
+
+
+def _named_alike(first: Entity, second: Entity) -> bool:
+    """Both have no name, or the name of one is within the other's."""
+    ours, theirs = set(words(first.name or "")), set(words(second.name or ""))
+    return bool(ours) == bool(theirs) and (ours <= theirs or theirs <= ours)
+
+
+class SavedAnswers:
+    """The answers of up to two saved runs, to draft gold from."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self._runs, self._passes = runs, [_best_passes(run) for run in runs]
+        self.models = [run.model for run in runs]
+        if len(set(self.models)) < len(runs):
+            self.models = [f"{run.model} (run {number})" for number, run in enumerate(runs, 1)]
+
+    @classmethod
+    def load(cls, paths: Sequence[str]) -> "SavedAnswers":
+        """Raises InputError for runs that cannot serve as drafts."""
+        runs = load_all(paths)
+        if len(runs) > 2:
+            raise InputError(f"-from takes one or two runs, and {', '.join(paths)} hold {len(runs)}")
+        if len(runs) == 2 and runs[0] == runs[1]:
+            raise InputError("-from was given one run twice, and a run always agrees with itself")
+        for run in runs:
+            if run.shares_memory:
+                raise InputError(
+                    f"{run.file}: a -together run knows people from other conversations, and gold must not"
+                )
+        return cls(runs)
+
+    def ontology(self) -> Ontology:
+        """The last run's, unless the first's has all of its predicates and more."""
+        first, last = ontology_of(self._runs[0]), ontology_of(self._runs[-1])
+        in_first = {predicate.name for predicate in first.predicates}
+        in_last = {predicate.name for predicate in last.predicates}
+        return first if in_first > in_last else last
+
+    def of(self, fixture: Fixture) -> list[Fixture]:
+        """The fixture as each run that has its turns answered it."""
+        answered = []
+        for model, passes in zip(self.models, self._passes, strict=True):
+            if found := passes.get(_talk(fixture.turns)):
+                turns = tuple(Turn(turn.speaker, turn.text, turn.result) for turn in found.turns)
+                answered.append(replace(fixture, turns=turns, model=model))
+        return answered
+
+
+def _best_passes(run: Run) -> dict[_Talk, FixtureRun]:
+    """Of several passes over one conversation, the first of those with the fewest failures."""
+    best: dict[_Talk, FixtureRun] = {}
+    for outcome in sorted(run.fixtures, key=lambda outcome: (not outcome.complete, len(outcome.failures))):
+        if any(turn.result for turn in outcome.turns):
+            best.setdefault(_talk(outcome.turns), outcome)
+    return best
+
+
+def _talk(turns: Sequence[Turn | TurnRun]) -> _Talk:
+    return tuple((turn.speaker, turn.text) for turn in turns)
