@@ -63,7 +63,7 @@ def test_prices_rule_out_no_pair_of_a_best_assignment(seed):
         for column, weight in options.items():
             rest = {r: {c: w for c, w in o.items() if c != column} for r, o in weights.items() if r != row}
             if weight + worth(assign(rest).pairs, rest, {}) == value:
-                assert best.may_be_best(row, column, weight)
+                assert best.contenders(weights)[row][column] == weight
 
 
 def test_a_spent_budget_is_admitted():

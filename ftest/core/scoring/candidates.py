@@ -1,91 +1,109 @@
 """Where to look for a gold claim among the extracted ones, so that not every pair is compared."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from ftest.core.consolidation.claims import RELATED_TO, TIE_PREDICATES, Claim
+from ftest.core.identity import lexicon
+from ftest.core.identity.words import words
 from ftest.core.records.facts import Entity
 from ftest.core.records.fixture import ANYONE
 from ftest.core.records.ontology import Predicate
-from ftest.core.scoring.sides import called
 from ftest.core.values import DAY, Values
 
-Partners = Mapping[str, Collection[str]]
-"""For each gold handle, the extracted ones that it may be."""
+Partners = Mapping[str, Collection[str]] | None
+"""For each gold handle, the given ones that it may be. None lets anybody be anybody."""
 
 _Kind = tuple[Predicate, bool]  # and whether there is an object, which brings in the inverse
 _Entry = tuple[str, str | None]  # a part of a claim, and a key of what is in it
 _DAYS = ("valid_from", "valid_until")
 
 
+def values_naming(entity: Entity) -> tuple[str, ...]:
+    """The values that may stand for an entity: its name or, for want of one, its mention; and its `also`.
+
+    For `the lake` they are `lake` and `the lake`.
+    """
+    texts = [entity.name] if entity.name else []
+    for wording in entity.also if entity.name else (entity.mention, *entity.also):
+        first, _, rest = wording.partition(" ")
+        if rest and lexicon.DETERMINERS.issuperset(words(first)):
+            texts.append(rest)
+        texts.append(wording)
+    return tuple(dict.fromkeys(texts))
+
+
 class Candidates:
-    """Every list is in the order of extraction, on which the choice between equal matches depends."""
+    """An index of extracted claims. It may offer one that does not match, but never hides one that does.
+
+    Every list is in the order of extraction, on which the choice between equal matches depends.
+    """
 
     def __init__(self, claims: Sequence[Claim], entities: Mapping[str, Entity], values: Values) -> None:
         self._entities, self._values = entities, values
         self._by_name: defaultdict[str, list[Claim]] = defaultdict(list)
         self._by_kind: dict[_Kind, list[Claim]] = {}
         self._indexes: dict[_Kind, Mapping[_Entry, list[int]]] = {}
-        for one in claims:
-            for name in {name for _, name, _ in one.forms()}:
-                self._by_name[name].append(one)
+        for given in claims:
+            for name in {name for _, name, _ in given.forms()}:
+                self._by_name[name].append(given)
 
-    def of(self, gold: Claim) -> Sequence[Claim]:
-        """The extracted claims with this predicate, its inverse, or another that can state its tie."""
-        kind = gold.predicate, bool(gold.object)
+    def of(self, wanted: Claim) -> Sequence[Claim]:
+        """The claims with this one's predicate, its inverse, or another that can state its tie."""
+        kind = wanted.predicate, bool(wanted.object)
         if kind not in self._by_kind:
-            names = [name for _, name, _ in gold.forms()]
-            if gold.name in TIE_PREDICATES:
-                names += TIE_PREDICATES if gold.name == RELATED_TO else [RELATED_TO]
-            named = (one for name in names for one in self._by_name.get(name, ()))
+            names = [name for _, name, _ in wanted.forms()]
+            if wanted.name in TIE_PREDICATES:
+                names += TIE_PREDICATES if wanted.name == RELATED_TO else [RELATED_TO]
+            named = (given for name in names for given in self._by_name.get(name, ()))
             self._by_kind[kind] = list(dict.fromkeys(named))
         return self._by_kind[kind]
 
-    def likely(
-        self, gold: Claim, partners: Partners | None = None, *, dated: bool = False
-    ) -> Sequence[Claim]:
+    def likely(self, wanted: Claim, partners: Partners, *, dated: bool = False) -> Sequence[Claim]:
         """Those, less some that plainly have another value, other people or, if `dated`, other days."""
-        candidates = self.of(gold)
+        candidates = self.of(wanted)
         if len(candidates) < 2:
             return candidates
-        kind = gold.predicate, bool(gold.object)
+        kind = wanted.predicate, bool(wanted.object)
         if kind not in self._indexes:
-            self._indexes[kind] = self._index(gold.predicate, candidates)
+            self._indexes[kind] = self._index(wanted.predicate, candidates)
         index = self._indexes[kind]
-        lookups = [
-            [index.get(entry, ()) for entry in entries] for entries in self._needed(gold, partners, dated)
-        ]
+        lookups = []
+        for entries in self._needed(wanted, partners, dated):
+            lookups.append([index.get(entry, ()) for entry in entries])
         if not lookups:
             return candidates
         shortest = min(lookups, key=lambda lists: sum(map(len, lists)))
-        return [candidates[at] for at in sorted(set().union(*shortest))]
+        return [candidates[position] for position in sorted(set().union(*shortest))]
 
-    def _needed(self, gold: Claim, partners: Partners | None, dated: bool) -> Iterator[list[_Entry]]:
+    def _needed(self, wanted: Claim, partners: Partners, dated: bool) -> Iterator[list[_Entry]]:
         """A claim that matches has an entry from each of these lists."""
-        if gold.values and gold.name not in (RELATED_TO, "name"):  # these two have rules of their own
-            yield [entry for text in gold.values for entry in self._entries("value", gold.predicate, text)]
-        by_value = [("end", None)] if gold.object else []  # a value may name either end of a link
-        for end in (gold.subject, gold.object):
+        if wanted.values and wanted.name not in (RELATED_TO, "name"):  # these two have rules of their own
+            yield self._entries("value", wanted.predicate, wanted.values)
+        for end in (wanted.subject, wanted.object):
             if partners is not None and end and end != ANYONE:
-                yield [*(("end", own) for own in partners.get(end, ())), *by_value]
-        for key in _DAYS if dated else ():
-            if day := getattr(gold, key):
-                yield [
-                    entry for text in (day, *gold.wordings(key)) for entry in self._entries(key, DAY, text)
-                ]
+                entries: list[_Entry] = [("end", handle) for handle in partners.get(end, ())]
+                if wanted.object:
+                    entries.append(("end", None))  # a value may name either end of a link
+                yield entries
+        for key in _DAYS:
+            if dated and (day := getattr(wanted, key)):
+                yield self._entries(key, DAY, [day, *wanted.wordings(key)])
 
     def _index(self, predicate: Predicate, candidates: Sequence[Claim]) -> Mapping[_Entry, list[int]]:
         index = defaultdict(list)
-        for at, one in enumerate(candidates):
-            ends = [self._entities[end] for end in (one.subject, one.object) if end and end in self._entities]
-            texts = one.values or [text for entity in ends for text in called(entity)]
-            entries = [("end", one.subject), ("end", one.object)]
-            entries += [entry for text in texts for entry in self._entries("value", predicate, text)]
+        for position, given in enumerate(candidates):
+            entries = self._entries("value", predicate, given.values)
+            for end in (given.subject, given.object):
+                entries.append(("end", end))
+                if not given.values and end and end in self._entities:
+                    entries += self._entries("value", predicate, values_naming(self._entities[end]))
             for key in _DAYS:
-                entries += self._entries(key, DAY, day) if (day := getattr(one, key)) else []
+                if day := getattr(given, key):
+                    entries += self._entries(key, DAY, [day])
             for entry in entries:
-                index[entry].append(at)
+                index[entry].append(position)
         return index
 
-    def _entries(self, part: str, kind: Predicate, text: str) -> list[_Entry]:
-        return [(part, key) for key in self._values.index_keys(kind, text)]
+    def _entries(self, part: str, kind: Predicate, texts: Iterable[str]) -> list[_Entry]:
+        return [(part, key) for text in texts for key in self._values.index_keys(kind, text)]

@@ -1,6 +1,7 @@
 """The Go program's score, for old baselines. It ignores who a fact is about."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from ftest.core.records.facts import Result, Statement
 from ftest.core.records.fixture import Gold
@@ -8,27 +9,29 @@ from ftest.core.records.grade import Count, Grade, Mark, Outcome
 
 
 def classic_grade(gold: Gold, results: Sequence[Result]) -> Grade:
-    wanted = {_key(one): position for position, one in enumerate(gold.statements) if not one.optional}
-    given = dict.fromkeys(_key(one) for result in results for one in result.statements)
-    allowed = {_key(one) for one in gold.statements}
+    """The sets of `predicate=value` over all turns, compared; and the topics of the immediate gaps.
+
+    So two swapped birthdays are both found, and one name asked for of three earns all three.
+    """
+    wanted = {
+        _key(stated): position for position, stated in enumerate(gold.statements) if not stated.optional
+    }
+    given = dict.fromkeys(_key(statement) for result in results for statement in result.statements)
+    allowed = set(map(_key, gold.statements))
     extra = [] if gold.partial else [key for key in given if key not in allowed]
     marks = [_mark("found" if key in given else "missed", key, position) for key, position in wanted.items()]
     marks += [_mark("extra", key, None) for key in extra]
 
     answered = {f"{entity.handle}.name" for result in results for entity in result.entities if entity.name}
-    flagged = {
-        _topic(followup.gap)
-        for result in results
-        for followup in result.followups
-        if followup.priority == "immediate" and followup.gap not in answered
-    }
-    gaps = [
-        Mark(
-            "immediate", "found" if _topic(one.gap) in flagged else "missed", one.gap, "", gold_index=position
-        )
-        for position, one in enumerate(gold.followups)
-        if one.priority == "immediate"
-    ]
+    flagged = set()
+    for followup in chain.from_iterable(result.followups for result in results):
+        if followup.priority == "immediate" and followup.gap not in answered:
+            flagged.add(_topic(followup.gap))
+    gaps = []
+    for position, followup in enumerate(gold.followups):
+        if followup.priority == "immediate":
+            outcome: Outcome = "found" if _topic(followup.gap) in flagged else "missed"
+            gaps.append(Mark("immediate", outcome, followup.gap, "", gold_index=position))
     return Grade(
         statements=Count(len(wanted), len(wanted.keys() & given.keys()), len(extra)),
         immediate=Count(len(gaps), sum(mark.outcome == "found" for mark in gaps)),

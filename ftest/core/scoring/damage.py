@@ -6,10 +6,10 @@ from datetime import date, timedelta
 
 from ftest.core.consolidation.answers import DAY_KINDS
 from ftest.core.identity.mention import is_speaker
-from ftest.core.records.facts import USER, Entity, Followup, Result, Statement
+from ftest.core.records.facts import USER, Entity, Result
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.gaps import split_gap
-from ftest.core.records.ontology import Ontology
+from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.scoring.asking.timeline import Timeline
 from ftest.core.values import DAY, Values
 
@@ -30,44 +30,43 @@ def wrong_person(right: Result, _fixture: Fixture, _ontology: Ontology) -> Resul
 
 def dropped_fact(right: Result, _fixture: Fixture, _ontology: Ontology) -> Result:
     """The last statement that no entity's `name` or `rel` would stand in for."""
-    spare = [
-        one for one in right.statements if one.predicate != "name" and not one.object
-    ] or right.statements
-    return replace(right, statements=tuple(one for one in right.statements if one is not spare[-1]))
+    plain = [stated for stated in right.statements if stated.predicate != "name" and not stated.object]
+    droppable = plain or right.statements
+    return replace(right, statements=tuple(kept for kept in right.statements if kept is not droppable[-1]))
 
 
 def shifted_date(right: Result, fixture: Fixture, ontology: Ontology) -> Result:
+    """Every date, a day later."""
     values = Values(ontology.region, fixture.today)
 
-    def shifted(statement: Statement) -> Statement:
-        predicate = ontology.predicate_of(statement)
-        dated = predicate.value in DAY_KINDS or predicate.plain
-        return replace(
-            statement,
-            value=(dated and _next_day(values.read(predicate, statement.value or ""))) or statement.value,
-            valid_from=_next_day(values.read(DAY, statement.valid_from or "")) or statement.valid_from,
-            valid_until=_next_day(values.read(DAY, statement.valid_until or "")) or statement.valid_until,
-        )
+    def later(kind: Predicate, text: str | None) -> str | None:
+        return _next_day(values.read(kind, text or "")) or text
 
-    return replace(right, statements=tuple(map(shifted, right.statements)))
+    statements = []
+    for stated in right.statements:
+        predicate = ontology.predicate_of(stated)
+        value = (
+            later(predicate, stated.value)
+            if predicate.value in DAY_KINDS or predicate.plain
+            else stated.value
+        )
+        first, last = later(DAY, stated.valid_from), later(DAY, stated.valid_until)
+        statements.append(replace(stated, value=value, valid_from=first, valid_until=last))
+    return replace(right, statements=tuple(statements))
 
 
 def invented_name(right: Result, _fixture: Fixture, ontology: Ontology) -> Result:
-    def named(position: int, entity: Entity) -> Entity:
-        unnamed = (
-            ontology.is_person(entity.type)
-            and not entity.name
-            and not (entity.handle == USER or is_speaker(entity.mention))
-        )
-        return replace(entity, name=f"Quillon{position}") if unnamed else entity
-
-    return replace(right, entities=tuple(named(*numbered) for numbered in enumerate(right.entities)))
+    entities = list(right.entities)
+    for position, entity in enumerate(entities):
+        speaks = entity.handle == USER or is_speaker(entity.mention)
+        if ontology.is_person(entity.type) and not entity.name and not speaks:
+            entities[position] = replace(entity, name=f"Quillon{position}")
+    return replace(right, entities=tuple(entities))
 
 
 def everything_immediate(right: Result, _fixture: Fixture, _ontology: Ontology) -> Result:
-    return replace(
-        right, followups=tuple(replace(followup, priority="immediate") for followup in right.followups)
-    )
+    followups = tuple(replace(followup, priority="immediate") for followup in right.followups)
+    return replace(right, followups=followups)
 
 
 def nothing_asked(right: Result, _fixture: Fixture, _ontology: Ontology) -> Result:
@@ -76,26 +75,22 @@ def nothing_asked(right: Result, _fixture: Fixture, _ontology: Ontology) -> Resu
 
 def asked_late(right: Result, fixture: Fixture, ontology: Ontology) -> Result:
     """Each immediate gap a turn later, where it is still unanswered then."""
-    timeline = Timeline(fixture, ontology)
-
-    def delayed(followup: Followup) -> Followup:
+    timeline, followups = Timeline(fixture, ontology), []
+    for followup in right.followups:
         turn = (followup.turn or 1) + 1
         closes = timeline.answered(split_gap(followup.gap)) or len(timeline.texts) + 1
-        return (
-            replace(followup, turn=turn) if followup.priority == "immediate" and turn < closes else followup
-        )
-
-    return replace(right, followups=tuple(map(delayed, right.followups)))
+        can_be_late = followup.priority == "immediate" and turn < closes
+        followups.append(replace(followup, turn=turn) if can_be_late else followup)
+    return replace(right, followups=tuple(followups))
 
 
 def asked_after_the_answer(right: Result, fixture: Fixture, ontology: Ontology) -> Result:
     """Each gap that the user goes on to answer, in the turn of that answer."""
-    timeline = Timeline(fixture, ontology)
-    moved = (
-        replace(one, turn=max(one.turn or 1, timeline.answered(split_gap(one.gap)) or 1))
-        for one in right.followups
-    )
-    return replace(right, followups=tuple(moved))
+    timeline, followups = Timeline(fixture, ontology), []
+    for followup in right.followups:
+        answered = timeline.answered(split_gap(followup.gap))
+        followups.append(replace(followup, turn=max(followup.turn or 1, answered or 1)))
+    return replace(right, followups=tuple(followups))
 
 
 def _next_day(canonical: str | None) -> str | None:

@@ -1,7 +1,8 @@
 """Which extracted claims would satisfy which of gold's, if their entities were paired."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from ftest.core.consolidation.claims import RELATED_TO, Claim
@@ -11,237 +12,268 @@ from ftest.core.identity.ties import is_described_kind, read_tie, same_tie
 from ftest.core.identity.verdict import POSSIBLE, compare_entities
 from ftest.core.records.facts import Entity
 from ftest.core.records.fixture import ANYONE
-from ftest.core.records.ontology import Ontology
-from ftest.core.scoring.candidates import Candidates, Partners
-from ftest.core.scoring.sides import ExtractedSide, GoldSide, called
+from ftest.core.scoring.candidates import Partners, values_naming
+from ftest.core.scoring.sides import GoldSide, Sides
 from ftest.core.values import QUALIFIER_KINDS, RULE, Values, weekly_days
 
-Needs = frozenset[tuple[str, str]]
-"""The pairs of a gold and an extracted handle that must be one person."""
+HandlePair = tuple[str, str]
+"""A gold handle and a given one."""
 
-MayPair = Callable[[str, str], bool]
-
-
-def among(partners: Partners) -> MayPair:
-    return lambda wanted, own: own in partners.get(wanted, ())
+Needs = frozenset[HandlePair]
+"""The pairs that must each be one entity, for two claims to say the same."""
 
 
 class Match(NamedTuple):
-    gold: Claim
-    extracted: tuple[Claim, ...]  # several only for weekly statements that add up
+    wanted: Claim
+    given: Claim
     needs: Needs
-    uses: Hashable  # what it spends, since each extracted statement serves once
+    union: tuple[Claim, ...] = ()  # if weekly statements match only together: all of them, `given` first
+
+    @property
+    def all_given(self) -> tuple[Claim, ...]:
+        return self.union or (self.given,)
+
+    @property
+    def spends(self) -> Hashable:
+        """What no other match may use. A union serves every gold claim that has some of its days."""
+        return (self.wanted, self.union) if self.union else self.given
 
 
-class Comparer:
-    def __init__(self, gold: GoldSide, extracted: ExtractedSide, values: Values, ontology: Ontology) -> None:
-        self.gold, self.extracted, self.values = gold, extracted, values
-        self.candidates = Candidates([*extracted.claims, *extracted.implied], extracted.entities, values)
-        self._ontology = ontology
+def find_matches(sides: Sides, partners: Partners) -> list[Match]:
+    """Every way in which a claim of gold's, stated or implied, is satisfied among these partners."""
+    matches = []
+    weekly: defaultdict[tuple[Claim, Needs], list[tuple[Claim, Claim]]] = defaultdict(list)
+    for wanted in sides.gold.claims + sides.gold.implied:
+        for given in sides.extracted.candidates.likely(wanted, partners, dated=True):
+            for needs in ways_to_agree(sides, wanted, given, partners):
+                wrong = wrong_qualifiers(wanted, given, sides.values)
+                if not wrong:
+                    matches.append(Match(wanted, given, needs))
+                if wrong in ([], ["recurrence"]) and (
+                    rule := _shared_weekly_rule(wanted, given, sides.values)
+                ):
+                    weekly[wanted._replace(recurrence=rule, position=None), needs].append((wanted, given))
+    for (_, needs), pairs in weekly.items():
+        matches += _union_matches(sides.gold, pairs, needs)
+    return matches
 
-    def matches(self, wanted: Sequence[Claim], partners: Partners) -> list[Match]:
-        found, may_pair = [], among(partners)
-        weekly: defaultdict[tuple[Claim, Needs], list[tuple[Claim, Claim]]] = defaultdict(list)
-        for gold in wanted:
-            days = gold.recurrence and weekly_days(gold.recurrence)
-            for one in self.candidates.likely(gold, partners, dated=True):
-                for needs in self.content(gold, one, may_pair):
-                    wrong = self.wrong_qualifiers(gold, one)
-                    if not wrong:
-                        found.append(Match(gold, (one,), needs, one))
-                    own_days = days and one.recurrence and weekly_days(one.recurrence)
-                    if (
-                        days
-                        and own_days
-                        and wrong in ([], ["recurrence"])
-                        and self.values.satisfies(RULE, own_days[0], days[0])
-                    ):
-                        weekly[gold._replace(recurrence=days[0], position=None), needs].append((gold, one))
-        for (_, needs), pairs in weekly.items():
-            found += self._by_union(pairs, needs)
-        return found
 
-    def forbidden(self, partners: Partners) -> Iterator[Match]:
-        """One forbidden day among others is enough. History is never forbidden."""
-        may_pair = among(partners)
-        for ban in self.gold.forbidden:
-            banned_days = self._banned_days(ban)
-            for one in self.candidates.likely(ban, partners):
-                wrong = self.wrong_qualifiers(ban, one)
-                on_a_day = wrong == ["recurrence"] and banned_days & _days([one])
-                if not one.past and (not wrong or on_a_day):
-                    ways = self.content(ban, self._with_heads(one), may_pair)
-                    yield from (Match(ban, (one,), needs, one) for needs in ways)
+def _shared_weekly_rule(wanted: Claim, given: Claim, values: Values) -> str | None:
+    """Gold's rule without its days, if both are weekly and differ in nothing else."""
+    if not wanted.recurrence or not given.recurrence:
+        return None
+    gold_rule, rule = weekly_days(wanted.recurrence), weekly_days(given.recurrence)
+    return gold_rule[0] if gold_rule and rule and values.satisfies(RULE, rule[0], gold_rule[0]) else None
 
-    def _with_heads(self, one: Claim) -> Claim:
-        """No gloss lifts a ban: `peanuts (mild)` stores `peanuts`."""
-        heads = (self.values.head(one.predicate, text) for text in one.values)
-        return one._replace(values=tuple(dict.fromkeys((*one.values, *heads))))
 
-    def _banned_days(self, ban: Claim) -> set[str]:
-        """A class that moved from Monday and Thursday to Tuesday and Thursday is still on Thursday."""
-        if not ban.recurrence:
-            return set()
-        wanted = (
-            one
-            for one in self.gold.claims
-            if (one.subject, one.name, one.object) == (ban.subject, ban.name, ban.object) and not one.past
-            if not ban.values or self._any_satisfies(ban, one.values, ban.values)
-        )
-        return _days([ban]) - _days(wanted)
-
-    def content(self, gold: Claim, one: Claim, may_pair: MayPair) -> Iterator[Needs]:
-        """Each way in which subject, predicate, value and object agree."""
-        if compares_ties(gold, one):
-            ends = (
-                self.gold.profiles[end] for end in (gold.subject, gold.object) if end in self.gold.profiles
-            )
-            kinds = {step.kind for end in ends for relation in end.routes for step in relation.steps[-1:]}
-            yield from (way.needs for way in tie_ways(gold, one, may_pair) if way.agrees(kinds))
-            return
-        if gold.object:
-            ways = [(form, (one.subject, one.name, one.object)) for form in gold.forms()]
-        else:
-            ways = [((gold.subject, gold.name, None), form) for form in one.forms()]
-        for (subject, name, other), (own_subject, own_name, own_other) in ways:
-            if name != own_name or not (subject == ANYONE or may_pair(subject, own_subject)):
-                continue
-            needs = set() if subject == ANYONE else {(subject, own_subject)}
-            if other and own_other:
-                agrees = may_pair(other, own_other) and (subject == other) == (own_subject == own_other)
-                agrees = agrees and (not gold.values or self._value_agrees(gold, one, own_other))
-                needs.add((other, own_other))
-            elif other:
-                agrees = bool(one.values) and self._stands_for(gold, one, other)
-            else:
-                agrees = not gold.values or self._value_agrees(gold, one, own_other)
-            if agrees:
-                yield frozenset(needs)
-
-    def wrong_qualifiers(self, gold: Claim, one: Claim) -> list[str]:
-        """Of those that gold states; and the end of what is over, which only gold that states it wants."""
-        return [key for key in QUALIFIER_KINDS if not self._qualifier_agrees(gold, one, key)]
-
-    def _qualifier_agrees(self, gold: Claim, one: Claim, key: str) -> bool:
-        wanted, given = getattr(gold, key), getattr(one, key)
-        if not wanted:
-            return not (one.past and key == "valid_until")
-        rights = (wanted, *gold.wordings(key))
-        return bool(given) and any(
-            self.values.satisfies(QUALIFIER_KINDS[key], given, right) for right in rights
-        )
-
-    def texts(self, one: Claim, other: str | None) -> Sequence[str]:
-        """An extracted claim's value, or else what its object is called."""
-        entity = self.extracted.entities.get(other or "")
-        return one.values or (called(entity) if entity else ())
-
-    def _by_union(self, pairs: Sequence[tuple[Claim, Claim]], needs: Needs) -> list[Match]:
-        """Weekly statements that differ only in their days match if the days add up to the same."""
-        golds, owns = (tuple(dict.fromkeys(side)) for side in zip(*pairs, strict=True))
-        if len(pairs) == 1 or not _days(filter(self.gold.requires, golds)) <= _days(owns) <= _days(golds):
-            return []
-        return [Match(gold, owns, needs, (gold, owns)) for gold in golds]
-
-    def _value_agrees(self, gold: Claim, one: Claim, other: str | None) -> bool:
-        given = self.texts(one, other)
-        return self._any_satisfies(gold, given, gold.values) or self._is_the_name(gold, given)
-
-    def _is_the_name(self, gold: Claim, given: Sequence[str]) -> bool:
-        """A person's name is right with a title or without, and as fully as gold's entity has it."""
-        entity = self.gold.entities.get(gold.subject)
-        if (
-            gold.name != "name"
-            or self.values.exact
-            or not entity
-            or not self._ontology.is_person(entity.type)
-        ):
-            return False
-        rights, whole = list(map(name_words, gold.values)), name_words(entity.name or "")
-        rights += [whole] if any(set(right) < set(whole) for right in rights) else []
-        return any(same_name(name_words(text), right) for text in given for right in rights)
-
-    def _stands_for(self, gold: Claim, one: Claim, handle: str) -> bool:
-        """Whether an extracted value names gold's object, as well as an entity so mentioned would."""
-        entity = self.gold.entities.get(handle)
-        if entity is None or (gold.values and not self._any_satisfies(gold, one.values, gold.values)):
-            return False
-        if self._any_satisfies(gold, one.values, called(entity)):
-            return True
-        if handle not in self.gold.profiles:
-            return False
-        as_entity = profile(Entity("", entity.type, one.values[0]), self._ontology)
-        wanted = self.gold.profiles[handle]
-        if (wanted.name and not wanted.person) or not as_entity.wording <= wanted.wording:
-            return False  # `New York` is not York, nor is `not judo` judo
-        fits = {
-            other: compare_entities(own, as_entity).likeness
-            for other, own in self.gold.profiles.items()
-            if own.type == as_entity.type
-        }
-        return POSSIBLE < fits[handle] == max(fits.values())
-
-    def _any_satisfies(self, gold: Claim, given: Iterable[str], wanted: Sequence[str]) -> bool:
-        return any(self.values.satisfies_any(gold.predicate, text, wanted) for text in given)
+def _union_matches(gold: GoldSide, pairs: Sequence[tuple[Claim, Claim]], needs: Needs) -> list[Match]:
+    """Weekly statements match if their days add up to the same: Tuesday and Thursday, in one or in two."""
+    all_wanted = tuple(dict.fromkeys(wanted for wanted, _ in pairs))
+    union = tuple(dict.fromkeys(given for _, given in pairs))
+    if len(pairs) > 1 and _days(filter(gold.requires, all_wanted)) <= _days(union) <= _days(all_wanted):
+        return [Match(wanted, union[0], needs, union) for wanted in all_wanted]
+    return []
 
 
 def _days(claims: Iterable[Claim]) -> set[str]:
-    return {day for one in claims if (days := weekly_days(one.recurrence or "")) for day in days[1]}
+    days: set[str] = set()
+    for stated in claims:
+        if rule := weekly_days(stated.recurrence or ""):
+            days.update(rule[1])
+    return days
 
 
-def serve_once(matches: Iterable[Match]) -> Mapping[Claim, Match]:
-    """The most gold claims that can be found, when no two may use the same extracted one."""
-    options: defaultdict[Claim, list[Match]] = defaultdict(list)
-    for match in matches:
-        options[match.gold].append(match)
-    chosen: dict[Claim, Match] = {}
-    users: dict[Hashable, Claim] = {}
-    for start in options:
-        came_by: dict[Hashable, Match] = {}
-        waiting = [start]
-        for gold in waiting:
-            fresh = [match for match in options[gold] if match.uses not in came_by]
-            came_by.update((match.uses, match) for match in fresh)
-            free = next((match for match in fresh if match.uses not in users), None)
-            if free is None:
-                waiting += [users[match.uses] for match in fresh]
+def forbidden_matches(sides: Sides, partners: Partners) -> Iterator[Match]:
+    """Every way in which a claim that gold forbids is stored. History is never forbidden."""
+    for ban in sides.gold.forbidden:
+        banned_days = _banned_days(sides, ban)
+        for given in sides.extracted.candidates.likely(ban, partners):
+            wrong = wrong_qualifiers(ban, given, sides.values)
+            is_on_a_banned_day = wrong == ["recurrence"] and banned_days & _days([given])
+            if given.past or (wrong and not is_on_a_banned_day):
                 continue
-            while free is not None:
-                released = chosen.get(free.gold)
-                chosen[free.gold], users[free.uses] = free, free.gold
-                free = released and came_by[released.uses]
-            break
-    return chosen
+            # No gloss lifts a ban: `peanuts (mild)` stores `peanuts`.
+            heads = tuple(sides.values.head(given.predicate, text) for text in given.values)
+            for needs in ways_to_agree(sides, ban, given._replace(values=given.values + heads), partners):
+                yield Match(ban, given, needs)
+
+
+def _banned_days(sides: Sides, ban: Claim) -> set[str]:
+    """A class that moved from Monday and Thursday to Tuesday and Thursday is still on Thursday."""
+    if not ban.recurrence:
+        return set()
+    days = _days([ban])
+    for wanted in sides.gold.claims:
+        if wanted.past or (wanted.subject, wanted.name, wanted.object) != (ban.subject, ban.name, ban.object):
+            continue
+        if not ban.values or _any_satisfies(sides, ban, wanted.values, ban.values):
+            days -= _days([wanted])
+    return days
+
+
+def ways_to_agree(sides: Sides, wanted: Claim, given: Claim, partners: Partners) -> Iterator[Needs]:
+    """What each way needs in which the subject, predicate, value and object of two claims agree.
+
+    Gold's `user parent_of e1` agrees with `e5 child_of user`, and needs (e1, e5) and (user, user).
+    """
+    if compares_ties(wanted, given):
+        described = _described_kinds(sides.gold, wanted)
+        yield from (way.needs for way in tie_ways(wanted, given, partners) if way.agrees(described))
+        return
+    gold_forms, forms = list(wanted.forms()), list(given.forms())
+    if wanted.object:
+        del forms[1:]  # turning one of the two round is enough
+    for (gold_subject, gold_name, gold_object), (subject, name, other) in product(gold_forms, forms):
+        needs = [] if gold_subject == ANYONE else [(gold_subject, subject)]
+        if gold_object and other:
+            needs.append((gold_object, other))
+            if (gold_subject == gold_object) != (subject == other):
+                continue
+        if gold_name != name or not _may_pair(needs, partners):
+            continue
+        if gold_object and not other:
+            agrees = _stands_for(sides, wanted, given, gold_object)
+        else:
+            agrees = not wanted.values or _value_agrees(sides, wanted, given_texts(sides, given, other))
+        if agrees:
+            yield frozenset(needs)
+
+
+def _may_pair(needs: Iterable[HandlePair], partners: Partners) -> bool:
+    return partners is None or all(handle in partners.get(gold_handle, ()) for gold_handle, handle in needs)
+
+
+def given_texts(sides: Sides, given: Claim, other: str | None) -> Sequence[str]:
+    """An extracted claim's value, or else what the entity at its `other` end is called."""
+    if given.values or not other or other not in sides.extracted.entities:
+        return given.values
+    return values_naming(sides.extracted.entities[other])
+
+
+def _value_agrees(sides: Sides, wanted: Claim, texts: Sequence[str]) -> bool:
+    """A person's name is also right with a title or without, and as fully as gold's entity has it."""
+    if _any_satisfies(sides, wanted, texts, wanted.values):
+        return True
+    entity = sides.gold.entities.get(wanted.subject)
+    if wanted.name != "name" or sides.values.exact or not entity or not sides.ontology.is_person(entity.type):
+        return False
+    right_names, whole_name = list(map(name_words, wanted.values)), name_words(entity.name or "")
+    if any(set(name) < set(whole_name) for name in right_names):
+        right_names.append(whole_name)
+    return any(same_name(name_words(text), name) for text, name in product(texts, right_names))
+
+
+def _stands_for(sides: Sides, wanted: Claim, given: Claim, gold_handle: str) -> bool:
+    """Whether an extracted value names gold's object, as well as an entity so mentioned would."""
+    entity = sides.gold.entities.get(gold_handle)
+    if entity is None or not given.values:
+        return False
+    if wanted.values and not _any_satisfies(sides, wanted, given.values, wanted.values):
+        return False
+    if _any_satisfies(sides, wanted, given.values, values_naming(entity)):
+        return True
+    meant = sides.gold.profiles.get(gold_handle)
+    if meant is None or (meant.name and not meant.person):
+        return False  # `New York` is not York
+    as_entity = profile(Entity("", entity.type, given.values[0]), sides.ontology)
+    if not as_entity.wording <= meant.wording:
+        return False  # `not judo` is not judo
+    rivals = (rival for rival in sides.gold.profiles.values() if rival.type == as_entity.type)
+    best = max(compare_entities(rival, as_entity).likeness for rival in rivals)
+    return best > POSSIBLE and compare_entities(meant, as_entity).likeness == best
+
+
+def _any_satisfies(sides: Sides, wanted: Claim, texts: Iterable[str], right_texts: Sequence[str]) -> bool:
+    return any(sides.values.satisfies_any(wanted.predicate, text, right_texts) for text in texts)
+
+
+def wrong_qualifiers(wanted: Claim, given: Claim, values: Values) -> list[str]:
+    """The keys of those that gold states and the given claim has otherwise, or lacks.
+
+    The end of what is over is wrong even where gold states none, since history is not the present.
+    """
+    wrong = []
+    for key, kind in QUALIFIER_KINDS.items():
+        gold_text, text = getattr(wanted, key), getattr(given, key)
+        if gold_text:
+            right_texts = (gold_text, *wanted.wordings(key))
+            if not text or not any(values.satisfies(kind, text, right) for right in right_texts):
+                wrong.append(key)
+        elif given.past and key == "valid_until":
+            wrong.append(key)
+    return wrong
 
 
 class TieWay(NamedTuple):
     """One way to set the two people of an extracted tie beside gold's."""
 
-    needs: frozenset[tuple[str, str]]
+    needs: Needs
     wanted: tuple[str, ...]  # gold's word, and its other right ones
     given: str
     backwards: bool
 
     def agrees(self, described: Container[str]) -> bool:
         """`described` holds the kinds of relation by which gold describes the two people."""
+        if any(same_tie(word, self.given, backwards=self.backwards) for word in self.wanted):
+            return True
         # Gold cannot say from which end an unknown word among its `also` is meant.
-        unknown = (word for word in self.wanted[1:] if not read_tie(word))
-        return (
-            any(same_tie(word, self.given, backwards=self.backwards) for word in self.wanted)
-            or any(same_tie(word, self.given, backwards=False) for word in unknown)
-            or is_described_kind(self.wanted[0], self.given, described, backwards=self.backwards)
-        )
+        if any(
+            not read_tie(word) and same_tie(word, self.given, backwards=False) for word in self.wanted[1:]
+        ):
+            return True
+        return is_described_kind(self.wanted[0], self.given, described, backwards=self.backwards)
 
 
-def compares_ties(gold: Claim, one: Claim) -> bool:
-    return RELATED_TO in (gold.name, one.name) and bool(gold.ties())
+def compares_ties(wanted: Claim, given: Claim) -> bool:
+    """Whether the two are compared as ties, by meaning and from either end: one is a `related_to`."""
+    return RELATED_TO in (wanted.name, given.name) and bool(wanted.ties())
 
 
-def tie_ways(gold: Claim, one: Claim, may_pair: Callable[[str, str], bool]) -> Iterator[TieWay]:
-    wanted = gold.ties()
-    for given in one.ties():
-        for backwards, ends in ((False, (given.subject, given.other)), (True, (given.other, given.subject))):
-            pairs = zip((wanted[0].subject, wanted[0].other), ends, strict=True)
-            needs = frozenset((end, own or "") for end, own in pairs if end and end != ANYONE)
-            if all(own and may_pair(end, own) for end, own in needs):
-                yield TieWay(needs, tuple(tie.word for tie in wanted), given.word, backwards)
+def tie_ways(wanted: Claim, given: Claim, partners: Partners) -> Iterator[TieWay]:
+    """Each way that the partners allow, whatever the words for the tie."""
+    gold_ties = wanted.ties()
+    gold_ends = (gold_ties[0].subject, gold_ties[0].other)
+    for tie, backwards in product(given.ties(), (False, True)):
+        ends = (tie.other, tie.subject) if backwards else (tie.subject, tie.other)
+        needs = set()
+        for gold_end, end in zip(gold_ends, ends, strict=True):
+            if gold_end and gold_end != ANYONE:
+                needs.add((gold_end, end or ""))
+        if all(end for _, end in needs) and _may_pair(needs, partners):
+            yield TieWay(frozenset(needs), tuple(right.word for right in gold_ties), tie.word, backwards)
+
+
+def _described_kinds(gold: GoldSide, wanted: Claim) -> set[str]:
+    kinds: set[str] = set()
+    for end in (wanted.subject, wanted.object):
+        if end and end in gold.profiles:
+            kinds.update(route.steps[-1].kind for route in gold.profiles[end].routes if route.steps)
+    return kinds
+
+
+def serve_once(matches: Iterable[Match]) -> dict[Claim, Match]:
+    """A match for as many gold claims as can have one, when no two may spend the same extracted claim.
+
+    Each gold claim in turn takes a free one. If it has none, others move to their next choices to free one.
+    """
+    options: defaultdict[Claim, list[Match]] = defaultdict(list)
+    for match in matches:
+        options[match.wanted].append(match)
+    chosen: dict[Claim, Match] = {}
+    spent_by: dict[Hashable, Claim] = {}
+    for newcomer in options:
+        reached_by: dict[Hashable, Match] = {}
+        waiting = [newcomer]
+        for wanted in waiting:
+            fresh = [match for match in options[wanted] if match.spends not in reached_by]
+            reached_by.update((match.spends, match) for match in fresh)
+            move = next((match for match in fresh if match.spends not in spent_by), None)
+            if move is None:
+                waiting += [spent_by[match.spends] for match in fresh]
+                continue
+            while move is not None:
+                released = chosen.get(move.wanted)
+                chosen[move.wanted], spent_by[move.spends] = move, move.wanted
+                move = reached_by[released.spends] if released else None
+            break
+    return chosen

@@ -1,4 +1,4 @@
-"""Gold is for a whole conversation; this places it in the turns."""
+"""The answer that gold wants, whole or turn by turn; and where gold would mark that answer down."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,33 +17,34 @@ from ftest.core.scoring.score import score
 from ftest.core.scoring.statements.marks import turn_of
 from ftest.core.values import QUALIFIER_KINDS, Values
 
+_PLAINLY_THINGS = ("place", "organization", "group", "event", "activity")
+
 
 def as_result(gold: Gold, entity_type: str) -> Result:
-    """The answer that gold wants. Undeclared handles get an entity of this type."""
-    statements = [
-        as_kind(Statement, one, subject=USER if one.subject == ANYONE else one.subject)
-        for one in gold.statements
-    ]
-    used = [end for one in statements for end in (one.subject, one.object) if end and end != USER]
-    used += [handle for handle, _ in (split_gap(one.gap) for one in gold.followups) if handle != USER]
-    entities = gold.entities or tuple(
-        Entity(handle, entity_type, "someone") for handle in dict.fromkeys(used)
-    )
+    """All of gold as one Result. If it declares no entities, each handle gets one of this type."""
+    statements, handles = [], []
+    for statement in gold.statements:
+        subject = USER if statement.subject == ANYONE else statement.subject
+        statements.append(as_kind(Statement, statement, subject=subject))
+        handles += [subject, statement.object]
+    handles += [split_gap(followup.gap)[0] for followup in gold.followups]
+    others = [handle for handle in dict.fromkeys(handles) if handle and handle != USER]
+    entities = gold.entities or tuple(Entity(handle, entity_type, "someone") for handle in others)
     return Result(entities, tuple(statements), gold.followups)
 
 
 def right_answer(fixture: Fixture, ontology: Ontology) -> Result:
-    """That answer, with the `turn` of each follow-up filled in."""
+    """That Result, with the `turn` of each follow-up filled in so that it is asked in time."""
     whole, timeline = as_result(fixture.gold or Gold(), ontology.entity_types[0]), Timeline(fixture, ontology)
-
-    def place(followup: Followup) -> int:
-        """In time also by its own showing: `as_turns` declares everybody in the first turn."""
+    followups = []
+    for followup in whole.followups:
+        # It must be in time by its own showing too: `as_turns` declares everybody in the first turn.
         handle, usual = split_gap(followup.gap)[0], timeline.place(followup)
-        turns = (turn_of(one, timeline.texts) for one in whole.statements if one.subject == handle)
+        turns = (turn_of(told, timeline.texts) for told in whole.statements if told.subject == handle)
         told_of = min((turn + 1 for turn in turns if turn is not None), default=None)
-        return min(usual, timeline.due(followup, 1, told_of) or usual)
-
-    return replace(whole, followups=tuple(replace(one, turn=place(one)) for one in whole.followups))
+        due = timeline.due(followup, declared=1, told_of=told_of)
+        followups.append(replace(followup, turn=min(usual, due or usual)))
+    return replace(whole, followups=tuple(followups))
 
 
 def as_turns(whole: Result, fixture: Fixture) -> list[Result]:
@@ -65,20 +66,18 @@ def as_turns(whole: Result, fixture: Fixture) -> list[Result]:
     ]
 
 
-_PLAINLY_THINGS = ("place", "organization", "group", "event", "activity")
-
-
 def gold_warnings(fixture: Fixture, ontology: Ontology) -> Iterator[str]:
+    """What is legal in a fixture's gold, but would mark a right answer down: a date that reads as none."""
     if not fixture.gold:
         return
     values = Values(ontology.region, fixture.today)
-    for one in fixture.gold.statements:
-        typed = [(ontology.predicate_of(one), one.value)]
-        typed += [(kind, getattr(one, key)) for key, kind in QUALIFIER_KINDS.items()]
+    for statement in fixture.gold.statements:
+        typed = [(ontology.predicate_of(statement), statement.value)]
+        typed += [(kind, getattr(statement, key)) for key, kind in QUALIFIER_KINDS.items()]
         for predicate, text in typed:
             if text and predicate.value not in ("text", "entity") and not values.understands(predicate, text):
                 cause = f"{text!r} does not read as a {predicate.value}"
-                yield f"{one.predicate}: {cause}, so only those words will match"
+                yield f"{statement.predicate}: {cause}, so only those words will match"
     for entity in fixture.gold.entities:
         if not ontology.is_person(entity.type) and _describes_a_person(entity):
             cause = f"{entity.mention!r} seems to be a person, but {entity.type} is not a type of people"

@@ -1,13 +1,13 @@
 """A conversation's Memory, graded against its gold."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ftest.core.consolidation.claims import Claim
 from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import quotes
 from ftest.core.records.fixture import Fixture, Gold
 from ftest.core.records.grade import (
+    ABSENT,
     FAULTS,
     MOST_IN_A_TURN,
     QUESTIONS,
@@ -15,19 +15,17 @@ from ftest.core.records.grade import (
     Count,
     Grade,
     Mark,
+    Outcome,
     QuestionName,
 )
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.schema import statement_keys
-from ftest.core.scoring.asking.marks import FollowupMarks
-from ftest.core.scoring.matches import Comparer
-from ftest.core.scoring.pairing.align import align, placeholder_marks
-from ftest.core.scoring.pairing.recognition import Recognition
-from ftest.core.scoring.sides import Side, extracted_side, gold_side, recognise_speaker
-from ftest.core.scoring.statements.judge import Judge, Referee
-from ftest.core.scoring.statements.marks import StatementMarks, turn_of
-from ftest.core.values import Values
+from ftest.core.scoring.asking.marks import followup_marks, most_in_a_turn
+from ftest.core.scoring.pairing.align import Pairing, pair_entities
+from ftest.core.scoring.sides import Sides, read_sides
+from ftest.core.scoring.statements.judge import Judge
+from ftest.core.scoring.statements.marks import statement_marks, turn_of
 
 REVIEW_BELOW = 0.7
 
@@ -42,104 +40,103 @@ def score(
     earlier_talk: Transcript | None = None,
     exact: bool = False,
 ) -> Grade:
-    """`earlier_talk` is of conversations taken together with this one: a name said there is not invented.
-    `exact` compares text as it is written, with no synonyms."""
+    """A mark for each thing that gold wants and for each fault, with their counts.
+
+    Only a `judge` calls a model. A statement whose confidence is under `review_below` is marked unsure.
+    `earlier_talk` is of conversations taken together with this one: a name said there is not invented.
+    `exact` compares text as it is written, with no synonyms.
+    """
     gold = fixture.gold or Gold()
-    earlier = earlier_talk or Transcript()
-    comparer, recognition = _prepared(fixture, memory, ontology, earlier, exact)
-    wanted, extracted, texts = comparer.gold, comparer.extracted, _user_texts(fixture)
-    pairing, proved = align(comparer, recognition)
-    referee = judge and Referee(judge, lambda one: _turn_of(one, memory, texts))
-    followups = FollowupMarks(fixture, memory, ontology, wanted, extracted, pairing)
-    marks = (
-        *StatementMarks(comparer, recognition, pairing, referee, gold.partial),
-        *placeholder_marks(wanted, extracted, pairing),
-        *followups,
-        *_cautions(memory, extracted, texts, review_below),
+    sides = read_sides(
+        gold, memory, fixture.turns, fixture.today, ontology, earlier_talk=earlier_talk, exact=exact
     )
-    counts: dict[str, Count] = {name: _count(name, marks) for name in QUESTIONS}
+    pairing = pair_entities(sides)
+    marks = (
+        *statement_marks(pairing, judge),
+        *_placeholder_marks(pairing),
+        *followup_marks(pairing, fixture),
+        *_cautions(sides, review_below),
+    )
+    counts: dict[str, Count] = {question: _count(question, marks) for question in QUESTIONS}
     return Grade(
         **counts,
-        packed=_packed(gold, marks, texts) if counts["statements"].gold > 1 else Count(),
-        tallies=_tallies(marks, memory, ontology) | {MOST_IN_A_TURN: followups.most_in_a_turn()},
+        packed=_packed(sides, marks) if counts["statements"].gold > 1 else Count(),
+        tallies=_tallies(sides, marks),
         perfect=not any(mark.outcome in FAULTS or mark.outcome == "unscored" for mark in marks),
-        exact=proved,
+        exact=pairing.proved,
         marks=marks,
     )
 
 
 def who_is_who(fixture: Fixture, memory: Memory, ontology: Ontology) -> dict[str, str]:
     """The memory's handle for each of gold's that has one, as `score` pairs them."""
-    return align(*_prepared(fixture, memory, ontology, Transcript(), exact=False))[0]
+    sides = read_sides(fixture.gold or Gold(), memory, fixture.turns, fixture.today, ontology)
+    return pair_entities(sides).given_handles
 
 
-def _prepared(
-    fixture: Fixture, memory: Memory, ontology: Ontology, earlier_talk: Transcript, exact: bool
-) -> tuple[Comparer, Recognition]:
-    talk = "\n".join(turn.text for turn in fixture.turns)
-    values = Values(ontology.region, fixture.today, exact, talk=talk)
-    wanted = gold_side(fixture.gold or Gold(), ontology, values.told_in("\n".join(_user_texts(fixture))))
-    # Gold may mend a name that speech-to-text misspelt.
-    names = (one.name for one in wanted.entities.values() if one.name)
-    transcript = Transcript([*(turn.text for turn in fixture.turns), *names])
-    extracted = extracted_side(memory, transcript, earlier_talk, ontology, values)
-    recognise_speaker(extracted, wanted, values)
-    return Comparer(wanted, extracted, values, ontology), Recognition(wanted, extracted, transcript)
+def _placeholder_marks(pairing: Pairing) -> Iterator[Mark]:
+    """Whether each person whom gold leaves unnamed was left so; and every invented name."""
+    gold, extracted = pairing.sides.gold, pairing.sides.extracted
+    for gold_handle, position in gold.placeholders.items():
+        given_handle = pairing.given_handles.get(gold_handle)
+        why = detail = ""
+        if not given_handle:
+            why, detail = ABSENT, pairing.why_unpaired(gold_handle)
+        elif not extracted.left_unnamed(given_handle):
+            why, detail = "named", f"extracted as {extracted.entities[given_handle].name}"
+        outcome: Outcome = "missed" if why else "found"
+        yield Mark(
+            "placeholders", outcome, "placeholder", gold.who(gold_handle), why, detail, gold_index=position
+        )
+    for entity in extracted.invented:
+        yield Mark(
+            "placeholders", "invented", entity.label, entity.mention, "said nowhere in the conversation"
+        )
 
 
-def _user_texts(fixture: Fixture) -> list[str]:
-    return fixture.user_texts
-
-
-def _turn_of(one: Claim, memory: Memory, texts: Sequence[str]) -> str:
-    """The turn that a claim came from; all of them, if an entity implies it."""
-    turn = memory.facts[one.position].turn if one.position is not None else 0
-    return texts[turn - 1] if 0 < turn <= len(texts) else "\n".join(texts)
+def _cautions(sides: Sides, review_below: float) -> Iterator[Mark]:
+    """The facts that a person should look at, whether or not they are right."""
+    extracted, texts = sides.extracted, sides.user_texts
+    for position, fact in enumerate(extracted.memory.facts):
+        if not fact.current:
+            continue
+        statement, span = fact.statement, fact.statement.source_span
+        cautions: list[tuple[Outcome, str, str]] = []
+        if span and fact.turn <= len(texts) and not quotes(texts[fact.turn - 1], span):
+            cautions.append(("ungrounded", "its span is not in the turn", f'"{span}"'))
+        if statement.confidence is not None and statement.confidence < review_below:
+            cautions.append(("unsure", "low confidence", str(statement.confidence)))
+        for outcome, why, detail in cautions:
+            label = f"{statement.predicate}={statement.value or extracted.who(statement.object or '')}"
+            who = extracted.who(statement.subject)
+            yield Mark(
+                "statements", outcome, label, who, why, detail, statement.predicate, fact_index=position
+            )
 
 
 def _count(question: QuestionName, marks: Sequence[Mark]) -> Count:
-    seen = [mark.outcome for mark in marks if mark.question == question]
-    return Count(seen.count("found") + seen.count("missed"), seen.count("found"), seen.count("extra"))
+    outcomes = [mark.outcome for mark in marks if mark.question == question]
+    found = outcomes.count("found")
+    return Count(found + outcomes.count("missed"), found, outcomes.count("extra"))
 
 
-def _tallies(marks: Sequence[Mark], memory: Memory, ontology: Ontology) -> dict[str, int]:
+def _packed(sides: Sides, marks: Sequence[Mark]) -> Count:
+    """The statements of the turns that hold several."""
+    by_turn = defaultdict(list)
+    for mark in marks:
+        if mark.question == "statements" and mark.gold_index is not None and mark.outcome != "unscored":
+            by_turn[turn_of(sides.gold.written.statements[mark.gold_index], sides.user_texts)].append(mark)
+    packed = []
+    for turn, its_marks in by_turn.items():
+        if turn is not None and len(its_marks) > 1:
+            packed += its_marks
+    return _count("statements", packed)
+
+
+def _tallies(sides: Sides, marks: Sequence[Mark]) -> dict[str, int]:
     tallies = {tally.key: sum(map(tally.counts, marks)) for tally in TALLIES}
-    given = any(fact.statement.confidence is not None for fact in memory.facts)
-    if not given and "confidence" not in statement_keys(ontology):
+    tallies[MOST_IN_A_TURN] = most_in_a_turn(sides.extracted)
+    has_confidence = any(fact.statement.confidence is not None for fact in sides.extracted.memory.facts)
+    if not has_confidence and "confidence" not in statement_keys(sides.ontology):
         del tallies["unsure"]  # 0 would say that the model was sure, when it had no way to say otherwise
     return tallies
-
-
-def _cautions(memory: Memory, side: Side, texts: Sequence[str], review_below: float) -> Iterator[Mark]:
-    for position, fact in enumerate(memory.facts):
-        one = fact.statement
-        ungrounded = (
-            one.source_span and fact.turn <= len(texts) and not quotes(texts[fact.turn - 1], one.source_span)
-        )
-        unsure = one.confidence is not None and one.confidence < review_below
-        if fact.current and (ungrounded or unsure):
-            about = (f"{one.predicate}={one.value or side.who(one.object or '')}", side.who(one.subject))
-            if ungrounded:
-                why = ("its span is not in the turn", f'"{one.source_span}"')
-                yield Mark("statements", "ungrounded", *about, *why, one.predicate, fact_index=position)
-            if unsure:
-                yield Mark(
-                    "statements",
-                    "unsure",
-                    *about,
-                    "low confidence",
-                    str(one.confidence),
-                    one.predicate,
-                    fact_index=position,
-                )
-
-
-def _packed(gold: Gold, marks: Sequence[Mark], texts: Sequence[str]) -> Count:
-    placed = [
-        (turn_of(gold.statements[mark.gold_index], texts), mark.outcome == "found")
-        for mark in marks
-        if mark.question == "statements" and mark.gold_index is not None and mark.outcome != "unscored"
-    ]
-    sizes = Counter(turn for turn, _ in placed if turn is not None)
-    found = [hit for turn, hit in placed if turn is not None and sizes[turn] > 1]
-    return Count(len(found), sum(found))

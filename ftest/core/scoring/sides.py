@@ -1,251 +1,252 @@
-"""Gold and an extraction, each made ready to be compared."""
+"""Gold and a memory, each put in the form in which they are compared."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
 
+from ftest.core.consolidation.answers import Gap
 from ftest.core.consolidation.claims import DATED, NAMING, Claim, claim, implied
-from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.names import described, name_words, real_name
 from ftest.core.identity.profile import Profile, profiles
 from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import words
 from ftest.core.records.facts import USER, Entity, Priority, Statement
-from ftest.core.records.fixture import ANYONE, Gold, GoldStatement
+from ftest.core.records.fixture import ANYONE, Gold, GoldStatement, Turn
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Fact, Memory
 from ftest.core.records.ontology import Ontology
+from ftest.core.scoring.candidates import Candidates
 from ftest.core.values import Values
 
-SPEAKER = Entity(USER, "Person", "the speaker", "resolved")
-
+_SPEAKER = Entity(USER, "Person", "the speaker", "resolved")
 _HANDLE = re.compile(r"E\d+|[a-z]+_?\d+")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Side:
-    entities: dict[str, Entity]  # the speaker too
-    profiles: dict[str, Profile]  # of the others; empty if the handles carry no identity
+    """What both sides have. In its claims and gaps the speaker is `user`, whatever handle they were given."""
+
+    entities: Mapping[str, Entity]  # the speaker too
+    profiles: Mapping[str, Profile]  # of the others; empty if the handles carry no identity
     claims: list[Claim]
-    implied: list[Claim]
-    gaps: dict[tuple[str, str], Priority]
+    implied: list[Claim]  # by an entity's `name` or `attrs.rel`
+    gaps: Mapping[Gap, Priority]
 
     def described(self, handle: str) -> str:
-        entity = self.entities.get(handle)
-        if entity is None:
+        if handle not in self.entities:
             return "anyone" if handle == ANYONE else handle
-        return entity.mention if handle == USER else described(entity)
+        return _SPEAKER.mention if handle == USER else described(self.entities[handle])
 
     def who(self, handle: str) -> str:
-        """With the handle, where two would read alike."""
+        """For a report: the description, with the handle where two would read alike."""
         text = self.described(handle)
-        return f"{text} [{handle}]" if self._uses[text.casefold()] > 1 else text
+        return f"{text} [{handle}]" if self._descriptions[text.casefold()] > 1 else text
 
-    def content(self, one: Claim) -> str:
-        if one.object is None:
-            return one.values[0] if one.values else ""
-        return f"{one.values[0]} ({self.who(one.object)})" if one.values else self.who(one.object)
+    def content(self, stated: Claim) -> str:
+        """For a report: a claim's value, its object, or both."""
+        if stated.object is None:
+            return stated.values[0] if stated.values else ""
+        other = self.who(stated.object)
+        return f"{stated.values[0]} ({other})" if stated.values else other
 
     @cached_property
-    def _uses(self) -> Counter[str]:
+    def _descriptions(self) -> Counter[str]:
         return Counter(self.described(handle).casefold() for handle in self.entities)
 
 
-@dataclass
+@dataclass(frozen=True)
 class GoldSide(Side):
-    optional: set[int] = field(default_factory=set)
-    unlike: dict[int | None, tuple[str, ...]] = field(default_factory=dict)  # by a statement's position
-    forbidden: list[Claim] = field(default_factory=list)
-    gap_positions: dict[tuple[str, str], int] = field(default_factory=dict)
-    placeholders: dict[str, int] = field(default_factory=dict)  # with their positions
-    free_handles: list[str] = field(default_factory=list)  # undeclared: each may stand for anyone
+    written: Gold  # every position is in one of its lists
+    forbidden: list[Claim]
+    gap_positions: Mapping[Gap, int]
+    placeholders: Mapping[str, int]  # the handles of unnamed people, with their positions
 
-    def requires(self, one: Claim) -> bool:
-        return one.position is not None and one.position not in self.optional
+    def requires(self, wanted: Claim) -> bool:
+        """Whether it is a miss to lack this claim: not if it is optional, or only implied."""
+        return wanted.position is not None and not self.written.statements[wanted.position].optional
 
 
-@dataclass
+@dataclass(frozen=True)
 class ExtractedSide(Side):
-    guesses: set[int] = field(default_factory=set)  # among several values of a `single` predicate
-    invented: list[Entity] = field(default_factory=list)
-    named_before: set[str] = field(default_factory=set)  # in an earlier conversation
+    memory: Memory  # a claim's position is in its facts
+    candidates: Candidates  # the claims and the implied ones, indexed
+    guesses: set[int]  # the positions of claims among several values of a `single` predicate
+    invented: list[Entity]  # each with a name that nobody said
+    named_before: set[str]  # the handles whose name was said only in an earlier conversation
 
     def left_unnamed(self, handle: str) -> bool:
         return not self.entities[handle].name or handle in self.named_before
 
-    def handles(self, handle: str, topic: str, priority: Priority) -> bool:
-        """Whether a gap is treated as gold's priority wants. A name known from before needs no asking."""
+    def treats_as(self, priority: Priority, handle: str, topic: str) -> bool:
+        """Whether a gap is treated as that priority wants. A name known from before needs no asking."""
+        is_immediate = self.gaps.get((handle, topic)) == "immediate"
         if priority == "banked":
-            return self.gaps.get((handle, topic)) != "immediate"
-        return self.gaps.get((handle, topic)) == "immediate" or (
-            topic == "name" and handle in self.named_before
-        )
+            return not is_immediate
+        return is_immediate or (topic == "name" and handle in self.named_before)
 
 
-def called(entity: Entity) -> tuple[str, ...]:
-    """Its name, or for want of one its mention, and its other wordings; with and without `the` or `my`."""
-    described = entity.also if entity.name else (entity.mention, *entity.also)
-    spellings = (spelling for text in described for spelling in (_undetermined(text), text))
-    return tuple(dict.fromkeys((entity.name, *spellings) if entity.name else spellings))
+class Sides(NamedTuple):
+    """The two sides, and all that is needed to compare them."""
+
+    gold: GoldSide
+    extracted: ExtractedSide
+    transcript: Transcript
+    user_texts: list[str]
+    values: Values
+    ontology: Ontology
 
 
-def _undetermined(text: str) -> str:
-    first, _, rest = text.partition(" ")
-    return rest if rest and set(words(first)) <= lexicon.ARTICLES | lexicon.MINE | lexicon.THEIRS else text
+def read_sides(
+    gold: Gold,
+    memory: Memory,
+    turns: Sequence[Turn],
+    today: date | None,
+    ontology: Ontology,
+    *,
+    earlier_talk: Transcript | None = None,
+    exact: bool = False,
+) -> Sides:
+    """Gold and a memory, read in the light of the `turns` that both come from.
+
+    A name that is in `earlier_talk` is not invented. `exact` compares text as written, with no synonyms.
+    """
+    texts = [turn.text for turn in turns]
+    user_texts = [turn.text for turn in turns if turn.by_user]
+    values = Values(ontology.region, today, exact, talk="\n".join(texts))
+    gold_side = _gold_side(gold, ontology, values.told_in("\n".join(user_texts)))
+    # Gold's names count as said, since it may mend one that speech-to-text misspelt.
+    transcript = Transcript(texts + [entity.name for entity in gold_side.entities.values() if entity.name])
+    extracted = _extracted_side(memory, gold_side, transcript, earlier_talk or Transcript(), ontology, values)
+    return Sides(gold_side, extracted, transcript, user_texts, values, ontology)
 
 
-def gold_side(gold: Gold, ontology: Ontology, values: Values) -> GoldSide:
+def _gold_side(gold: Gold, ontology: Ontology, values: Values) -> GoldSide:
     speakers = {entity.handle: USER for entity in gold.entities if is_speaker(entity.mention)}
-    entities = {USER: SPEAKER}
+    declared = _gold_entities(gold, speakers, ontology)
+    handles = {*declared, *(statement.subject for statement in gold.statements)}
+
+    def read(statements: Sequence[GoldStatement], entities: Mapping[str, Entity]) -> Iterator[Claim]:
+        for position, statement in enumerate(statements):
+            stated = _renamed(claim(statement, position, ontology, values, statement.also), speakers)
+            yield _with_value_as_object(_with_object_as_value(stated, handles), entities)
+
+    claims = list(read(gold.statements, declared))
+    entities = _named_by(claims, declared)
+    identities = _profiles(entities.values(), claims, ontology)
+    gap_positions = _gap_positions(gold, speakers)
+    return GoldSide(
+        entities,
+        identities,
+        claims,
+        _implied(entities.values(), entities, speakers, ontology),
+        gaps={gap: gold.followups[position].priority for gap, position in gap_positions.items()},
+        written=gold,
+        forbidden=list(read(gold.forbidden, entities)),
+        gap_positions=gap_positions,
+        placeholders=_placeholders(gold, entities, identities),
+    )
+
+
+def _gold_entities(gold: Gold, speakers: Mapping[str, str], ontology: Ontology) -> dict[str, Entity]:
+    entities = {USER: _SPEAKER}
     for entity in gold.entities:
         name = real_name(entity.name, entity.mention, person=ontology.is_person(entity.type), given=True)
         if entity.handle in speakers or entity.handle == USER:
-            entities[USER] = replace(SPEAKER, name=name, attrs=entity.attrs)
+            entities[USER] = replace(_SPEAKER, name=name, attrs=entity.attrs)
         else:
             entities[entity.handle] = entity if name == entity.name else replace(entity, name=name)
+    return entities
 
-    known = {*entities, *(statement.subject for statement in gold.statements)}
 
-    def claims(statements: Sequence[GoldStatement]) -> list[Claim]:
-        found = [claim(one, position, ontology, values, one.also) for position, one in enumerate(statements)]
-        return [_pointed(_literal(_renamed(one, speakers), known), entities) for one in found]
+def _named_by(claims: Iterable[Claim], entities: Mapping[str, Entity]) -> dict[str, Entity]:
+    """The entities, with a `name` statement's value for each that has no name."""
+    named = dict(entities)
+    for stated in claims:
+        entity = named.get(stated.subject)
+        if stated.name == "name" and stated.values and entity and not entity.name:
+            named[stated.subject] = replace(entity, name=stated.values[0])
+    return named
 
-    stated = claims(gold.statements)
-    for one in stated:
-        if one.name == "name" and one.values and one.subject in entities and not entities[one.subject].name:
-            entities[one.subject] = replace(entities[one.subject], name=one.values[0])
-    side = GoldSide(
-        entities, _profiles(entities.values(), ontology), stated, [], {}, forbidden=claims(gold.forbidden)
-    )
-    _add_stated_names(side, lambda _: True)
-    side.unlike = {position: statement.unlike for position, statement in enumerate(gold.statements)}
-    side.optional = {position for position, statement in enumerate(gold.statements) if statement.optional}
-    handles = {**entities, **speakers}
-    side.implied = [
-        _renamed(one, speakers) for entity in entities.values() for one in implied(entity, handles, ontology)
-    ]
+
+def _gap_positions(gold: Gold, speakers: Mapping[str, str]) -> dict[Gap, int]:
+    """Of a gap that is listed twice, the immediate one counts."""
+    positions: dict[Gap, int] = {}
     for position, followup in enumerate(gold.followups):
-        handle, topic = split_gap(followup.gap)
-        gap = (speakers.get(handle, handle), topic)
-        if side.gaps.get(gap) != "immediate":
-            side.gaps[gap], side.gap_positions[gap] = followup.priority, position
+        gap = _gap(followup.gap, speakers)
+        if gap not in positions or gold.followups[positions[gap]].priority != "immediate":
+            positions[gap] = position
+    return positions
+
+
+def _placeholders(gold: Gold, entities: Mapping[str, Entity], known: Mapping[str, Profile]) -> dict[str, int]:
+    positions = {}
     for position, entity in enumerate(gold.entities):
-        own = side.profiles.get(entity.handle)
-        unnamed = (
-            own and not entities[entity.handle].name and not (own.name and entity.resolution == "resolved")
-        )
-        if unnamed and ontology.is_person(entity.type):
-            side.placeholders[entity.handle] = position
-    used = [end for one in (*stated, *side.forbidden) for end in (one.subject, one.object)]
-    used += [handle for handle, _ in side.gaps]
-    side.free_handles = [h for h in dict.fromkeys(used) if h and h not in entities and h != ANYONE]
-    return side
+        profile = known.get(entity.handle)
+        if profile and profile.person and not entities[entity.handle].name:
+            is_named_by_mention = profile.name and entity.resolution == "resolved"
+            if not is_named_by_mention:
+                positions[entity.handle] = position
+    return positions
 
 
-def extracted_side(
-    memory: Memory, transcript: Transcript, earlier: Transcript, ontology: Ontology, values: Values
+def _extracted_side(
+    memory: Memory, gold: GoldSide, talk: Transcript, earlier: Transcript, ontology: Ontology, values: Values
 ) -> ExtractedSide:
-    entities = {USER: SPEAKER} | {entity.handle: entity for entity in memory.entities}
-    side = ExtractedSide(entities, {}, [], [], {})
-    identities = []
+    entities = {USER: _SPEAKER}
+    as_said, invented, named_before = [], [], set()
     for entity in memory.entities:
+        entities[entity.handle] = replace(_SPEAKER, name=entity.name) if entity.handle == USER else entity
         person = ontology.is_person(entity.type)
-        if entity.name and transcript.invents(entity.name, person=person):
-            if earlier.invents(entity.name, person=person):
-                side.invented.append(entity)
-            else:
-                side.named_before.add(entity.handle)
-            identities.append(_without_unsaid(entity, transcript, person))
+        if not entity.name or not talk.invents(entity.name, person=person):
+            as_said.append(entity)
+            continue
+        as_said.append(_without_unsaid(entity, talk, person))
+        if earlier.invents(entity.name, person=person):
+            invented.append(entity)
         else:
-            identities.append(entity)
-        side.implied += implied(entity, entities, ontology)
-    if USER in entities and entities[USER] is not SPEAKER:
-        entities[USER] = replace(SPEAKER, name=entities[USER].name)
-    side.profiles = _profiles(identities, ontology)
-    current = (
-        (position, _dated(fact, ontology)) for position, fact in enumerate(memory.facts) if fact.current
+            named_before.add(entity.handle)
+
+    claims = []
+    for position, fact in enumerate(memory.facts):
+        if fact.current:
+            stated = claim(_dated(fact, ontology), position, ontology, values)
+            claims.append(_with_value_as_object(stated, entities))
+    invented += _invented_by(claims, entities, (talk, earlier), ontology)
+
+    identities = _profiles(as_said, claims, ontology, talk)
+    speakers = _speakers_by_name(identities, gold)
+    claims = [_renamed(stated, speakers) for stated in claims]
+    implied_claims = _implied(memory.entities, entities, speakers, ontology)
+    return ExtractedSide(
+        entities,
+        {handle: profile for handle, profile in identities.items() if handle not in speakers},
+        claims,
+        implied_claims,
+        gaps={_gap(asked.followup.gap, speakers): asked.followup.priority for asked in memory.questions},
+        memory=memory,
+        candidates=Candidates(claims + implied_claims, entities, values),
+        guesses=guesses_among([stated for stated in claims if stated.predicate.single], values),
+        invented=invented,
+        named_before=named_before,
     )
-    side.claims = [_pointed(claim(one, position, ontology, values), entities) for position, one in current]
-    _add_stated_names(side, lambda name: not transcript.invents(name, person=True))
-    for one in side.claims:
-        entity = entities[one.subject]
-        person = ontology.is_person(entity.type) or one.subject == USER
-        name = one.name in NAMING and one.values and real_name(one.values[0], entity.mention, person=person)
-        if (
-            name
-            and words(name) != words(entity.name or "")
-            and all(talk.invents(name, person=person) for talk in (transcript, earlier))
-        ):
-            side.invented.append(replace(entity, name=name))
-    side.guesses = guesses([one for one in side.claims if one.predicate.single], values)
-    side.gaps = {
-        split_gap(question.followup.gap): question.followup.priority for question in memory.questions
-    }
-    return side
 
 
-def recognise_speaker(extracted: ExtractedSide, gold: GoldSide, values: Values) -> None:
-    """After `I'm Folasade`, an entity that is just Folasade is the speaker."""
-    name = name_words(gold.entities[USER].name or "")
-    if not name or any(set(name) & set(other.name) for other in gold.profiles.values()):
-        return
-    speakers = {
-        handle: USER
-        for handle, own in extracted.profiles.items()
-        if own.person
-        and own.name
-        and set(own.name) <= set(name)
-        and not any(r.steps[-1].is_kin for r in own.routes)
-    }
-    for handle in speakers:
-        del extracted.profiles[handle]
-    extracted.claims = [_renamed(one, speakers) for one in extracted.claims]
-    extracted.implied = [_renamed(one, speakers) for one in extracted.implied]
-    extracted.guesses = guesses([one for one in extracted.claims if one.predicate.single], values)
-    extracted.gaps = {
-        (speakers.get(handle, handle), topic): how for (handle, topic), how in extracted.gaps.items()
-    }
+def _without_unsaid(entity: Entity, talk: Transcript, person: bool) -> Entity:
+    """An invented name tells nothing of who is meant; of a person's half-invented one, the said half does."""
+    name = words(entity.name or "")
+    unsaid = {word for word in name if not talk.has(word)}
 
+    def said(text: str) -> str:
+        return " ".join(part for part in text.split() if unsaid.isdisjoint(words(part)))
 
-def guesses(claims: Iterable[Claim], values: Values) -> set[int]:
-    """The positions of those that share a subject and predicate with a different value."""
-    candidates = defaultdict(list)
-    for one in claims:
-        if not one.past:
-            candidates[one.subject, one.name].append(one)
-    return {
-        one.position
-        for group in candidates.values()
-        if len(group) > 1
-        and not all(_alike(group[0], other, values) and _alike(group[-1], other, values) for other in group)
-        for one in group
-        if one.position is not None
-    }
-
-
-def _alike(a: Claim, b: Claim, values: Values) -> bool:
-    if not a.values or not b.values:
-        return (a.values, a.object) == (b.values, b.object)
-    first, second = a.values[0], b.values[0]
-    same = values.satisfies(a.predicate, first, second) or values.satisfies(a.predicate, second, first)
-    return same and (a.object == b.object or None in (a.object, b.object))
-
-
-def _profiles(entities: Iterable[Entity], ontology: Ontology) -> dict[str, Profile]:
-    return profiles((entity for entity in entities if entity.handle != USER), ontology)
-
-
-def _add_stated_names(side: Side, is_said: Callable[[str], bool]) -> None:
-    """A `name` or `nickname` statement tells who somebody is."""
-    for one in side.claims:
-        if one.name in NAMING and (own := side.profiles.get(one.subject)) and own.person:
-            names = (
-                text for text in one.values if real_name(text, own.mention, person=True) and is_said(text)
-            )
-            side.profiles[one.subject] = reduce(Profile.also_called, map(name_words, names), own)
+    kept = " ".join(word for word in name if word not in unsaid) if person else ""
+    mention, also = said(entity.mention), tuple(map(said, entity.also))
+    return replace(entity, name=real_name(kept, mention, person=person), mention=mention, also=also)
 
 
 def _dated(fact: Fact, ontology: Ontology) -> Statement:
@@ -257,37 +258,106 @@ def _dated(fact: Fact, ontology: Ontology) -> Statement:
     return replace(written, value=value, valid_from=read.valid_from, valid_until=read.valid_until)
 
 
-def _renamed(one: Claim, speakers: dict[str, str]) -> Claim:
+def _invented_by(
+    claims: Iterable[Claim], entities: Mapping[str, Entity], talks: Sequence[Transcript], ontology: Ontology
+) -> Iterator[Entity]:
+    """Each entity to which a statement gives a further name that nobody said, under that name."""
+    for stated in claims:
+        if stated.name not in NAMING or not stated.values:
+            continue
+        entity = entities[stated.subject]
+        person = ontology.is_person(entity.type) or stated.subject == USER
+        name = real_name(stated.values[0], entity.mention, person=person)
+        if not name or words(name) == words(entity.name or ""):
+            continue
+        if all(talk.invents(name, person=person) for talk in talks):
+            yield replace(entity, name=name)
+
+
+def _speakers_by_name(identities: Mapping[str, Profile], gold: GoldSide) -> dict[str, str]:
+    """After `I'm Folasade`, an entity that is just Folasade is the speaker, unless gold has another."""
+    name = set(name_words(gold.entities[USER].name or ""))
+    if not name or any(name.intersection(other.name) for other in gold.profiles.values()):
+        return {}
+    speakers = {}
+    for handle, profile in identities.items():
+        if profile.person and profile.name and name.issuperset(profile.name) and not profile.is_relative:
+            speakers[handle] = USER
+    return speakers
+
+
+def guesses_among(claims: Iterable[Claim], values: Values) -> set[int]:
+    """The positions of the claims that still hold, and share a subject and predicate with another value."""
+    groups = defaultdict(list)
+    for stated in claims:
+        if not stated.past:
+            groups[stated.subject, stated.name].append(stated)
+    positions: set[int] = set()
+    for group in groups.values():
+        first, last = group[0], group[-1]
+        if first is last or all(
+            _alike(first, rival, values) and _alike(last, rival, values) for rival in group
+        ):
+            continue
+        positions.update(stated.position for stated in group if stated.position is not None)
+    return positions
+
+
+def _alike(a: Claim, b: Claim, values: Values) -> bool:
+    if not a.values or not b.values:
+        return (a.values, a.object) == (b.values, b.object)
+    first, second = a.values[0], b.values[0]
+    same = values.satisfies(a.predicate, first, second) or values.satisfies(a.predicate, second, first)
+    return same and (a.object == b.object or None in (a.object, b.object))
+
+
+def _profiles(
+    entities: Iterable[Entity], claims: Iterable[Claim], ontology: Ontology, talk: Transcript | None = None
+) -> dict[str, Profile]:
+    """Of all but the speaker, with the names that statements give them. With `talk`, only those it has."""
+    found = profiles((entity for entity in entities if entity.handle != USER), ontology)
+    for stated in claims:
+        if stated.name not in NAMING or stated.subject not in found or not found[stated.subject].person:
+            continue
+        for text in stated.values:
+            profile = found[stated.subject]
+            if real_name(text, profile.mention, person=True) and not (
+                talk and talk.invents(text, person=True)
+            ):
+                found[stated.subject] = profile.also_called(name_words(text))
+    return found
+
+
+def _implied(
+    sources: Iterable[Entity], entities: Mapping[str, Entity], speakers: Mapping[str, str], ontology: Ontology
+) -> list[Claim]:
+    handles = {*entities, *speakers}
+    return [_renamed(stated, speakers) for entity in sources for stated in implied(entity, handles, ontology)]
+
+
+def _gap(text: str, speakers: Mapping[str, str]) -> Gap:
+    handle, topic = split_gap(text)
+    return speakers.get(handle, handle), topic
+
+
+def _renamed(stated: Claim, speakers: Mapping[str, str]) -> Claim:
     if not speakers:
-        return one
-    return one._replace(
-        subject=speakers.get(one.subject, one.subject), object=speakers.get(one.object or "", one.object)
-    )
+        return stated
+    subject = speakers.get(stated.subject, stated.subject)
+    return stated._replace(subject=subject, object=speakers.get(stated.object or "", stated.object))
 
 
-def _literal(one: Claim, handles: set[str]) -> Claim:
+def _with_object_as_value(stated: Claim, handles: set[str]) -> Claim:
     """Gold without entities may have `"object": "Acme"`. As a handle, that would match any employer."""
-    if one.object is None or one.object in handles or _HANDLE.fullmatch(one.object):
-        return one
-    return one._replace(values=one.values or (one.object,), object=None)
+    if stated.object is None or stated.object in handles or _HANDLE.fullmatch(stated.object):
+        return stated
+    return stated._replace(values=stated.values or (stated.object,), object=None)
 
 
-def _pointed(one: Claim, entities: dict[str, Entity]) -> Claim:
+def _with_value_as_object(stated: Claim, entities: Mapping[str, Entity]) -> Claim:
     """`spouse_of` with the value `Ivo` is about the entity of that name, if there is just one."""
-    if one.predicate.value != "entity" or one.object or len(one.values) != 1:
-        return one
-    spoken = words(one.values[0])
-    named = [handle for handle, entity in entities.items() if entity.name and words(entity.name) == spoken]
-    return one._replace(values=(), object=named[0]) if len(named) == 1 else one
-
-
-def _without_unsaid(entity: Entity, transcript: Transcript, person: bool) -> Entity:
-    """An invented name tells nothing of who is meant; of a half-invented one, the said half does."""
-    name = words(entity.name or "")
-    unsaid = {word for word in name if not transcript.has(word)}
-    kept = " ".join(word for word in name if word not in unsaid) if person else ""
-    mention, *also = (
-        " ".join(part for part in text.split() if not unsaid & set(words(part)))
-        for text in (entity.mention, *entity.also)
-    )
-    return replace(entity, name=real_name(kept, mention, person=person), mention=mention, also=tuple(also))
+    if stated.predicate.value != "entity" or stated.object or len(stated.values) != 1:
+        return stated
+    name = words(stated.values[0])
+    named = [handle for handle, entity in entities.items() if entity.name and words(entity.name) == name]
+    return stated._replace(values=(), object=named[0]) if len(named) == 1 else stated

@@ -1,4 +1,4 @@
-"""The verdict on follow-ups, once it is known who is who: were they asked, in time, and fit to be asked?"""
+"""The marks on follow-ups: were they asked, in time, and fit to be asked?"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -8,13 +8,14 @@ from ftest.core.consolidation.answers import Gap, kind_of
 from ftest.core.consolidation.claims import RELATED_TO
 from ftest.core.identity.names import name_words
 from ftest.core.identity.words import quotes, words
-from ftest.core.records.facts import USER, Followup, Priority
-from ftest.core.records.fixture import Fixture, Gold
+from ftest.core.records.facts import USER, Entity, Followup, Priority
+from ftest.core.records.fixture import Fixture
 from ftest.core.records.gaps import split_gap, topic_of
 from ftest.core.records.grade import ABSENT, LATE, Mark, Outcome
-from ftest.core.records.memory import Ask, Fact, Memory
+from ftest.core.records.memory import Ask
 from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.scoring.asking.question_words import (
+    Sought,
     asks_anew,
     asks_for_something_else,
     asks_speakers_name,
@@ -22,160 +23,186 @@ from ftest.core.scoring.asking.question_words import (
     shown_code,
 )
 from ftest.core.scoring.asking.timeline import Timeline
-from ftest.core.scoring.pairing.align import not_paired
-from ftest.core.scoring.sides import ExtractedSide, GoldSide
+from ftest.core.scoring.pairing.align import Pairing
+from ftest.core.scoring.sides import ExtractedSide
+from ftest.core.scoring.statements.marks import NOT_IN_GOLD
+
+_WRONG_PRIORITY = "wrong priority"
 
 
-class FollowupMarks:
-    def __init__(
-        self,
-        fixture: Fixture,
-        memory: Memory,
-        ontology: Ontology,
-        gold: GoldSide,
-        extracted: ExtractedSide,
-        pairing: Mapping[str, str],
-    ) -> None:
-        self._ontology = ontology
-        self._gold, self._extracted, self._pairing = gold, extracted, pairing
-        self._labelled = fixture.gold or Gold()
-        self._in_gold = {own: handle for handle, own in pairing.items()} | {USER: USER}
-        self._timeline = Timeline(fixture, ontology)
-        self._kinds = _kinds_by_topic(ontology)
-        self._asks = _asks_by_gap(memory, extracted)
-        self._declared = memory.declared
-        self._told_of = {
-            fact.statement.subject: fact.turn for fact in reversed(memory.facts) if _is_own_fact(fact)
-        }
+def followup_marks(pairing: Pairing, fixture: Fixture) -> list[Mark]:
+    """A mark for each of gold's follow-ups; then the extra immediate ones; then each question's faults.
 
-    def __iter__(self) -> Iterator[Mark]:
-        for gap, priority in self._gold.gaps.items():
-            outcome: Outcome = "missed" if (why := self._why_missed(gap, priority)) else "found"
-            who, position = self._gold.who(gap[0]), self._gold.gap_positions[gap]
-            yield Mark(priority, outcome, gap[1], who, *(why or ("", "")), gold_index=position)
-        yield from self._extras()
-        for gap, asks in self._asks.items():
-            yield from self._faults(gap, asks)
+    A name that is due in turn 1 and asked for in turn 4 is missed, as late. If the user gave it in turn 3,
+    it is missed as after the answer, and the question is also marked `known`.
+    """
+    if not pairing.sides.gold.gaps and not pairing.sides.extracted.gaps:
+        return []
+    asking = _Asking(pairing, Timeline(fixture, pairing.sides.ontology))
+    return [*asking.gold_marks(), *asking.extras(), *asking.faults()]
 
-    def most_in_a_turn(self) -> int:
-        """Of immediate questions."""
-        turns = Counter(
-            ask.turn for asks in self._asks.values() for ask in asks if ask.priority == "immediate"
-        )
-        return max(turns.values(), default=0)
 
-    def _why_missed(self, gap: Gap, priority: Priority) -> tuple[str, str] | None:
-        handle, topic = gap
-        own = self._pairing.get(handle)
-        if not own:
-            return not_paired(handle, self._gold, self._extracted, self._pairing)
-        if not self._extracted.handles(own, topic, priority):
-            given = self._extracted.gaps.get((own, topic))
-            return ("wrong priority", f"extracted as {given}") if given else (ABSENT, "not asked")
-        first = next((ask for ask in self._asks.get((own, topic), ()) if ask.priority == "immediate"), None)
+def most_in_a_turn(extracted: ExtractedSide) -> int:
+    """The most immediate questions that one turn asked."""
+    turns: Counter[int] = Counter()
+    for asks in _asks_by_gap(extracted).values():
+        turns.update(ask.turn for ask in asks if ask.priority == "immediate")
+    return max(turns.values(), default=0)
+
+
+class _Asking:
+    """A `gap` here is on a given handle, and a `gold_gap` on one of gold's."""
+
+    def __init__(self, pairing: Pairing, timeline: Timeline) -> None:
+        self._pairing, self._timeline = pairing, timeline
+        self._gold, self._extracted = pairing.sides.gold, pairing.sides.extracted
+        self._ontology = pairing.sides.ontology
+        self._gold_handles = pairing.gold_handles | {USER: USER}
+        self._asks = _asks_by_gap(self._extracted)
+
+    def gold_marks(self) -> Iterator[Mark]:
+        for (gold_handle, topic), priority in self._gold.gaps.items():
+            why, detail = self._why_missed(gold_handle, topic, priority) or ("", "")
+            who, position = self._gold.who(gold_handle), self._gold.gap_positions[gold_handle, topic]
+            yield Mark(priority, "missed" if why else "found", topic, who, why, detail, gold_index=position)
+
+    def extras(self) -> Iterator[Mark]:
+        for (handle, topic), priority in self._extracted.gaps.items():
+            if priority != "immediate":
+                continue
+            wanted = self._gold.gaps.get((self._pairing.gold_handles.get(handle, ""), topic))
+            if wanted == "banked":
+                yield Mark(
+                    priority, "extra", topic, self._extracted.who(handle), _WRONG_PRIORITY, "gold banks it"
+                )
+            elif not wanted and not self._gold.written.partial:
+                yield Mark(priority, "extra", topic, self._extracted.who(handle), NOT_IN_GOLD)
+
+    def faults(self) -> Iterator[Mark]:
+        for (handle, topic), asks in self._asks.items():
+            first = _first_immediate(asks)
+            for ask in asks:
+                known = self._why_known(handle, topic, ask)
+                faults: dict[Outcome, str | None] = {
+                    "known": known,
+                    "unfit": self._why_unfit(handle, topic, ask),
+                }
+                is_open = not known and not ask.answered
+                if is_open and first and ask.priority == "immediate" and ask.turn > first.turn:
+                    faults["repeated"] = f"first asked in turn {first.turn}"
+                for outcome, why in faults.items():
+                    if why:
+                        yield Mark(
+                            ask.priority, outcome, topic, self._extracted.who(handle), why, _quoted(ask)
+                        )
+
+    def _why_missed(self, gold_handle: str, topic: str, priority: Priority) -> tuple[str, str] | None:
+        """The `why` and `detail` of a miss; None if the follow-up is found."""
+        handle = self._pairing.given_handles.get(gold_handle)
+        if not handle:
+            return ABSENT, self._pairing.why_unpaired(gold_handle)
+        if not self._extracted.treats_as(priority, handle, topic):
+            given = self._extracted.gaps.get((handle, topic))
+            return (_WRONG_PRIORITY, f"extracted as {given}") if given else (ABSENT, "not asked")
+
+        # It was treated rightly. Was that in time?
+        first = _first_immediate(self._asks.get((handle, topic), []))
         if priority == "banked" or first is None or first.turn == 1 or first.answered == "earlier":
             return None
-        if topic == "name" and own in self._extracted.named_before:
+        if topic == "name" and handle in self._extracted.named_before:
             return None
-        if self._known((own, topic), first):
+        if self._why_known(handle, topic, first):
             return "after the answer", _quoted(first)
-        followup = self._wanted(gap)
-        due = followup and self._timeline.due(followup, self._declared.get(own), self._told_of.get(own))
+        followup = self._gold.written.followups[self._gold.gap_positions[gold_handle, topic]]
+        due = self._timeline.due(
+            followup, self._extracted.memory.declared.get(handle), self._told_of.get(handle)
+        )
         return (LATE, f"due in turn {due}, {_quoted(first)}") if due and first.turn > due else None
 
-    def _extras(self) -> Iterator[Mark]:
-        wanted = {(self._pairing.get(handle), topic): how for (handle, topic), how in self._gold.gaps.items()}
-        for gap, priority in self._extracted.gaps.items():
-            in_gold = wanted.get(gap)
-            if priority == "immediate" and (in_gold == "banked" or not (in_gold or self._labelled.partial)):
-                why = ("wrong priority", "gold banks it") if in_gold else ("absent from gold", "")
-                yield Mark("immediate", "extra", gap[1], self._extracted.who(gap[0]), *why)
-
-    def _faults(self, gap: Gap, asks: list[Ask]) -> Iterator[Mark]:
-        first = next((ask for ask in asks if ask.priority == "immediate"), None)
-        for ask in asks:
-            faults: dict[Outcome, str | None] = {
-                "known": self._known(gap, ask),
-                "unfit": self._unfit(gap, ask),
-            }
-            again = first and ask.priority == "immediate" and ask.turn > first.turn
-            if first and again and not faults["known"] and not ask.answered:
-                faults["repeated"] = f"first asked in turn {first.turn}"
-            for outcome, why in faults.items():
-                if why:
-                    yield Mark(ask.priority, outcome, gap[1], self._extracted.who(gap[0]), why, _quoted(ask))
-
-    def _known(self, gap: Gap, ask: Ask) -> str | None:
-        """Why the answer was there already, if it was."""
-        why = self._why_answered(gap, ask)
-        if not why or (gap[1] == "name" and self._wants_more_of_name(gap[0], ask)):
+    def _why_known(self, handle: str, topic: str, ask: Ask) -> str | None:
+        """Why the answer was there already, if it was and the question wants no more than that."""
+        why = self._why_answered(handle, topic, ask)
+        if not why or (topic == "name" and self._wants_more_of_name(handle, ask)):
             return None
-        first = self._asks[gap][0]
-        if ask.question and ask.question == first.question and not self._why_answered(gap, first):
+        first = self._asks[handle, topic][0]
+        if ask.question and ask.question == first.question and not self._why_answered(handle, topic, first):
             return why  # in any language, these are the words that got the answer
-        kind = self._kinds.get(gap[1])
-        single = gap[1] == "name" or bool(kind and kind.single)
-        return why if asks_anew(ask.question, gap[1], kind, self._called(gap[0]), single=single) else None
+        return why if asks_anew(ask.question or "", self._sought(handle, topic)) else None
 
-    def _why_answered(self, gap: Gap, ask: Ask) -> str | None:
+    def _why_answered(self, handle: str, topic: str, ask: Ask) -> str | None:
         """Gold says what the user has said. What the model stored counts where gold is silent."""
-        own, topic = gap
         if ask.answered == "earlier":
             return "answered in an earlier conversation"
-        handle = self._in_gold.get(own)
-        told = self._timeline.answered((handle, topic)) if handle else None
-        followup = self._wanted((handle, topic)) if handle else None
-        if followup and (told is None or told <= self._timeline.place(followup)):
-            return None  # gold itself asks for more than was said
-        if told and told <= ask.turn:
-            return f"the user said it by turn {told}"
-        if followup or not ask.answered:
+        gold_handle = self._gold_handles.get(handle)
+        if gold_handle:
+            told, followup = (
+                self._timeline.answered((gold_handle, topic)),
+                self._followup((gold_handle, topic)),
+            )
+            if followup and (told is None or told <= self._timeline.place(followup)):
+                return None  # gold itself asks for more than was said
+            if told and told <= ask.turn:
+                return f"the user said it by turn {told}"
+            if followup:
+                return None
+        if not ask.answered:
             return None
         if topic in ("name", "relation"):  # a model may make up either
-            in_gold = handle in self._gold.profiles
-            made_up = any(entity.handle == own for entity in self._extracted.invented)
-            if in_gold or made_up or own in self._extracted.named_before:
+            made_up = any(entity.handle == handle for entity in self._extracted.invented)
+            if made_up or gold_handle in self._gold.profiles or handle in self._extracted.named_before:
                 return None
         return "its answer is stored"
 
-    def _wants_more_of_name(self, own: str, ask: Ask) -> bool:
+    def _wants_more_of_name(self, handle: str, ask: Ask) -> bool:
         """`What is Mrs Raghavan's name?` wants her first name, and the gap `full_name` wants both."""
-        handle = self._in_gold.get(own, "")
-        entities = (self._extracted.entities.get(own), self._gold.entities.get(handle))
-        names = [entity.name for entity in entities if entity and entity.name]
-        titled = any(
-            len(name_words(name)) == 1 < len(words(name)) and quotes(ask.question or "", name)
-            for name in names
-        )
-        return titled or "full" in ask.gap.rpartition(".")[2].casefold()
+        for entity in self._on_both_sides(handle):
+            name = entity.name or ""
+            is_title_and_surname = len(name_words(name)) == 1 and len(words(name)) > 1
+            if is_title_and_surname and quotes(ask.question or "", name):
+                return True
+        return "full" in ask.gap.rpartition(".")[2].casefold()
 
-    def _unfit(self, gap: Gap, ask: Ask) -> str | None:
+    def _why_unfit(self, handle: str, topic: str, ask: Ask) -> str | None:
         if not ask.question:
             return None
         if code := shown_code(ask.question, ask.gap, self._extracted.entities, self._talk):
             return f"shows {code}"
         if is_instruction(ask.question):
             return "is no question"
-        own, topic = gap
-        if topic == "name" and own != USER and asks_speakers_name(ask.question):
-            return "asks for the speaker's name"
-        if (
-            topic == "name"
-            and own != USER
-            and not self._ontology.is_person(self._extracted.entities[own].type)
-        ):
-            return None  # a thing's name is asked in any words: "Where does she work?"
-        if asks_for_something_else(ask.question, topic, self._kinds.get(topic), self._called(own)):
+        if topic == "name" and handle != USER:
+            if asks_speakers_name(ask.question):
+                return "asks for the speaker's name"
+            if not self._ontology.is_person(self._extracted.entities[handle].type):
+                return None  # a thing's name is asked in any words: "Where does she work?"
+        if asks_for_something_else(ask.question, self._sought(handle, topic)):
             return f"does not ask for the {topic.replace('_', ' ')}"
         return None
 
-    def _wanted(self, gap: Gap) -> Followup | None:
-        position = self._gold.gap_positions.get(gap)
-        return None if position is None else self._labelled.followups[position]
+    def _followup(self, gold_gap: Gap) -> Followup | None:
+        position = self._gold.gap_positions.get(gold_gap)
+        return None if position is None else self._gold.written.followups[position]
 
-    def _called(self, own: str) -> list[str]:
-        entities = (self._extracted.entities.get(own), self._gold.entities.get(self._in_gold.get(own, "")))
-        return [text for one in entities if one for text in (one.name, one.mention, *one.also) if text]
+    def _sought(self, handle: str, topic: str) -> Sought:
+        own_words: set[str] = set()
+        for entity in self._on_both_sides(handle):
+            own_words.update(*map(words, (entity.name or "", entity.mention, *entity.also)))
+        return Sought(topic, _kinds_by_topic(self._ontology).get(topic), own_words)
+
+    def _on_both_sides(self, handle: str) -> Iterator[Entity]:
+        in_gold = self._gold.entities.get(self._gold_handles.get(handle, ""))
+        return filter(None, (self._extracted.entities.get(handle), in_gold))
+
+    @cached_property
+    def _told_of(self) -> dict[str, int]:
+        """The first turn in which the model stored a value for each handle.
+
+        A tie may be to somebody who was only passed over, and what was taken back may be of somebody else.
+        """
+        turns: dict[str, int] = {}
+        for fact in self._extracted.memory.facts:
+            if fact.current and not fact.statement.object and fact.statement.predicate != RELATED_TO:
+                turns.setdefault(fact.statement.subject, fact.turn)
+        return turns
 
     @cached_property
     def _talk(self) -> str:
@@ -184,23 +211,22 @@ class FollowupMarks:
 
 @lru_cache(maxsize=16)
 def _kinds_by_topic(ontology: Ontology) -> Mapping[str, Predicate]:
-    return {topic_of(one.name): kind_of(one) for one in ontology.predicates}
+    return {topic_of(predicate.name): kind_of(predicate) for predicate in ontology.predicates}
 
 
-def _asks_by_gap(memory: Memory, extracted: ExtractedSide) -> dict[Gap, list[Ask]]:
-    """One for each turn, at its highest priority."""
+def _asks_by_gap(extracted: ExtractedSide) -> dict[Gap, list[Ask]]:
+    """One for each turn that flagged the gap, at its highest priority, in order."""
     by_gap: defaultdict[Gap, dict[int, Ask]] = defaultdict(dict)
-    for question in memory.questions:
-        handle, topic = split_gap(question.followup.gap)
+    for flagged in extracted.memory.questions:
+        handle, topic = split_gap(flagged.followup.gap)
         by_turn = by_gap[handle if handle in extracted.profiles else USER, topic]
-        for ask in sorted(question.asks, key=lambda ask: ask.priority != "immediate"):
+        for ask in sorted(flagged.asks, key=lambda ask: ask.priority != "immediate"):
             by_turn.setdefault(ask.turn, ask)
     return {gap: [by_turn[turn] for turn in sorted(by_turn)] for gap, by_turn in by_gap.items()}
 
 
-def _is_own_fact(fact: Fact) -> bool:
-    """A tie may be to somebody who was only passed over, and what was taken back may be of somebody else."""
-    return fact.current and not fact.statement.object and fact.statement.predicate != RELATED_TO
+def _first_immediate(asks: list[Ask]) -> Ask | None:
+    return next((ask for ask in asks if ask.priority == "immediate"), None)
 
 
 def _quoted(ask: Ask) -> str:

@@ -1,194 +1,240 @@
-"""Which extracted entities each of gold's may be, by their names, their descriptions and the talk."""
+"""Which extracted entities each of gold's may be: what scoring does with identity's verdict on a pair.
+
+same        A candidate for pairing, ranked by its likeness.
+unknown     A candidate if the conversation's words tie the two, or as a last resort if one could be anybody.
+            Otherwise they stay apart, and a statement that turns on them is a near miss.
+different   Never a candidate. If it is only their names that differ, that too may be a near miss.
+
+Gold has the last word: its `also` makes a candidate whatever the verdict, and its `unlike` rules one out.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import dropwhile, takewhile
+from collections.abc import Iterator, Mapping
+from itertools import dropwhile, product, takewhile
+from typing import NamedTuple
 
 from ftest.core.identity import lexicon
-from ftest.core.identity.descriptions import (
-    description_fit,
-    descriptions_conflict,
-    descriptions_differ,
-)
+from ftest.core.identity.descriptions import description_fit, descriptions_conflict, descriptions_differ
 from ftest.core.identity.mention import anchor_of
 from ftest.core.identity.names import name_keys, name_words
 from ftest.core.identity.profile import GENERIC_STEMS, Profile, routes_by_name
 from ftest.core.identity.routes import FITS, FITS_LOOSELY, ME, Route
 from ftest.core.identity.transcript import Transcript
-from ftest.core.identity.verdict import POSSIBLE, compare_entities, compare_names
+from ftest.core.identity.verdict import POSSIBLE, Ground, compare_entities, compare_names
 from ftest.core.identity.words import script_of, stem, words
 from ftest.core.records.facts import USER
-from ftest.core.scoring.sides import ExtractedSide, GoldSide
+from ftest.core.scoring.matches import HandlePair
+from ftest.core.scoring.sides import Sides
 from ftest.core.values import fold
 
-_Pair = tuple[str, str]  # a gold handle and an extracted one
+Likenesses = dict[str, dict[str, int]]
+"""For each gold handle, its candidates among the given ones, each with its likeness."""
 
 
-class Recognition:
-    def __init__(self, gold: GoldSide, extracted: ExtractedSide, transcript: Transcript) -> None:
-        self.transcript = transcript
-        self._gold, self._extracted = gold, extracted
-        known = routes_by_name(extracted.profiles.values()) | routes_by_name(gold.profiles.values())
-        if speaker := gold.entities[USER].name:
-            known.setdefault(anchor_of(name_words(speaker)[:1]), (Route(ME, ()),))
-        self.wanted = {handle: one.placed(known) for handle, one in gold.profiles.items()}
-        self._own = {handle: one.placed(known) for handle, one in extracted.profiles.items()}
-        self._add_tied_names()
-        self.fits: dict[str, dict[str, int]] = {handle: {} for handle in self.wanted}
-        """By gold's handle and the extracted one: how strongly they are one, if at all."""
-        self._add(
-            (pair, compare_entities(*self._profiles(pair)).likeness) for pair in self._worth_comparing()
-        )
-        for handle, own in self._doubtful_namesakes():
-            del self.fits[handle][own]
-        self._add([(pair, self._tied_by_the_talk(pair)) for pair in self._leftovers()])
-        self._add((pair, FITS) for pair in self._listed_by_gold())
+class Cast(NamedTuple):
+    """The profiles of both sides, by handle, each read with what the other side and the talk add."""
 
-    def possible_partners(self, pairing: Mapping[str, str]) -> dict[str, set[str]]:
-        """For each of gold's, the one paired with it, or else all those left over that it might be."""
-        taken = set(pairing.values())
-        unpaired = [own for own in self._own if own not in taken]
-        return {handle: {own} for handle, own in pairing.items()} | {
-            handle: {own for own in unpaired if self.undecided(handle, own)}
-            for handle in self.wanted
-            if handle not in pairing
-        }
-
-    def undecided(self, handle: str, own: str) -> bool:
-        """Whether two that were left unpaired might still be one."""
-        a, b = self._profiles((handle, own))
-        if a.person != b.person or self._is_unlike(handle, own):
-            return False
-        if a.person:
-            return compare_entities(a, b).answer != "different" or self._may_have_two_names(a, b)
-        return not descriptions_conflict(a, b) and self.transcript.has_words(
-            self._extracted.entities[own].label
-        )
-
-    def _may_have_two_names(self, a: Profile, b: Profile) -> bool:
-        """`my son Aleksandr` may be `my son Sasha`, unless either side has somebody else by that name."""
-        is_alike = description_fit(a, b) and not descriptions_conflict(a, b)
-        return bool(is_alike) and not _has_namesake(b, self.wanted) and not _has_namesake(a, self._own)
-
-    def _profiles(self, pair: _Pair) -> tuple[Profile, Profile]:
-        return self.wanted[pair[0]], self._own[pair[1]]
-
-    def _add(self, fits: Iterable[tuple[_Pair, int]]) -> None:
-        for (handle, own), fit in fits:
-            if fit > self.fits[handle].get(own, 0) and not self._is_unlike(handle, own):
-                self.fits[handle][own] = fit
-
-    def _is_unlike(self, handle: str, own: str) -> bool:
-        unlike = self._gold.entities[handle].unlike
-        return bool(unlike) and fold(self._extracted.described(own)) in map(fold, unlike)
-
-    def _add_tied_names(self) -> None:
-        """Bob is gold's Robert if the talk says so, unless either side has both."""
-        given = {one.name for one in self._own.values()}
-        for one in self.wanted.values():
-            is_missing = one.person and one.name and one.name not in given
-            tied = self.transcript.other_names(one.name) if is_missing else set()
-            for own, other in self._own.items() if tied and not _has_namesake(one, self._own) else ():
-                if other.person and not tied.isdisjoint(other.name) and not _has_namesake(other, self.wanted):
-                    self._own[own] = other.also_called(one.name)
-
-    def _worth_comparing(self) -> Iterator[_Pair]:
-        """Two with names in one script are one only if those have something in common."""
-        by_name, by_script = defaultdict(list), defaultdict(list)
-        for own, one in self._own.items():
-            for key in _keys(one):
-                by_name[key].append(own)
-            by_script[_script(one)].append(own)
-        for handle, one in self.wanted.items():
-            groups = [by_name.get(key, []) for key in _keys(one)]
-            groups += [owns for script, owns in by_script.items() if not script or script != _script(one)]
-            yield from ((handle, own) for own in set().union(*groups))
-
-    def _doubtful_namesakes(self) -> list[_Pair]:
-        """A name outweighs descriptions that differ, but only where nobody else could be meant."""
-        pairs = [(handle, own) for handle, fits in self.fits.items() for own in fits]
-        named = [pair for pair in pairs if compare_entities(*self._profiles(pair)).by_name]
-        differing = [pair for pair in named if descriptions_differ(*self._profiles(pair))]
-        if not differing:
-            return []
-        alike = set(named) - set(differing)
-        golds, owns = {handle for handle, _ in alike}, {own for _, own in alike}
-        still_open = [pair for pair in differing if pair[0] not in golds and pair[1] not in owns]
-        rows, columns = Counter(handle for handle, _ in still_open), Counter(own for _, own in still_open)
-        unique = {pair for pair in still_open if rows[pair[0]] == columns[pair[1]] == 1}
-        return [pair for pair in differing if pair not in unique or self._is_misplaced_name(pair)]
-
-    def _is_misplaced_name(self, pair: _Pair) -> bool:
-        """Both descriptions are understood, and the extracted one is somebody else's, or was never said."""
-        a, b = self._profiles(pair)
-        if not (a.understood and b.understood):
-            return False
-        if (
-            a.is_relative != b.is_relative
-            and descriptions_conflict(a, b)
-            and not self.transcript.has_words(b.mention)
-        ):
-            return True
-        return any(
-            self._firm_fits(handle) == [pair[1]] and description_fit(self.wanted[handle], b) >= FITS
-            for handle in self.fits
-            if handle != pair[0]
-        )
-
-    def _firm_fits(self, handle: str) -> list[str]:
-        return [own for own, fit in self.fits[handle].items() if fit > POSSIBLE]
-
-    def _leftovers(self) -> Iterator[_Pair]:
-        firm = {handle: self._firm_fits(handle) for handle in self.fits}
-        taken = {own for owns in firm.values() for own in owns}
-        spare = [own for own in self._own if own not in taken]
-        return ((handle, own) for handle in firm if not firm[handle] for own in spare)
-
-    def _tied_by_the_talk(self, pair: _Pair) -> int:
-        a, b = self._profiles(pair)
-        if (
-            a.type != b.type
-            or (a.name and b.name)
-            or a.anonymous
-            or b.anonymous
-            or compare_entities(a, b).answer == "different"
-        ):
-            return 0
-        named, other = (a, b) if a.name else (b, a)
-        if named.name and self.transcript.side_by_side(" ".join(named.name), other.mention):
-            return FITS
-        if a.person:  # my egbon, my elder brother
-            return FITS_LOOSELY * self.transcript.side_by_side(a.mention, b.mention)
-        # Gold's `maths lesson` is the `lesson at home`, unless the talk has both.
-        is_plainer = _head(a) < _head(b) or _head(b) < _head(a)
-        both_said = all(self.transcript.has_phrase(one.mention) for one in (a, b))
-        return FITS_LOOSELY * bool(is_plainer and _head(a) & _head(b) and not both_said)
-
-    def _listed_by_gold(self) -> Iterator[_Pair]:
-        """The very wording that a review accepted holds, whatever the rules make of it."""
-        listed = defaultdict(list)
-        for handle in self.wanted:
-            for wording in self._gold.entities[handle].also:
-                listed[fold(wording)].append(handle)
-        for own in self._own if listed else ():
-            yield from ((handle, own) for handle in listed.get(fold(self._extracted.described(own)), ()))
+    wanted: Mapping[str, Profile]
+    given: Mapping[str, Profile]
 
 
-def _head(thing: Profile) -> set[str]:
-    """The words that say what it is, without those that say where or with whom."""
-    spoken = dropwhile(lexicon.FILLER.__contains__, words(thing.mention.rpartition("'s ")[2]))
+def read_cast(sides: Sides) -> Cast:
+    """If either side knows that Dana is my sister, `Dana's husband` is `my sister's husband` on both."""
+    gold, extracted = sides.gold, sides.extracted
+    known = routes_by_name(extracted.profiles.values()) | routes_by_name(gold.profiles.values())
+    if speaker := gold.entities[USER].name:
+        known.setdefault(anchor_of(name_words(speaker)[:1]), (Route(ME, ()),))
+    wanted = {handle: profile.placed(known) for handle, profile in gold.profiles.items()}
+    given = {handle: profile.placed(known) for handle, profile in extracted.profiles.items()}
+
+    # Bob is gold's Robert if the talk says so, unless either side has both.
+    given_names = {profile.name for profile in given.values()}
+    for person in wanted.values():
+        if not person.person or not person.name or person.name in given_names:
+            continue
+        other_names = sides.transcript.other_names(person.name)
+        if not other_names or _has_namesake(person, given):
+            continue
+        for handle, other in given.items():
+            if other.person and other_names.intersection(other.name) and not _has_namesake(other, wanted):
+                given[handle] = other.also_called(person.name)
+    return Cast(wanted, given)
+
+
+def recognise(sides: Sides, cast: Cast) -> Likenesses:
+    """The candidates for each of gold's entities. For `my son` they may be both `my kid` and `he`."""
+    likenesses: Likenesses = {gold_handle: {} for gold_handle in cast.wanted}
+
+    def add(gold_handle: str, given_handle: str, likeness: int) -> None:
+        is_better = likeness > likenesses[gold_handle].get(given_handle, 0)
+        if is_better and not _is_unlike(sides, gold_handle, given_handle):
+            likenesses[gold_handle][given_handle] = likeness
+
+    # The same; or unknown, with the least likeness, where one of the two could be anybody.
+    for gold_handle, given_handle in _worth_comparing(cast):
+        verdict = compare_entities(cast.wanted[gold_handle], cast.given[given_handle])
+        add(gold_handle, given_handle, verdict.likeness)
+    for gold_handle, given_handle in _doubtful_namesakes(cast, likenesses, sides.transcript):
+        del likenesses[gold_handle][given_handle]
+
+    # Unknown: among those that are left, the conversation's words may settle it.
+    for gold_handle, given_handle in _leftovers(cast, likenesses):
+        likeness = _likeness_in_talk(cast.wanted[gold_handle], cast.given[given_handle], sides.transcript)
+        add(gold_handle, given_handle, likeness)
+
+    for gold_handle, given_handle in _listed_by_gold(sides, cast):
+        add(gold_handle, given_handle, FITS)
+    return likenesses
+
+
+def may_be_one(sides: Sides, cast: Cast, gold_handle: str, given_handle: str) -> bool:
+    """Whether two that were left unpaired might still be one, so that a miss between them is near."""
+    wanted, given = cast.wanted[gold_handle], cast.given[given_handle]
+    if wanted.person != given.person or _is_unlike(sides, gold_handle, given_handle):
+        return False
+    if not wanted.person:  # a thing has many names: soccer may be football, if that was said
+        label = sides.extracted.entities[given_handle].label
+        return not descriptions_conflict(wanted, given) and sides.transcript.has_words(label)
+    verdict = compare_entities(wanted, given)
+    if verdict.ground is not Ground.OTHER_NAME:
+        return verdict.answer != "different"
+    # `my son Aleksandr` may be `my son Sasha`, unless either side has somebody else by that name.
+    if not description_fit(wanted, given) or descriptions_conflict(wanted, given):
+        return False
+    return not _has_namesake(given, cast.wanted) and not _has_namesake(wanted, cast.given)
+
+
+def _has_namesake(profile: Profile, side: Mapping[str, Profile]) -> bool:
+    return any(compare_names(profile, other) == "same" for other in side.values())
+
+
+def _is_unlike(sides: Sides, gold_handle: str, given_handle: str) -> bool:
+    unlike = sides.gold.entities[gold_handle].unlike
+    return bool(unlike) and fold(sides.extracted.described(given_handle)) in map(fold, unlike)
+
+
+def _listed_by_gold(sides: Sides, cast: Cast) -> Iterator[HandlePair]:
+    """The pairs in which the given one has the very wording that a review accepted."""
+    listed = defaultdict(list)
+    for gold_handle in cast.wanted:
+        for wording in sides.gold.entities[gold_handle].also:
+            listed[fold(wording)].append(gold_handle)
+    if not listed:
+        return
+    for given_handle in cast.given:
+        for gold_handle in listed[fold(sides.extracted.described(given_handle))]:
+            yield gold_handle, given_handle
+
+
+def _worth_comparing(cast: Cast) -> Iterator[HandlePair]:
+    """Every pair, but for those with two names in one script that have nothing in common."""
+    by_name, by_script = defaultdict(list), defaultdict(list)
+    for given_handle, given in cast.given.items():
+        for key in _name_keys(given):
+            by_name[key].append(given_handle)
+        by_script[_script(given)].append(given_handle)
+    for gold_handle, wanted in cast.wanted.items():
+        rivals = set()
+        for key in _name_keys(wanted):
+            rivals.update(by_name[key])
+        for script, handles in by_script.items():
+            if not script or script != _script(wanted):
+                rivals.update(handles)
+        yield from product([gold_handle], rivals)
+
+
+def _name_keys(profile: Profile) -> set[str]:
+    return set().union(*map(name_keys, profile.names))
+
+
+def _script(profile: Profile) -> str:
+    """Of its name; empty if it has none that tells it from others, as `Practice` does not."""
+    if not profile.name or (not profile.person and GENERIC_STEMS.issuperset(map(stem, profile.name))):
+        return ""
+    return script_of(profile.name[0])
+
+
+def _doubtful_namesakes(cast: Cast, likenesses: Likenesses, transcript: Transcript) -> list[HandlePair]:
+    """The candidates that share only a name, where somebody else could be meant.
+
+    `my friend Dot` is `my neighbour Dot`, but not if either side has a second Dot who is unaccounted for.
+    """
+    differing, agreeing = [], []
+    for gold_handle, candidates in likenesses.items():
+        for given_handle in candidates:
+            wanted, given = cast.wanted[gold_handle], cast.given[given_handle]
+            if not compare_entities(wanted, given).by_name:
+                continue
+            if descriptions_differ(wanted, given):
+                differing.append((gold_handle, given_handle))
+            else:
+                agreeing.append((gold_handle, given_handle))
+    if not differing:
+        return []
+
+    gold_taken, given_taken = {pair[0] for pair in agreeing}, {pair[1] for pair in agreeing}
+    still_open = {pair for pair in differing if pair[0] not in gold_taken and pair[1] not in given_taken}
+    gold_uses, given_uses = Counter(pair[0] for pair in still_open), Counter(pair[1] for pair in still_open)
+    firm = _firm(likenesses)
+    doubtful = []
+    for pair in differing:
+        is_the_only_way = pair in still_open and gold_uses[pair[0]] == given_uses[pair[1]] == 1
+        if not is_the_only_way or _is_misplaced_name(cast, pair, firm, transcript):
+            doubtful.append(pair)
+    return doubtful
+
+
+def _is_misplaced_name(cast: Cast, pair: HandlePair, firm: Mapping[str, list[str]], talk: Transcript) -> bool:
+    """Both descriptions are understood, and the given one was never said, or is somebody else's in gold."""
+    gold_handle, given_handle = pair
+    wanted, given = cast.wanted[gold_handle], cast.given[given_handle]
+    if not wanted.understood or not given.understood:
+        return False
+    only_one_is_family = wanted.is_relative != given.is_relative and descriptions_conflict(wanted, given)
+    if only_one_is_family and not talk.has_words(given.mention):
+        return True
+    claimants = (other for other in firm if other != gold_handle and firm[other] == [given_handle])
+    return any(description_fit(cast.wanted[other], given) >= FITS for other in claimants)
+
+
+def _firm(likenesses: Likenesses) -> dict[str, list[str]]:
+    """For each gold handle, the candidates that have something in common with it."""
+    firm = {}
+    for gold_handle, candidates in likenesses.items():
+        firm[gold_handle] = [handle for handle, likeness in candidates.items() if likeness > POSSIBLE]
+    return firm
+
+
+def _leftovers(cast: Cast, likenesses: Likenesses) -> Iterator[HandlePair]:
+    """The pairs of two that have nothing in common with anybody."""
+    firm = _firm(likenesses)
+    spare = set(cast.given).difference(*firm.values())
+    return product([gold_handle for gold_handle in firm if not firm[gold_handle]], spare)
+
+
+def _likeness_in_talk(wanted: Profile, given: Profile, talk: Transcript) -> int:
+    """How firmly the conversation's words make the two one; 0 if they do not."""
+    if wanted.type != given.type or (wanted.name and given.name) or wanted.anonymous or given.anonymous:
+        return 0
+    if compare_entities(wanted, given).answer == "different":
+        return 0
+    named, other = (wanted, given) if wanted.name else (given, wanted)
+    if named.name and talk.side_by_side(" ".join(named.name), other.mention):  # my landlord Dov
+        return FITS
+    if wanted.person:  # my egbon, my elder brother
+        return FITS_LOOSELY if talk.side_by_side(wanted.mention, given.mention) else 0
+    # Gold's `maths lesson` is the `lesson at home`, unless the talk has both.
+    plainer, fuller = sorted((_head_words(wanted), _head_words(given)), key=len)
+    if (
+        plainer
+        and plainer < fuller
+        and not (talk.has_phrase(wanted.mention) and talk.has_phrase(given.mention))
+    ):
+        return FITS_LOOSELY
+    return 0
+
+
+def _head_words(thing: Profile) -> set[str]:
+    """The words that say what it is, without those that say whose, where or with whom."""
+    spoken = dropwhile(lambda word: word in lexicon.FILLER, words(thing.mention.rpartition("'s ")[2]))
     return set(map(stem, takewhile(lambda word: word not in lexicon.CLAUSE, spoken)))
-
-
-def _script(one: Profile) -> str:
-    """Of its name; empty if it has none that tells it from others."""
-    is_plain = not one.person and GENERIC_STEMS.issuperset(map(stem, one.name))
-    return script_of(one.name[0]) if one.name and not is_plain else ""
-
-
-def _keys(one: Profile) -> set[str]:
-    return {key for name in one.names for key in name_keys(name)}
-
-
-def _has_namesake(one: Profile, side: Mapping[str, Profile]) -> bool:
-    return any(compare_names(one, other) == "same" for other in side.values())

@@ -1,7 +1,12 @@
-"""The best pairing when some rewards need two pairs at once: branch and bound over assignments."""
+"""The best one-to-one pairing of numbered rows with columns, where any of either may stay unpaired.
+
+`assign` finds it where each pair has a weight. A library's matching would not give the prices that tell which
+other pairings are as good. `best_pairing` finds it where some rewards need two pairs at once, by branch and
+bound over assignments.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from heapq import heappop, heappush
 from itertools import chain
 from operator import itemgetter
@@ -18,9 +23,14 @@ class Assignment(NamedTuple):
     row_prices: dict[int, int]
     column_prices: dict[int, int]
 
-    def may_be_best(self, row: int, column: int, weight: int) -> bool:
-        """False if no best pairing has this pair."""
-        return weight == self.row_prices[row] + self.column_prices.get(column, 0)
+    def contenders(self, weights: Weights) -> Weights:
+        """The weights, less pairs that the prices show to be in no best pairing."""
+        kept: dict[int, dict[int, int]] = {row: {} for row in weights}
+        for row, options in weights.items():
+            for column, weight in options.items():
+                if weight == self.row_prices[row] + self.column_prices.get(column, 0):
+                    kept[row][column] = weight
+        return kept
 
 
 def assign(weights: Weights) -> Assignment:
@@ -74,7 +84,7 @@ def _augment(start: int, ranked: _Ranked, state: Assignment, owners: dict[int, i
 
 Pair = tuple[int, int]
 Links = Mapping[tuple[Pair, Pair], int]
-Options = Mapping[int, frozenset[int]]
+_Options = Mapping[int, frozenset[int]]
 
 BUDGET = 3_000_000
 """Pairs and links in play, over all steps. Not time, so that a score never depends on the machine."""
@@ -82,23 +92,37 @@ BUDGET = 3_000_000
 
 def best_pairing(weights: Weights, links: Links, budget: int = BUDGET) -> tuple[dict[int, int], bool]:
     """The pairing with the greatest sum of its pairs' weights and of the links between its pairs, and
-    whether that was proved. Weights and links are positive."""
+    whether that was proved. Weights and links are positive.
+    """
     if not links:
         return assign(weights).pairs, True
-    import networkx
-
-    ties: networkx.Graph[int] = networkx.Graph()
-    ties.add_edges_from((row, ~column) for row, options in weights.items() for column in options)
-    ties.add_edges_from((first[0], second[0]) for first, second in links)
     partners: defaultdict[Pair, dict[Pair, int]] = defaultdict(dict)
     for (first, second), reward in links.items():
         partners[first][second] = partners[second][first] = partners[first].get(second, 0) + reward
-    pairs, exact = {}, True
-    for component in networkx.connected_components(ties):
-        search = _Search({row: weights[row] for row in sorted(component) if row >= 0}, partners, budget)
-        exact &= search.run()
+    pairs, proved = {}, True
+    for rows in _independent_rows(weights, links):
+        search = _Search({row: weights[row] for row in rows}, partners, budget)
+        proved &= search.run()
         pairs.update(search.best)
-    return pairs, exact
+    return pairs, proved
+
+
+def _independent_rows(weights: Weights, links: Links) -> Iterator[list[int]]:
+    """The rows, in groups that share no column and no link, so that each can be searched by itself."""
+    neighbours = defaultdict(set)  # of each row, and of each column as `~column`
+    edges = [(row, ~column) for row, options in weights.items() for column in options]
+    edges += [(row, other_row) for (row, _), (other_row, _) in links]
+    for first, second in edges:
+        neighbours[first].add(second)
+        neighbours[second].add(first)
+    for row in weights:
+        group, waiting = [], [row]
+        for node in waiting:
+            if node in neighbours:
+                group.append(node)
+                waiting += neighbours.pop(node)
+        if group:
+            yield sorted(node for node in group if node >= 0)
 
 
 class _Search:
@@ -108,19 +132,18 @@ class _Search:
         self.best: dict[int, int] = {}
         self._best_sum = 0
         self._weights, self._partners, self._budget = weights, partners, budget
-        self._ceilings: dict[int, dict[int, int]] = {
-            row: {} for row in weights
-        }  # the most each pair could earn
+        self._ceilings: dict[int, dict[int, int]] = {row: {} for row in weights}  # the most a pair could earn
         self._settled: set[Pair] = set()
         self._in_play = 0
 
     def run(self) -> bool:
-        pending: list[Options] = [{row: frozenset(options) for row, options in self._weights.items()}]
+        """Search until `best` is proved, or the budget is spent. Returns whether it was proved."""
+        pending: list[_Options] = [{row: frozenset(options) for row, options in self._weights.items()}]
         while pending and self._budget > 0:
             pending += self._branches(pending.pop())
         return not pending
 
-    def _branches(self, options: Options) -> list[Options]:
+    def _branches(self, options: _Options) -> list[_Options]:
         settled, ceilings = _settled(options), self._ceilings
         self._renew_ceilings(options, settled)
         self._budget -= self._in_play
@@ -148,7 +171,7 @@ class _Search:
             reward for (row, column), reward in linked.items() if pairs.get(row) == column
         )
 
-    def _renew_ceilings(self, options: Options, settled: set[Pair]) -> None:
+    def _renew_ceilings(self, options: _Options, settled: set[Pair]) -> None:
         """Only a pair that changed since the last step, or is linked to one, has a new ceiling."""
         changed = settled ^ self._settled
         self._settled = settled
@@ -166,7 +189,7 @@ class _Search:
                 from_links = self._links_ceiling((row, column), options, settled)
                 self._ceilings[row][column] = 2 * self._weights[row][column] + from_links
 
-    def _links_ceiling(self, pair: Pair, options: Options, settled: set[Pair]) -> int:
+    def _links_ceiling(self, pair: Pair, options: _Options, settled: set[Pair]) -> int:
         """A link to a settled pair counts whole, at its open end."""
         linked = self._partners.get(pair, {})
         if pair in settled:
@@ -183,7 +206,7 @@ class _Search:
         return certain + min(sum(by_row.values()), sum(by_column.values()))
 
 
-def _settled(options: Options) -> set[Pair]:
+def _settled(options: _Options) -> set[Pair]:
     """The pairs of a row and a column that have only each other."""
     takers = Counter(chain.from_iterable(options.values()))
     alone = ((row, min(columns)) for row, columns in options.items() if len(columns) == 1)

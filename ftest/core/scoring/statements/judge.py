@@ -1,17 +1,19 @@
-"""Asking a model whether two wordings of free text mean the same."""
+"""Asking a model about what the rules leave open: whether two wordings mean the same."""
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ftest.core.consolidation.claims import Claim
-from ftest.core.records.grade import Doubt
 from ftest.core.scoring.matches import Match
+from ftest.core.scoring.sides import Sides
 from ftest.core.scoring.statements.near import NearMatch
 
 
 class ValuePair(NamedTuple):
+    """What a judge is asked: do these two mean the same, as values of this field?"""
+
     predicate: str
     gold: str
     extracted: str
@@ -49,6 +51,7 @@ _BARE = re.compile(r"\W*(\w+)\s*(?:[^\w\s]|$)")
 
 
 def judge_messages(pair: ValuePair) -> list[dict[str, str]]:
+    """The chat that asks about one pair: the instructions, the worked examples, and then the pair."""
     messages = [{"role": "system", "content": _INSTRUCTIONS}]
     for example, same in _EXAMPLES:
         answer = json.dumps({"same": same}, separators=(",", ":"))
@@ -58,8 +61,10 @@ def judge_messages(pair: ValuePair) -> list[dict[str, str]]:
 
 def read_verdict(answer: str) -> bool | None:
     """`{"same": true}`, or a plain yes or no. `No idea` is no verdict."""
-    bare = _BARE.match(answer[:200])
-    verdicts = {_WORDS.get(word.lower()) for word in _FIELD.findall(answer) or ([bare[1]] if bare else [])}
+    said = _FIELD.findall(answer)
+    if not said and (bare := _BARE.match(answer[:200])):
+        said = [bare[1]]
+    verdicts = {_WORDS.get(word.lower()) for word in said}
     return verdicts.pop() if len(verdicts) == 1 else None
 
 
@@ -70,51 +75,62 @@ def _question(pair: ValuePair) -> dict[str, str]:
     return {"role": "user", "content": f"{said}Field: {pair.predicate}\nA: {first}\nB: {second}\n{question}"}
 
 
-class Referee(NamedTuple):
-    judge: Judge
-    turn_of: Callable[[Claim], str]
+def consult_judge(
+    judge: Judge, sides: Sides, doubtful: Sequence[NearMatch]
+) -> tuple[list[Match], list[Match]]:
+    """The matches that the judge accepts, and those that turn on a verdict which could not be read.
 
-    def decisions(self, doubtful: Sequence[NearMatch]) -> list[tuple[Match, bool | None]]:
-        """Whether each is a match; None if a verdict that it turns on could not be read."""
-        asked = [
-            (near.match, list(self._questions(near))) for near in doubtful if near.said or _is_free_text(near)
-        ]
-        pairs = list(dict.fromkeys(pair for _, questions in asked for pair in questions))
-        verdicts = dict(zip(pairs, self.judge(pairs), strict=True)) if pairs else {}
-        answers = ((match, {verdicts[pair] for pair in questions}) for match, questions in asked)
-        return list(
-            _one_to_one(
-                (match, False not in given and (None not in given or None)) for match, given in answers
-            )
+    It is asked about each pair once. If it takes one entity for two, it is believed the first time.
+    """
+    asked = [(near.match, _pairs(sides, near)) for near in doubtful if near.said or _is_free_text(near)]
+    distinct = list(dict.fromkeys(pair for _, pairs in asked for pair in pairs))
+    verdicts = dict(zip(distinct, judge(distinct), strict=True)) if distinct else {}
+
+    accepted, unreadable = [], []
+    given_handles: dict[str, str] = {}
+    gold_handles: dict[str, str] = {}
+    for match, pairs in asked:
+        answers = {verdicts[pair] for pair in pairs}
+        clashes = any(
+            given_handles.get(gold_handle, handle) != handle
+            or gold_handles.get(handle, gold_handle) != gold_handle
+            for gold_handle, handle in match.needs
         )
-
-    def _questions(self, near: NearMatch) -> Iterator[ValuePair]:
-        """Words that nobody said are compared by themselves."""
-        turn = self.turn_of(near.match.extracted[0]) if near.said else ""
-        for doubt in near.doubts:
-            yield ValuePair(_field(doubt, near.match), doubt.gold, doubt.extracted, turn)
-
-
-def _field(doubt: Doubt, match: Match) -> str:
-    if doubt.kind != "entity":
-        return doubt.about
-    return "who or what is meant" if doubt.about in dict(match.needs) else match.gold.predicate.name
+        if clashes or False in answers:
+            continue
+        if None in answers:
+            unreadable.append(match)
+            continue
+        accepted.append(match)
+        for gold_handle, handle in match.needs:
+            given_handles[gold_handle], gold_handles[handle] = handle, gold_handle
+    return accepted, unreadable
 
 
 def _is_free_text(near: NearMatch) -> bool:
-    gold = near.match.gold
-    return len(near.doubts) == 1 and gold.predicate.value == "text" and gold.name != "name"
+    wanted = near.match.wanted
+    return len(near.doubts) == 1 and wanted.predicate.value == "text" and wanted.name != "name"
 
 
-def _one_to_one(decisions: Iterable[tuple[Match, bool | None]]) -> Iterator[tuple[Match, bool | None]]:
-    """A judge that takes one entity for two is believed the first time."""
-    partners: dict[str, str] = {}
-    owners: dict[str, str] = {}
-    for match, same in decisions:
-        clashes = any(
-            partners.get(end, own) != own or owners.get(own, end) != end for end, own in match.needs
-        )
-        if same and not clashes:
-            partners.update(match.needs)
-            owners.update((own, end) for end, own in match.needs)
-        yield match, not clashes and same
+def _pairs(sides: Sides, near: NearMatch) -> list[ValuePair]:
+    """One for each doubt. Words that nobody said are compared by themselves, with no turn."""
+    turn = _turn_text(sides, near.match.given) if near.said else ""
+    pairs = []
+    for doubt in near.doubts:
+        if doubt.kind != "entity":
+            field = doubt.about
+        elif near.is_about_who(doubt):
+            field = "who or what is meant"
+        else:
+            field = near.match.wanted.predicate.name
+        pairs.append(ValuePair(field, doubt.gold, doubt.extracted, turn))
+    return pairs
+
+
+def _turn_text(sides: Sides, given: Claim) -> str:
+    """The turn that a claim came from; all of them, if an entity implies it."""
+    if given.position is not None:
+        turn = sides.extracted.memory.facts[given.position].turn
+        if 0 < turn <= len(sides.user_texts):
+            return sides.user_texts[turn - 1]
+    return "\n".join(sides.user_texts)

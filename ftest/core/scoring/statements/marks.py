@@ -1,205 +1,230 @@
-"""The verdict on every statement, once it is known who is who."""
+"""The mark on every statement: first what is decided, and then how that is put."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from ftest.core.consolidation.claims import Claim
 from ftest.core.identity.words import quotes
 from ftest.core.records.facts import Statement, qualifier_phrases
 from ftest.core.records.fixture import ANYONE
-from ftest.core.records.grade import ABSENT, GUESS, JUDGED, Doubt, Mark, Outcome
+from ftest.core.records.grade import ABSENT, GUESS, JUDGED, Doubt, Mark, Outcome, QuestionName
 from ftest.core.scoring.candidates import Candidates
-from ftest.core.scoring.matches import Comparer, Match, serve_once
-from ftest.core.scoring.pairing.align import not_paired
-from ftest.core.scoring.pairing.recognition import Recognition
-from ftest.core.scoring.sides import Side, guesses
-from ftest.core.scoring.statements.judge import Referee
-from ftest.core.scoring.statements.near import NearMatch, NearMatches
-from ftest.core.scoring.statements.reasons import Reason, Reasons, near_reason
-from ftest.core.scoring.statements.repeats import Repeats
+from ftest.core.scoring.matches import Match, find_matches, forbidden_matches, serve_once
+from ftest.core.scoring.pairing.align import Pairing
+from ftest.core.scoring.sides import Side, Sides, guesses_among
+from ftest.core.scoring.statements.judge import Judge, consult_judge
+from ftest.core.scoring.statements.near import near_matches
+from ftest.core.scoring.statements.reasons import Reason, explain_misses, share_a_topic
+from ftest.core.scoring.statements.repeats import repeats_identity
+
+NOT_IN_GOLD = "absent from gold"
+"""The `why` of an extra that resembles nothing in gold."""
 
 
-class StatementMarks:
-    def __init__(
-        self,
-        comparer: Comparer,
-        recognition: Recognition,
-        pairing: Mapping[str, str],
-        referee: Referee | None,
-        partial: bool,
-    ) -> None:
-        self._comparer, self._recognition, self._pairing, self._partial = (
-            comparer,
-            recognition,
-            pairing,
-            partial,
-        )
-        self._gold, self._extracted = comparer.gold, comparer.extracted
-        self._guesses = self._extracted.guesses | self._guessed_labels()
-        partners = {handle: (own,) for handle, own in pairing.items()}
-        every = comparer.matches([*self._gold.claims, *self._gold.implied], partners)
-        self._matches = [match for match in every if match.extracted[0].position not in self._guesses]
-        self._found = serve_once(match for match in self._matches if self._gold.requires(match.gold))
-        self._accounted = {one for match in self._matches for one in match.extracted}
-        # A wide ban leaves room for what gold itself wants; one on a qualifier is meant as it stands.
-        self._forbidden = dict.fromkeys(
-            match.extracted[0]
-            for match in (comparer.forbidden(self._suspects()) if self._gold.forbidden else ())
-            if qualifier_phrases(match.gold) or match.extracted[0] not in self._accounted
-        )
-        self._judged: Mapping[Claim, Match] = {}
-        self._unscored: Mapping[Claim, Match] = {}
-        if referee:
-            self._consult(referee)
-        missed = [one for one in self._gold.claims if self._gold.requires(one) and not self._settled(one)]
-        self._reasons = (
-            self._search.of(missed, [] if referee else self._near_misses(missed)) if missed else {}
-        )
+class _Findings(NamedTuple):
+    """The mappings are by gold's claim. The rest are of extracted claims."""
 
-    def __iter__(self) -> Iterator[Mark]:
-        yield from map(self._gold_mark, filter(self._gold.requires, self._gold.claims))
-        repeats = Repeats(self._gold, self._recognition, self._pairing)
-        blamed = {reason.extracted: reason for reason in self._reasons.values()}
-        for one in self._extracted.claims:
-            if one in self._accounted or one.past:
+    matches: list[Match]  # all that the rules allow, optional and implied ones too
+    accounted_for: set[Claim]
+    forbidden: Collection[Claim]
+    guesses: set[int]  # by position
+    found: Mapping[Claim, Match]
+    judged: Mapping[Claim, Match] = {}
+    unscored: Mapping[Claim, Match] = {}  # the judge's verdict was unreadable
+    reasons: Mapping[Claim, Reason] = {}  # for some of the misses
+
+
+class _Ruling(NamedTuple):
+    """A mark, before it is put in words."""
+
+    outcome: Outcome
+    why: str = ""
+    detail: str = ""
+    given: Claim | None = None  # what matched, came closest or is extra
+    doubts: tuple[Doubt, ...] = ()
+
+
+def statement_marks(
+    pairing: Pairing, judge: Judge | None = None, question: QuestionName = "statements"
+) -> list[Mark]:
+    """A mark for each statement that gold requires; then the extras and notes; then the forbidden ones.
+
+    A judge is asked about what the rules leave open, and then no miss is near. This needs no fixture:
+
+        statement_marks(pair_entities(read_sides(gold, memory, turns, today, ontology)))
+    """
+    gold, extracted = pairing.sides.gold, pairing.sides.extracted
+    findings = _by_the_rules(pairing)
+    if judge:
+        findings = _with_judge(findings, pairing, judge)
+    findings = _with_reasons(findings, pairing, near=not judge)
+    marks = []
+    for wanted in filter(gold.requires, gold.claims):
+        marks.append(_mark(question, gold, wanted, _ruling_on(wanted, pairing, findings), wanted.position))
+    for given, ruling in (*_extras(pairing, findings), *_bans_broken(findings)):
+        marks.append(_mark(question, extracted, given, ruling, None))
+    return marks
+
+
+def _by_the_rules(pairing: Pairing) -> _Findings:
+    guesses = pairing.sides.extracted.guesses | _guessed_labels(pairing.sides)
+    matches = find_matches(pairing.sides, pairing.partners)
+    matches = [match for match in matches if match.given.position not in guesses]
+    found = serve_once(match for match in matches if pairing.sides.gold.requires(match.wanted))
+    accounted_for = {given for match in matches for given in match.all_given}
+    return _Findings(matches, accounted_for, _forbidden(pairing, accounted_for), guesses, found)
+
+
+def _with_judge(findings: _Findings, pairing: Pairing, judge: Judge) -> _Findings:
+    matched = {match.wanted for match in findings.matches}
+    unmatched = [wanted for wanted in pairing.sides.gold.claims if wanted not in matched]
+    unmatched.sort(key=pairing.sides.gold.requires, reverse=True)  # the optional ones choose last
+    doubtful = near_matches(pairing, unmatched, _spare(findings, pairing.sides, sound=True))
+    accepted, unreadable = consult_judge(judge, pairing.sides, doubtful)
+    judged = serve_once(accepted)
+    spent = {match.given for match in judged.values()}
+    unscored = serve_once(
+        match for match in unreadable if match.wanted not in judged and match.given not in spent
+    )
+    spent.update(match.given for match in unscored.values())
+    return findings._replace(judged=judged, unscored=unscored, accounted_for=findings.accounted_for | spent)
+
+
+def _with_reasons(findings: _Findings, pairing: Pairing, *, near: bool) -> _Findings:
+    """`near` looks for near misses too."""
+    sides, decided = pairing.sides, {*findings.found, *findings.judged, *findings.unscored}
+    missed = [wanted for wanted in filter(sides.gold.requires, sides.gold.claims) if wanted not in decided]
+    if not missed:
+        return findings
+    nears = near_matches(pairing, missed, _spare(findings, sides, sound=True)) if near else []
+    spare = _spare(findings, sides, sound=False)
+    return findings._replace(reasons=explain_misses(pairing, missed, nears, spare, findings.guesses))
+
+
+def _spare(findings: _Findings, sides: Sides, *, sound: bool) -> Candidates:
+    """The extracted claims that match nothing. `sound` leaves out those that could never be right."""
+    claims = []
+    for given in sides.extracted.claims + sides.extracted.implied:
+        is_unsound = sound and (given.position in findings.guesses or given in findings.forbidden)
+        if given not in findings.accounted_for and not is_unsound:
+            claims.append(given)
+    return Candidates(claims, sides.extracted.entities, sides.values)
+
+
+def _guessed_labels(sides: Sides) -> set[int]:
+    """A flat row has one right answer a key, whichever subjects the model spreads its answers over."""
+    keys = [wanted.name for wanted in sides.gold.claims if wanted.subject == ANYONE]
+    if not keys:
+        return set()
+    answers = []
+    for given in sides.extracted.claims:
+        has_one_answer = given.predicate.single or given.predicate.value in ("choice", "boolean")
+        if has_one_answer and keys.count(given.name) == 1:
+            answers.append(given._replace(subject=ANYONE))
+    return guesses_among(answers, sides.values)
+
+
+def _forbidden(pairing: Pairing, accounted_for: set[Claim]) -> Collection[Claim]:
+    """The extracted claims that gold forbids, in the order of its bans."""
+    if not pairing.sides.gold.forbidden:
+        return ()
+    # A doubt about who is who lets no denied allergy through, unless they might be somebody else too.
+    claimants = Counter(handle for handles in pairing.possible_partners.values() for handle in handles)
+    suspects = {}
+    for gold_handle, handles in pairing.possible_partners.items():
+        suspects[gold_handle] = [handle for handle in handles if claimants[handle] == 1]
+    # A wide ban leaves room for what gold itself wants; one on a qualifier is meant as it stands.
+    return dict.fromkeys(
+        match.given
+        for match in forbidden_matches(pairing.sides, suspects)
+        if qualifier_phrases(match.wanted) or match.given not in accounted_for
+    )
+
+
+def _ruling_on(wanted: Claim, pairing: Pairing, findings: _Findings) -> _Ruling:
+    extracted = pairing.sides.extracted
+    if match := findings.found.get(wanted):
+        return _Ruling("found", given=match.given)
+    if match := findings.judged.get(wanted):
+        return _Ruling("found", JUDGED, f"extracted {extracted.content(match.given)}", match.given)
+    if match := findings.unscored.get(wanted):
+        why = "the judge's verdict was unreadable"
+        return _Ruling("unscored", why, f"extracted {extracted.content(match.given)}", match.given)
+    if reason := findings.reasons.get(wanted):
+        detail = f"extracted {reason.difference(extracted, reason.given)}"
+        return _Ruling("missed", reason.why, detail, reason.given, reason.doubts)
+    for end in (wanted.subject, wanted.object):
+        if end and end in pairing.sides.gold.profiles and end not in pairing.given_handles:
+            return _Ruling("missed", ABSENT, pairing.why_unpaired(end))
+    return _Ruling("missed", ABSENT)
+
+
+def _extras(pairing: Pairing, findings: _Findings) -> Iterator[tuple[Claim, _Ruling]]:
+    """What matches nothing is extra, but for history, notes, repeats and what partial gold leaves out."""
+    gold = pairing.sides.gold
+    blamed = {reason.given: reason for reason in findings.reasons.values()}
+    for given in pairing.sides.extracted.claims:
+        if given in findings.accounted_for or given.past:
+            continue
+        is_guess, reason = given.position in findings.guesses, blamed.get(given)
+        if given not in findings.forbidden:
+            if given.predicate.note and (gold.claims or gold.written.partial):
+                yield given, _Ruling("note", NOT_IN_GOLD, given=given)
                 continue
-            if one in self._forbidden:
-                yield self._extra(one, blamed.get(one))
-            elif one.predicate.note and (self._gold.claims or self._partial):
-                yield self._mark("note", self._extracted, one, "absent from gold", fact=one)
-            elif (not self._partial or self._contradicts(one)) and (one in blamed or one not in repeats):
-                yield self._extra(one, blamed.get(one))
-        stated = {(one.subject, one.name, one.object) for one in self._forbidden if one.position is not None}
-        for one in self._forbidden:
-            if one.position is not None or stated.isdisjoint(one.forms()):
-                yield self._mark("forbidden", self._extracted, one, "must not be stored", fact=one)
-
-    def _suspects(self) -> dict[str, list[str]]:
-        """A doubt about who is who lets no denied allergy through, unless they might be somebody else too."""
-        claimants = Counter(own for owns in self._possible.values() for own in owns)
-        return {
-            handle: [own for own in owns if claimants[own] == 1] for handle, owns in self._possible.items()
-        }
-
-    @cached_property
-    def _possible(self) -> dict[str, set[str]]:
-        return self._recognition.possible_partners(self._pairing)
-
-    @cached_property
-    def _search(self) -> Reasons:
-        return Reasons(self._comparer, self._pairing, self._spare(), self._guesses)
-
-    def _settled(self, gold: Claim) -> bool:
-        return gold in self._found or gold in self._judged or gold in self._unscored
-
-    def _guessed_labels(self) -> set[int]:
-        """A flat row has one right answer a key, whichever subjects the model spreads its answers over."""
-        keys = [one.name for one in self._gold.claims if one.subject == ANYONE]
-        answers = [
-            one._replace(subject=ANYONE)
-            for one in self._extracted.claims
-            if keys.count(one.name) == 1
-            and (one.predicate.single or one.predicate.value in ("choice", "boolean"))
-        ]
-        return guesses(answers, self._comparer.values) if answers else set()
-
-    def _contradicts(self, one: Claim) -> bool:
-        """Partial gold leaves things out, but another value for what it settles is not one of them."""
-        return one.position in self._guesses or any(
-            (gold.predicate.single or gold.subject == ANYONE) and self._search.is_about(gold, one)
-            for gold in self._gold.claims
-        )
-
-    def _spare(self, *, sound: bool = False) -> Candidates:
-        """The extracted claims that match nothing. `sound` leaves out those that could never be right."""
-        claims = [
-            one for one in (*self._extracted.claims, *self._extracted.implied) if one not in self._accounted
-        ]
-        if sound:
-            claims = [
-                one for one in claims if one.position not in self._guesses and one not in self._forbidden
-            ]
-        return Candidates(claims, self._extracted.entities, self._comparer.values)
-
-    def _doubtful(self, unmatched: list[Claim]) -> list[NearMatch]:
-        if not unmatched:
-            return []
-        search = NearMatches(
-            self._comparer, self._recognition, self._pairing, self._possible, self._spare(sound=True)
-        )
-        return [near for gold in unmatched for near in search.of(gold)]
-
-    def _near_misses(self, missed: list[Claim]) -> list[Reason]:
-        nears = [near for near in self._doubtful(missed) if near.said]
-        chosen = serve_once(near.match for near in nears)
-        return [near_reason(near) for near in nears if chosen.get(near.match.gold) is near.match]
-
-    def _consult(self, referee: Referee) -> None:
-        matched = {match.gold for match in self._matches}
-        unmatched = [gold for gold in self._gold.claims if gold not in matched]
-        decisions = referee.decisions(
-            self._doubtful(sorted(unmatched, key=lambda one: not self._gold.requires(one)))
-        )
-        self._judged = serve_once(match for match, same in decisions if same)
-        self._accounted |= {match.extracted[0] for match in self._judged.values()}
-        self._unscored = serve_once(
-            match
-            for match, same in decisions
-            if same is None and match.gold not in self._judged and match.extracted[0] not in self._accounted
-        )
-        self._accounted |= {match.extracted[0] for match in self._unscored.values()}
-
-    def _gold_mark(self, gold: Claim) -> Mark:
-        if match := self._found.get(gold):
-            return self._mark("found", self._gold, gold, fact=match.extracted[0])
-        if match := self._judged.get(gold) or self._unscored.get(gold):
-            outcome: Outcome = "found" if gold in self._judged else "unscored"
-            why = JUDGED if gold in self._judged else "the judge's verdict was unreadable"
-            one = match.extracted[0]
-            return self._mark(
-                outcome, self._gold, gold, why, f"extracted {self._extracted.content(one)}", one
-            )
-        if reason := self._reasons.get(gold):
-            detail = f"extracted {reason.difference(self._extracted, reason.extracted)}"
-            return self._mark("missed", self._gold, gold, reason.why, detail, reason.extracted, reason.doubts)
-        for end in (gold.subject, gold.object):
-            if end in self._gold.profiles and end not in self._pairing:
-                return self._mark(
-                    "missed", self._gold, gold, *not_paired(end, self._gold, self._extracted, self._pairing)
-                )
-        return self._mark("missed", self._gold, gold, ABSENT)
-
-    def _extra(self, one: Claim, reason: Reason | None) -> Mark:
-        if one.position in self._guesses:
-            why, detail = GUESS, "one of several values at once"
+            if gold.written.partial and not is_guess and not _contradicts_gold(pairing, given):
+                continue
+            if not reason and repeats_identity(pairing, given):
+                continue
+        if is_guess:
+            yield given, _Ruling("extra", GUESS, "one of several values at once", given)
         elif reason:
-            why, detail = reason.why, f"gold has {reason.difference(self._gold, reason.gold)}"
+            yield (
+                given,
+                _Ruling("extra", reason.why, f"gold has {reason.difference(gold, reason.wanted)}", given),
+            )
         else:
-            why, detail = "absent from gold", ""
-        return self._mark("extra", self._extracted, one, why, detail, one)
+            yield given, _Ruling("extra", NOT_IN_GOLD, given=given)
 
-    def _mark(
-        self,
-        outcome: Outcome,
-        side: Side,
-        one: Claim,
-        why: str = "",
-        detail: str = "",
-        fact: Claim | None = None,
-        doubts: tuple[Doubt, ...] = (),
-    ) -> Mark:
-        label = " ".join((f"{one.predicate.name}={side.content(one)}", *qualifier_phrases(one)))
-        gold_index = one.position if side is self._gold else None
-        return Mark(
-            "statements", outcome, label, side.who(one.subject), why, detail, one.predicate.filed_under,
-            gold_index, fact.position if fact else None, near=bool(doubts), doubts=doubts,
-        )  # fmt: skip
+
+def _contradicts_gold(pairing: Pairing, given: Claim) -> bool:
+    """Whether it is another value for something of which there is only one."""
+    for wanted in pairing.sides.gold.claims:
+        if (wanted.predicate.single or wanted.subject == ANYONE) and share_a_topic(pairing, wanted, given):
+            return True
+    return False
+
+
+def _bans_broken(findings: _Findings) -> Iterator[tuple[Claim, _Ruling]]:
+    """What an entity implies is left out where a statement says it too."""
+    stated = {next(given.forms()) for given in findings.forbidden if given.position is not None}
+    for given in findings.forbidden:
+        if given.position is not None or stated.isdisjoint(given.forms()):
+            yield given, _Ruling("forbidden", "must not be stored", given=given)
+
+
+def _mark(question: QuestionName, side: Side, stated: Claim, ruling: _Ruling, gold_index: int | None) -> Mark:
+    return Mark(
+        question,
+        ruling.outcome,
+        label=" ".join((f"{stated.predicate.name}={side.content(stated)}", *qualifier_phrases(stated))),
+        who=side.who(stated.subject),
+        why=ruling.why,
+        detail=ruling.detail,
+        predicate=stated.predicate.filed_under,
+        gold_index=gold_index,
+        fact_index=ruling.given.position if ruling.given else None,
+        near=bool(ruling.doubts),
+        doubts=ruling.doubts,
+    )
 
 
 def turn_of(statement: Statement, texts: Sequence[str]) -> int | None:
     """The position of the first user turn that holds its source span, or else its value."""
     if len(texts) == 1:
         return 0
-    clues = filter(None, (statement.source_span, statement.value))
-    return next((turn for clue in clues for turn, text in enumerate(texts) if quotes(text, clue)), None)
+    for clue in filter(None, (statement.source_span, statement.value)):
+        for position, text in enumerate(texts):
+            if quotes(text, clue):
+                return position
+    return None

@@ -1,6 +1,6 @@
-"""Near misses: pairs of claims that differ only in what the rules cannot decide."""
+"""Near misses: pairs of claims that differ only in what the rules cannot decide, and how one is settled."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -10,11 +10,20 @@ from ftest.core.records.facts import Entity
 from ftest.core.records.fixture import Gold, GoldStatement, keyed
 from ftest.core.records.grade import Doubt
 from ftest.core.records.ontology import Predicate
-from ftest.core.scoring.candidates import Candidates, Partners
-from ftest.core.scoring.matches import Comparer, Match, Needs, among, compares_ties, tie_ways
-from ftest.core.scoring.pairing.recognition import Recognition
-from ftest.core.scoring.sides import called
+from ftest.core.scoring.candidates import Candidates, values_naming
+from ftest.core.scoring.matches import (
+    Match,
+    Needs,
+    compares_ties,
+    given_texts,
+    tie_ways,
+    ways_to_agree,
+    wrong_qualifiers,
+)
+from ftest.core.scoring.pairing.align import Pairing
 from ftest.core.values import QUALIFIER_KINDS, fold
+
+_Item = TypeVar("_Item", bound=Entity | GoldStatement)
 
 
 class NearMatch(NamedTuple):
@@ -24,123 +33,143 @@ class NearMatch(NamedTuple):
     doubts: tuple[Doubt, ...]
     said: bool  # the talk has the words in doubt; if not, it is no near miss, but a judge may still be asked
 
+    def is_about_who(self, doubt: Doubt) -> bool:
+        """Whether the doubt is between two entities, and not between an entity and a value."""
+        return doubt.kind == "entity" and doubt.about in dict(self.match.needs)
 
-class NearMatches:
-    def __init__(
-        self,
-        comparer: Comparer,
-        recognition: Recognition,
-        pairing: Mapping[str, str],
-        partners: Partners,
-        spare: Candidates,
-    ) -> None:
-        self._comparer, self._recognition, self._pairing, self._spare = comparer, recognition, pairing, spare
-        self._gold, self._extracted, self._values = comparer.gold, comparer.extracted, comparer.values
-        self._partners = partners
-        self._known_values: dict[Predicate, set[str]] = {}
 
-    def of(self, gold: Claim) -> list[NearMatch]:
-        """Those with the fewest doubts first."""
-        found = []
-        for one in self._spare.likely(gold._replace(values=()), self._partners):
-            for needs, doubts in self._contents(gold, one):
-                qualifiers = [
-                    self._qualifier_doubt(gold, one, key)
-                    for key in self._comparer.wrong_qualifiers(gold, one)
-                ]
-                every = (*self._entity_doubts(needs), *doubts, *filter(None, qualifiers))
-                if every and all(qualifiers) and not any(self._is_ruled_out(gold, doubt) for doubt in doubts):
-                    said = all(self._is_said(gold, doubt) for doubt in doubts)
-                    found.append(NearMatch(Match(gold, (one,), needs, one), every, said))
-        return sorted(found, key=lambda near: len(near.doubts))
+def near_matches(pairing: Pairing, unmatched: Iterable[Claim], spare: Candidates) -> list[NearMatch]:
+    """For each gold claim in turn, the spare claims that may match it, with the fewest doubts first.
 
-    def _contents(self, gold: Claim, one: Claim) -> Iterator[tuple[Needs, Sequence[Doubt]]]:
+    For the role `nurse`, `night nurse` may. For the birthday `05-15`, `May 16` may not: both are understood.
+    """
+    doubter = _Doubter(pairing)
+    found = []
+    for wanted in unmatched:
+        nears: list[NearMatch] = []
+        for given in spare.likely(wanted._replace(values=()), pairing.possible_partners):
+            nears += doubter.between(wanted, given)
+        found += sorted(nears, key=lambda near: len(near.doubts))
+    return found
+
+
+class _Doubter:
+    def __init__(self, pairing: Pairing) -> None:
+        self._pairing, self._sides = pairing, pairing.sides
+        self._gold, self._values = pairing.sides.gold, pairing.sides.values
+        self._gold_keys: dict[Predicate, set[str]] = {}
+
+    def between(self, wanted: Claim, given: Claim) -> Iterator[NearMatch]:
+        for needs, content_doubt in self._contents(wanted, given):
+            qualifier_doubts = self._qualifier_doubts(wanted, given)
+            if qualifier_doubts is None:
+                return
+            doubts, said = list(self._entity_doubts(needs)), True
+            if content_doubt:
+                if self._is_ruled_out(wanted, content_doubt):
+                    continue
+                doubts.append(content_doubt)
+                said = self._is_said(wanted.predicate, content_doubt)
+            if doubts or qualifier_doubts:
+                yield NearMatch(Match(wanted, given, needs), (*doubts, *qualifier_doubts), said)
+
+    def _contents(self, wanted: Claim, given: Claim) -> Iterator[tuple[Needs, Doubt | None]]:
         """Each way in which the two agree but for a value, with the doubt about that, if there is one."""
-        content, may_pair = self._comparer.content, among(self._partners)
-        if agreeing := list(content(gold, one, may_pair)):
-            yield from ((needs, ()) for needs in agreeing)
-        elif compares_ties(gold, one):
-            for way in tie_ways(gold, one, may_pair):
+        sides, partners, predicate = self._sides, self._pairing.possible_partners, wanted.predicate
+        if agreeing := list(ways_to_agree(sides, wanted, given, partners)):
+            yield from ((needs, None) for needs in agreeing)
+        elif compares_ties(wanted, given):
+            for way in tie_ways(wanted, given, partners):
                 if not ties_differ(way.wanted[0], way.given, backwards=way.backwards):
-                    wanted = f"the other end of {way.wanted[0]}" if way.backwards else way.wanted[0]
-                    yield way.needs, [Doubt("value", gold.predicate.name, wanted, way.given)]
-        elif gold.values:
-            for needs in content(gold._replace(values=()), one, may_pair):
-                is_turned = one.object and not gold.object and (gold.subject, one.object) in needs
-                given = self._comparer.texts(one, one.subject if is_turned else one.object)
-                if given and self._is_open(gold.predicate, gold.values[0], given[0]):
-                    yield needs, [Doubt("value", gold.predicate.name, gold.values[0], given[0])]
-        elif doubt := self._object_doubt(gold, one):
-            yield from ((needs, [doubt]) for needs in content(gold._replace(object=None), one, may_pair))
-
-    def _object_doubt(self, gold: Claim, one: Claim) -> Doubt | None:
-        """Whether an extracted value names gold's object."""
-        if gold.object not in self._gold.profiles or one.object or not one.values:
-            return None
-        doubt = Doubt("entity", gold.object, self._gold.described(gold.object), one.values[0])
-        return doubt if self._is_open(gold.predicate, doubt.gold, doubt.extracted) else None
+                    word = f"the other end of {way.wanted[0]}" if way.backwards else way.wanted[0]
+                    yield way.needs, Doubt("value", predicate.name, word, way.given)
+        elif wanted.values:
+            for needs in ways_to_agree(sides, wanted._replace(values=()), given, partners):
+                is_turned = given.object and not wanted.object and (wanted.subject, given.object) in needs
+                texts = given_texts(sides, given, given.subject if is_turned else given.object)
+                if texts and self._is_open(predicate, wanted.values[0], texts[0]):
+                    yield needs, Doubt("value", predicate.name, wanted.values[0], texts[0])
+        elif wanted.object and wanted.object in self._gold.profiles and given.values and not given.object:
+            # The value may name gold's object.
+            doubt = Doubt("entity", wanted.object, self._gold.described(wanted.object), given.values[0])
+            if self._is_open(predicate, doubt.gold, doubt.extracted):
+                for needs in ways_to_agree(sides, wanted._replace(object=None), given, partners):
+                    yield needs, doubt
 
     def _entity_doubts(self, needs: Needs) -> Iterator[Doubt]:
-        for handle, own in sorted(needs):
-            if handle not in self._pairing:
-                yield Doubt("entity", handle, self._gold.described(handle), self._extracted.described(own))
+        for gold_handle, given_handle in sorted(needs):
+            if gold_handle not in self._pairing.given_handles:
+                given = self._sides.extracted.described(given_handle)
+                yield Doubt("entity", gold_handle, self._gold.described(gold_handle), given)
 
-    def _qualifier_doubt(self, gold: Claim, one: Claim, key: str) -> Doubt | None:
-        wanted, given = getattr(gold, key), getattr(one, key)
-        if not wanted or not given:
-            return None
-        doubt = Doubt("qualifier", key, wanted, given)
-        is_open = self._unread(QUALIFIER_KINDS[key], wanted, given) and not self._is_ruled_out(gold, doubt)
-        return doubt if is_open and self._is_said(gold, doubt) else None
+    def _qualifier_doubts(self, wanted: Claim, given: Claim) -> list[Doubt] | None:
+        """One for each wrong qualifier; None if any is wrong beyond doubt."""
+        doubts = []
+        for key in wrong_qualifiers(wanted, given, self._values):
+            kind, gold_text, text = QUALIFIER_KINDS[key], getattr(wanted, key), getattr(given, key)
+            if not gold_text or not text or not self._unread(kind, gold_text, text):
+                return None
+            doubt = Doubt("qualifier", key, gold_text, text)
+            if self._is_ruled_out(wanted, doubt) or not self._is_said(kind, doubt):
+                return None
+            doubts.append(doubt)
+        return doubts
 
-    def _is_open(self, predicate: Predicate, wanted: str, given: str) -> bool:
-        """Not if gold has the extracted value elsewhere, and so shows it to be another."""
-        if predicate not in self._known_values:
-            claims = (
-                one
-                for one in (*self._gold.claims, *self._gold.forbidden)
-                if one.name == predicate.name.casefold()
-            )
-            texts = (text for one in claims for text in one.values or self._object_names(one))
-            self._known_values[predicate] = {self._values.key(predicate, text) for text in texts}
-        is_known = self._values.key(predicate, given) in self._known_values[predicate]
-        return predicate.value != "choice" and not is_known and bool(self._unread(predicate, wanted, given))
+    def _is_open(self, predicate: Predicate, gold_text: str, text: str) -> bool:
+        """Not if both are understood, or if gold has the given value elsewhere and so shows it is another."""
+        if predicate.value == "choice" or self._values.key(predicate, text) in self._keys_in_gold(predicate):
+            return False
+        return bool(self._unread(predicate, gold_text, text))
 
-    def _object_names(self, one: Claim) -> Sequence[str]:
-        entity = self._gold.entities.get(one.object or "")
-        return called(entity) if entity else ()
+    def _keys_in_gold(self, predicate: Predicate) -> set[str]:
+        if predicate not in self._gold_keys:
+            texts: list[str] = []
+            for stated in self._gold.claims + self._gold.forbidden:
+                if stated.name == predicate.name.casefold():
+                    other = self._gold.entities.get(stated.object or "")
+                    texts += values_naming(other) if other and not stated.values else stated.values
+            self._gold_keys[predicate] = {self._values.key(predicate, text) for text in texts}
+        return self._gold_keys[predicate]
 
-    def _unread(self, kind: Predicate, wanted: str, given: str) -> str:
-        """The one that no grammar reads; the extracted one, if neither is read."""
-        return next((text for text in (given, wanted) if not self._values.understands(kind, text)), "")
+    def _unread(self, kind: Predicate, gold_text: str, text: str) -> str:
+        """The one that no grammar reads: the extracted one if neither is read, and empty if both are."""
+        if not self._values.understands(kind, text):
+            return text
+        return "" if self._values.understands(kind, gold_text) else gold_text
 
-    def _is_said(self, gold: Claim, doubt: Doubt) -> bool:
-        kind = QUALIFIER_KINDS[doubt.about] if doubt.kind == "qualifier" else gold.predicate
+    def _is_said(self, kind: Predicate, doubt: Doubt) -> bool:
         if self._values.satisfies(kind, self._values.head(kind, doubt.extracted), doubt.gold):
             return True  # only a gloss is in doubt, and that is in the model's own words
-        return self._recognition.transcript.has_words(self._unread(kind, doubt.gold, doubt.extracted))
+        return self._sides.transcript.has_words(self._unread(kind, doubt.gold, doubt.extracted))
 
-    def _is_ruled_out(self, gold: Claim, doubt: Doubt) -> bool:
+    def _is_ruled_out(self, wanted: Claim, doubt: Doubt) -> bool:
+        unlike: tuple[str, ...] = ()
         if doubt.kind == "entity":
-            return fold(doubt.extracted) in map(fold, self._gold.entities[doubt.about].unlike)
-        wording = keyed(doubt.about if doubt.kind == "qualifier" else "value", doubt.extracted)
-        return fold(wording) in map(fold, self._gold.unlike.get(gold.position, ()))
-
-
-_Item = TypeVar("_Item", bound=Entity | GoldStatement)
+            unlike = self._gold.entities[doubt.about].unlike
+        elif wanted.position is not None:
+            unlike = self._gold.written.statements[wanted.position].unlike
+        return fold(_wording(doubt)) in map(fold, unlike)
 
 
 def settled(gold: Gold, gold_index: int, doubt: Doubt, *, same: bool) -> Gold:
-    """`gold_index` is the near mark's. No item of gold changes its place."""
+    """Gold with the answer to a doubt in an `also` or an `unlike`, so that it is never asked again.
+
+    `gold_index` is the near mark's. No item of gold changes its place.
+    """
     if doubt.kind == "entity":
-        entities = (
-            _ruled(one, doubt.extracted, same) if one.handle == doubt.about else one for one in gold.entities
-        )
+        entities = list(gold.entities)
+        for position, entity in enumerate(entities):
+            if entity.handle == doubt.about:
+                entities[position] = _ruled(entity, _wording(doubt), same)
         return replace(gold, entities=tuple(entities))
-    wording = keyed(doubt.about if doubt.kind == "qualifier" else "value", doubt.extracted)
     statements = list(gold.statements)
-    statements[gold_index] = _ruled(statements[gold_index], wording, same)
+    statements[gold_index] = _ruled(statements[gold_index], _wording(doubt), same)
     return replace(gold, statements=tuple(statements))
+
+
+def _wording(doubt: Doubt) -> str:
+    """The extracted side of a doubt, as `also` and `unlike` hold it."""
+    return keyed(doubt.about, doubt.extracted) if doubt.kind == "qualifier" else doubt.extracted
 
 
 def _ruled(item: _Item, wording: str, same: bool) -> _Item:
