@@ -137,6 +137,8 @@ class _GoldReader:
         entity = item.entity(self._terms.entity_type(item.type, (*path, "type")))
         if entity.handle in self._entities:
             self._faults.append(((*path, "handle"), f"repeated handle {quoted(entity.handle)}"))
+        if entity.forget:
+            self._faults.append((path, 'gold is what holds in the end: list its facts under "forbidden"'))
         self._entities[entity.handle] = entity
         return entity
 
@@ -144,7 +146,7 @@ class _GoldReader:
         """A statement that should be stored, which needs more than a forbidden one does."""
         if not (item.value or "").strip() and not (item.object or "").strip():
             self._faults.append((path, f'the {item.predicate} statement has neither "value" nor "object"'))
-        if item.retracted:
+        if item.retracted or item.forget:
             self._faults.append(
                 (path, 'gold is what holds in the end: list a retracted fact under "forbidden"')
             )
@@ -160,6 +162,7 @@ class _GoldReader:
             value=item.value and self._terms.value(predicate, item.value, (*path, "value")),
             object=item.object and self._handle(item.object, (*path, "object")),
             retracted=False,
+            forget=False,
             also=tuple([self._wording(predicate, text, (*path, "also")) for text in item.also]),
             optional=item.optional,
             unlike=tuple(item.unlike),

@@ -79,13 +79,13 @@ class EntityFile(FileObject):
     attrs: Annotated[dict[str, Text], BeforeValidator(_attrs)] = Field(
         default_factory=dict, description='Such as {"rel": "spouse_of:user"}.'
     )
+    forget: bool = Field(False, description="True erases it, with all that is said of it.")
 
     def entity(self, entity_type: str) -> Entity:
         name = (self.name or "").strip() or None
         resolution = self.resolution or ("resolved" if name else "nil_placeholder")
-        return Entity(
-            self.handle.strip(), entity_type, self.mention or name or "", resolution, name, self.attrs
-        )
+        handle, mention = self.handle.strip(), self.mention or name or ""
+        return Entity(handle, entity_type, mention, resolution, name, self.attrs, forget=self.forget)
 
 
 class GoldEntityFile(EntityFile):
@@ -111,6 +111,7 @@ class StatementFile(FileObject):
     confidence: float | None = Field(None, allow_inf_nan=False)
     source_span: Text | None = Field(None, description="The words of the turn that say it.")
     retracted: bool = Field(False, description="True withdraws an earlier statement.")
+    forget: bool = Field(False, description="True erases an earlier statement, history and all.")
 
 
 class GoldStatementFile(StatementFile):

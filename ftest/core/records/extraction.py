@@ -5,12 +5,21 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
 
-from ftest.core.records.facts import Entity, Result
+from ftest.core.records.facts import Entity, Result, Statement
 from ftest.core.records.fixture import Turn
 from ftest.core.records.gaps import Gaps
 from ftest.core.records.ontology import Ontology
 
 FailureKind = Literal["reply", "endpoint", "absent"]  # absent: a saved run holds no answer
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """Part of a memory, under the handles by which the model is to refer to it."""
+
+    known: tuple[Entity, ...] = ()
+    facts: tuple[Statement, ...] = ()
+    gaps: Gaps = field(default_factory=Gaps)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +32,9 @@ class Context:
     today: date | None
     ontology: Ontology
     gaps: Gaps = field(default_factory=Gaps)
+    facts: tuple[Statement, ...] = ()  # of earlier conversations: those that hold, as they can be retracted
+    speaker: str | None = None  # the handle of whoever `user` now is, once a second person has spoken
+    earlier: Brief | None = None  # as much of all this as stays the same throughout the conversation
 
 
 @dataclass(frozen=True, slots=True)

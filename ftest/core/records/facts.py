@@ -55,6 +55,9 @@ class Entity:
     attrs: Mapping[str, str] = field(default_factory=dict)
     also: tuple[str, ...] = ()  # its other names and descriptions, in gold or in a memory
     unlike: tuple[str, ...] = ()  # in gold: wordings that were ruled to mean another entity
+    forget: bool = False  # in an answer: erase it, with all that is said of it
+    formerly: tuple[str, ...] = ()  # in a memory: descriptions by a tie that has ended
+    undeclared: bool = False  # in a memory: the model used its handle, and never said who it is
 
     @property
     def label(self) -> str:
@@ -92,6 +95,11 @@ class Statement:
     confidence: float | None = None
     source_span: str | None = None
     retracted: bool = False
+    forget: bool = False  # erase it, history and all
+
+    @property
+    def takes_back(self) -> bool:
+        return self.retracted or self.forget
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,12 @@
 """A conversation to extract, and the gold it is graded against."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple
 
 from ftest.core.records.facts import QUALIFIERS, Entity, Followup, Result, Statement
+from ftest.core.records.memory import Memory, Snapshot
 
 Speaker = Literal["user", "assistant"]
 
@@ -19,6 +21,7 @@ class Turn:
     recorded: Result | None = None
     repairs: tuple[str, ...] = ()  # made in reading `recorded`
     unusable: str = ""  # why `recorded` holds nothing, if a live reply of the same would have failed
+    name: str | None = None  # of whoever says a user turn
 
     @property
     def by_user(self) -> bool:
@@ -87,6 +90,9 @@ class Fixture:
     origin: str | None = None
     by: str | None = None
     labelling: Labelling | None = None
+    household: str | None = None  # conversations of one household share a memory
+    remembered: Gold | None = None  # all that the household's memory should hold after this conversation
+    earlier: Snapshot | None = None  # what it held before, in a conversation that an application saved
 
     @property
     def user_turns(self) -> list[Turn]:
@@ -100,6 +106,13 @@ class Fixture:
     @property
     def place(self) -> str:
         return self.path if self.line is None else f"{self.path}:{self.line}"
+
+
+class SoFar(NamedTuple):
+    """A household, as one of its conversations leaves it."""
+
+    memory: Memory  # the whole of it
+    conversations: Mapping[str, Fixture]  # by their names in the memory, in order, with that one last
 
 
 class Labels(NamedTuple):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal
 
-from ftest.core.records.facts import Entity, Followup, Priority, Result, Statement
+from ftest.core.records.facts import USER, Entity, Followup, Priority, Result, Statement
 
 Place = tuple[str, int]
 """A conversation's name, and a turn of it."""
@@ -24,6 +24,11 @@ class Fact:
     ended_conversation: str | None = None
     superseded_by: int | None = None  # a fact's id; None if it was withdrawn with no successor
     said_on: date | None = None  # its conversation's `today`
+    repeated_on: date | None = None  # the last day on which it was told again
+    ended_on: date | None = None
+    first_day: str | None = None  # `valid_from` as an ISO date, even if that was `last month`
+    last_day: str | None = None
+    year: int | None = None  # of a birthday, whose canonical form has none
 
     @property
     def current(self) -> bool:
@@ -86,6 +91,10 @@ class Memory:
     facts: tuple[Fact, ...] = ()  # a fact's id is its position
     questions: tuple[FlaggedGap, ...] = ()
     declared: Mapping[str, int] = field(default_factory=dict)  # each handle's first turn, in one conversation
+    speaker: str = USER  # who said all of one conversation's turns, if that was not the first speaker
+    open_before: tuple[Followup, ...] = ()  # what earlier conversations left open, as the model was shown
+    household: str | None = None
+    met_in: Mapping[str, str] = field(default_factory=dict)  # in a household: where each came up first
 
     def current(self) -> Result:
         """What holds now, and what is still to be asked."""
@@ -104,6 +113,9 @@ class Known:
     arrival: int  # its place among the others
     handles: tuple[str, ...] = ()  # what the model calls it; a request shows the first
     joined: tuple[str, ...] = ()  # the keys of those that turned out to be this one
+    met_in: str = ""  # the conversation that brought it up
+    gender: str | None = None  # by the pronouns that were used for them
+    speaks_as: tuple[str, ...] = ()  # the names on their own turns
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,3 +127,4 @@ class Snapshot:
     facts: Mapping[int, Fact] = field(default_factory=dict)  # by id
     gaps: tuple[FlaggedGap, ...] = ()
     path: str = ""  # of the first conversation
+    has_first_speaker: bool = False  # somebody has spoken, and is `user`

@@ -17,7 +17,7 @@ _Item = TypeVar("_Item", Entity, Statement, Followup)
 _MAX_ITEMS = 10_000
 
 _LISTS = frozenset(field.name for field in fields(Result))
-_NOT_A_MODELS = {"also", "unlike", "turn"}
+_NOT_A_MODELS = {"also", "unlike", "turn", "formerly", "undeclared"}
 _KEYS = {
     kind: frozenset(field.name for field in fields(kind)) - _NOT_A_MODELS
     for kind in (Entity, Statement, Followup)
@@ -221,7 +221,10 @@ def _entity(item: _Fields, ontology: Ontology) -> Entity:
         item.notes.append(f"its type `{excerpt(written)}` {_spelling(known)}")
     name = item.descriptive("name")
     mention = item.descriptive("mention", expected=True) or name or ""
-    return Entity(handle, known or written, mention, _resolution(item, name), name, item.attrs())
+    resolution = _resolution(item, name)
+    return Entity(
+        handle, known or written, mention, resolution, name, item.attrs(), forget=item.flag("forget")
+    )
 
 
 def _spelling(known: str | None) -> str:
@@ -253,8 +256,9 @@ def _statement(item: _Fields, ontology: Ontology) -> Statement:
         confidence=item.fraction("confidence"),
         source_span=item.descriptive("source_span"),
         retracted=item.flag("retracted"),
+        forget=item.flag("forget"),
     )
-    if statement.value is None and statement.object is None and not statement.retracted:
+    if statement.value is None and statement.object is None and not statement.takes_back:
         raise _NoValueError(f"its `{excerpt(written)}` has neither a value nor an object")
     return statement
 
