@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ftest.cli.output import to_stderr, warn
-from ftest.cli.repl.recording import Recording
+from ftest.cli.repl.recording import Recording, as_typed
 from ftest.core.errors import InputError
 from ftest.core.graph.cypher import compile_cypher
 from ftest.core.graph.ranking import ranked_gaps
@@ -19,11 +19,14 @@ class Leave(Exception):
 
 @dataclass(frozen=True)
 class Command:
+    """What a slash command does, and its line in /help and in the prompt's menu."""
+
     run: Callable[[Recording], None]
     help: str
 
 
 def run_command(line: str, recording: Recording) -> None:
+    """Do what a line such as `/undo` says. Raises InputError if that cannot be done, and Leave to end."""
     word, *rest = line.split()
     command = COMMANDS.get(word.lower())
     if command is None:
@@ -40,14 +43,15 @@ def _leave(_: Recording) -> None:
 
 
 def _undo(recording: Recording) -> None:
-    if len(recording.turns) <= recording.earlier:
-        raise InputError(
-            "nothing to undo" + "; the turns that were in the file stay" * bool(recording.earlier)
-        )
-    turn, gold = recording.turns[-1], recording.file.fixture.gold
+    if len(recording.turns) <= recording.turns_at_start:
+        if recording.turns_at_start:
+            raise InputError("nothing to undo; the turns that were in the file stay")
+        raise InputError("nothing to undo")
+    turn = recording.turns[-1]
+    gold_before = recording.file.fixture.gold
     warnings = recording.remove_last_turn()
-    to_stderr(f"took back: {'a: ' * (turn.speaker == 'assistant')}{turn.text}")
-    if recording.file.fixture.gold != gold:
+    to_stderr(f"took back: {as_typed(turn)}")
+    if recording.file.fixture.gold != gold_before:
         to_stderr("and the gold that was drafted from it")
     for warning in warnings:
         warn(warning)
@@ -62,27 +66,31 @@ def _retry(recording: Recording) -> None:
 
 def _facts(recording: Recording) -> None:
     memory = recording.memory()
-    words = Wording(memory.entities, recording.ontology)
+    wording = Wording(memory.entities, recording.ontology)
     for entity in memory.entities:
-        to_stderr(words.of(entity))
+        to_stderr(wording.of(entity))
     facts = [fact.canonical for fact in memory.facts if fact.current]
-    for line in [words.of(fact) for fact in facts] or ["no facts yet"]:
-        to_stderr(line)
+    for fact in facts:
+        to_stderr(wording.of(fact))
+    if not facts:
+        to_stderr("no facts yet")
 
 
 def _gaps(recording: Recording) -> None:
     memory = recording.memory()
-    words, ranked = Wording(memory.entities, recording.ontology), ranked_gaps(memory)
-    for number, each in enumerate(ranked, 1):
-        to_stderr(f"{number}. {words.of(each.question.followup)}  [{counted(each.facts, 'fact')}]")
-    if not ranked:
+    wording = Wording(memory.entities, recording.ontology)
+    gaps = ranked_gaps(memory)
+    for number, gap in enumerate(gaps, 1):
+        to_stderr(f"{number}. {wording.of(gap.question.followup)}  [{counted(gap.facts, 'fact')}]")
+    if not gaps:
         to_stderr("no open questions")
 
 
 def _ask(recording: Recording) -> None:
+    """The best question that the assistant has not asked yet; if it has asked them all, the best again."""
     memory = recording.memory()
-    words = Wording(memory.entities, recording.ontology)
-    questions = [words.question(each.question.followup) for each in ranked_gaps(memory)]
+    wording = Wording(memory.entities, recording.ontology)
+    questions = [wording.question(gap.question.followup) for gap in ranked_gaps(memory)]
     if not questions:
         raise InputError("there is no open question")
     asked = {turn.text for turn in recording.turns if turn.speaker == "assistant"}
@@ -92,8 +100,11 @@ def _ask(recording: Recording) -> None:
 
 
 def _cypher(recording: Recording) -> None:
-    for line in compile_cypher([recording.memory()])[0] or ["nothing to store yet"]:
+    (lines,) = compile_cypher([recording.memory()])
+    for line in lines:
         to_stderr(line)
+    if not lines:
+        to_stderr("nothing to store yet")
 
 
 def _gold(recording: Recording) -> None:

@@ -1,6 +1,5 @@
 """Reads lines, from a terminal or a pipe, and takes each as a turn or a command."""
 
-import re
 import shlex
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,19 +12,20 @@ from ftest.cli.repl.piped import piped_lines
 from ftest.cli.repl.recording import Recording
 from ftest.core.errors import InputError
 from ftest.core.phrasing import counted
-from ftest.core.records.fixture import Turn
+from ftest.core.records.fixture import Speaker, Turn
 
-_SPEAKER = re.compile(r"(?:([au]):)?\s*(.*)", re.IGNORECASE | re.DOTALL)
+_SPEAKERS: dict[str, Speaker] = {"a:": "assistant", "u:": "user"}
 
 
 def converse(recording: Recording) -> None:
+    """Record until /done or the end of the input. However it ends, say what was saved."""
     try:
         with suppress(Leave):
             if on_a_terminal():
                 _at_the_terminal(recording)
             else:
                 for line in piped_lines():
-                    _take([line], recording)
+                    _take_lines([line], recording)
     finally:
         _sum_up(recording)
 
@@ -37,38 +37,57 @@ def _at_the_terminal(recording: Recording) -> None:
     prompt = Prompt(recording)
     while True:
         try:
-            _take(prompt.lines(), recording)
+            _take_lines(prompt.lines(), recording)
         except EOFError:
             return
         except KeyboardInterrupt:
             to_stderr("")
-            to_stderr("cancelled" + "; the turn is saved, and /retry extracts it" * recording.failed)
+            if recording.failed:
+                to_stderr("cancelled; the turn is saved, and /retry extracts it")
+            else:
+                to_stderr("cancelled")
 
 
-def _take(lines: Iterable[str], recording: Recording) -> None:
-    for are_commands, group in groupby(
-        filter(None, map(str.strip, lines)), lambda line: line.startswith("/")
-    ):
-        # All the turns of a paste are saved before the first is extracted, so Ctrl-C loses none.
-        first = len(recording.turns)
-        for line in group:
-            try:
-                (run_command if are_commands else _add_turn)(line, recording)
-            except InputError as error:
-                complain(error.faults[0])
-                recording.lost |= not are_commands
-        if not are_commands:
-            try:
-                recording.extract_from(first)
-            except InputError as error:
-                complain(error.faults[0])
+def _take_lines(lines: Iterable[str], recording: Recording) -> None:
+    """Take one line, or those of a paste, in order. A line that is refused does not stop the rest."""
+    filled = [line.strip() for line in lines if line.strip()]
+    for are_commands, group in groupby(filled, lambda line: line.startswith("/")):
+        if are_commands:
+            _take_commands(group, recording)
+        else:
+            _take_turns(group, recording)
+
+
+def _take_commands(lines: Iterable[str], recording: Recording) -> None:
+    for line in lines:
+        try:
+            run_command(line, recording)
+        except InputError as error:
+            complain(error.faults[0])
+
+
+def _take_turns(lines: Iterable[str], recording: Recording) -> None:
+    """All the turns of a paste are saved before the first is extracted, so Ctrl-C loses none."""
+    first = len(recording.turns)
+    for line in lines:
+        try:
+            _add_turn(line, recording)
+        except InputError as error:
+            complain(error.faults[0])
+            recording.lost_a_turn = True
+    try:
+        recording.extract_from(first)
+    except InputError as error:
+        complain(error.faults[0])
 
 
 def _add_turn(line: str, recording: Recording) -> None:
-    found = _SPEAKER.match(line)
-    prefix, text = found.groups("") if found else ("", line)
-    if text:
-        recording.add_turn(Turn("assistant" if prefix.lower() == "a" else "user", text))
+    """A line is the user's, unless it begins with `a:`."""
+    turn = Turn("user", line)
+    if speaker := _SPEAKERS.get(line[:2].lower()):
+        turn = Turn(speaker, line[2:].lstrip())
+    if turn.text:
+        recording.add_turn(turn)
     else:
         complain(f"nothing follows {line}")
 
@@ -77,19 +96,22 @@ def _greet(recording: Recording) -> None:
     fixture = recording.file.fixture
     to_stderr(f"Recording to {fixture.place}.")
     to_stderr("Type a turn, or `a: ...` for the assistant's. /help lists commands; Ctrl-D leaves.")
-    if recording.earlier:
+    if recording.turns_at_start:
         dated = f", dated {fixture.today}" if fixture.today else ""
-        to_stderr(f"Going on after {counted(recording.earlier, 'turn')}{dated}:")
+        to_stderr(f"Going on after {counted(recording.turns_at_start, 'turn')}{dated}:")
         for turn in fixture.turns[-3:]:
-            to_stderr(f"{'>' if turn.speaker == 'user' else 'a:'} {turn.text}")
+            prefix = ">" if turn.by_user else "a:"
+            to_stderr(f"{prefix} {turn.text}")
     if recording.unextracted:
         to_stderr(f"{counted(len(recording.unextracted), 'turn')} not extracted yet; /retry does that.")
 
 
 def _sum_up(recording: Recording) -> None:
+    """Say what was saved, and what to do next."""
     fixture = recording.file.fixture
     if not fixture.turns:
-        return to_stderr("nothing was said, so nothing was saved")
+        to_stderr("nothing was said, so nothing was saved")
+        return
     path = shlex.quote(fixture.path)
     to_stderr(f"saved {counted(len(fixture.turns), 'turn')} to {fixture.place}")
     if missing := len(recording.unextracted):
@@ -98,4 +120,3 @@ def _sum_up(recording: Recording) -> None:
         to_stderr("it has no user turn yet, so it cannot be run; go on with -append")
     elif fixture.gold is None:
         to_stderr(f"next: ftest label {path}")
-    return None

@@ -9,6 +9,7 @@ from ftest.cli.output import warn
 
 
 def piped_lines() -> Iterator[str]:
+    """The lines of stdin, without their ends. Bytes that cannot be decoded are replaced, with a warning."""
     if sys.stdin is None:
         return
     with open(sys.stdin.fileno(), "rb", closefd=False) as stream:

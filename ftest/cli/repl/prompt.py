@@ -11,7 +11,7 @@ from prompt_toolkit.output import create_output
 
 from ftest.adapters.files.text import LINE_END
 from ftest.cli.repl.commands import COMMANDS
-from ftest.cli.repl.recording import Recording
+from ftest.cli.repl.recording import Recording, as_typed
 from ftest.core.phrasing import counted
 from ftest.core.printable import printable, without_surrogates
 
@@ -35,10 +35,12 @@ class _Completer(Completer):
 
 
 class Prompt:
+    """Asks for lines at a terminal. It draws on stderr, so that stdout holds only each turn's JSON."""
+
     def __init__(self, recording: Recording) -> None:
         self._recording, self._completer = recording, _Completer()
         # In memory only: conversations are personal, and belong in no file but their own.
-        said = ["a: " * (turn.speaker == "assistant") + turn.text for turn in recording.turns]
+        said = [as_typed(turn) for turn in recording.turns]
         self._session: PromptSession[str] = PromptSession(
             [("bold", "> ")],
             history=InMemoryHistory(said),
@@ -52,10 +54,9 @@ class Prompt:
         """One typed line, several pasted ones, or none after Ctrl-C. Ctrl-D raises EOFError."""
         memory = self._recording.memory()
         self._completer.names = sorted({printable(entity.name) for entity in memory.entities if entity.name})
+        open_questions = sum(not question.answered for question in memory.questions)
         try:
-            typed = self._session.prompt(
-                bottom_toolbar=self._toolbar(sum(not q.answered for q in memory.questions))
-            )
+            typed = self._session.prompt(bottom_toolbar=self._toolbar(open_questions))
         except KeyboardInterrupt:
             return []
         return LINE_END.split(without_surrogates(typed))

@@ -15,21 +15,30 @@ from ftest.runner.dialogue import Dialogue
 from ftest.runner.sources import Answerer
 
 
+def as_typed(turn: Turn) -> str:
+    """Its text, after `a: ` if it is the assistant's."""
+    return turn.text if turn.by_user else f"a: {turn.text}"
+
+
 class Recording(Dialogue):
+    """`add_turn` saves a turn, and `extract_from` then calls the model. So no failed call can lose a turn."""
+
     def __init__(self, file: OpenFixture, ontology: Ontology, answerer: Answerer, progress: Spinner) -> None:
         super().__init__(file, ontology, answerer)
         self.file, self.model = file, answerer.name
-        self.earlier = len(self.turns)  # those that -append found in the file
-        self.lost = False  # a turn was refused, being over a limit, or could not be written anywhere
+        self.turns_at_start = len(self.turns)  # those that -append found in the file
+        self.lost_a_turn = False  # it was refused, being over a limit, or could not be written anywhere
         self._progress = progress
         self._drift_told = False
         self._gold_before: dict[int, Gold | None] = {}  # each turn of this recording, by its index
 
     @property
     def failed(self) -> bool:
-        return self.lost or any(index >= self.earlier for index in self.unextracted)
+        """Whether a turn typed in this recording was lost, or is still not extracted."""
+        return self.lost_a_turn or any(index >= self.turns_at_start for index in self.unextracted)
 
     def add_turn(self, turn: Turn) -> None:
+        """Save it, without extracting it. Raises InputError if it cannot be saved."""
         self._gold_before[len(self.turns)] = self.file.fixture.gold
         self.file.add_turn(turn)
 
@@ -46,17 +55,20 @@ class Recording(Dialogue):
         return warnings
 
     def extract_from(self, first: int, *, again: bool = False) -> None:
-        """Extract each user turn from this index on."""
+        """Extract each user turn from this index on, and show its Result. `again` is for /retry."""
         if again and not sys.stderr.isatty():  # with someone watching, every call is tried
             self.wait_out_outage()
         for index in range(first, len(self.turns)):
-            if self.turns[index].by_user:
-                if len(self.turns) - first > 1:
-                    to_stderr(f"> {self.turns[index].text}")
-                known_warnings = len(self.after(index).warnings)
-                with self._progress.shown():
-                    extraction = self.extract(index, again=again)
-                self._show(extraction, self.after(index + 1).warnings[known_warnings:])
+            turn = self.turns[index]
+            if not turn.by_user:
+                continue
+            if len(self.turns) - first > 1:  # of several answers, show which turn each is for
+                to_stderr(f"> {turn.text}")
+            warnings_before = len(self.after(index).warnings)
+            with self._progress.shown():
+                extraction = self.extract(index, again=again)
+            new_warnings = self.after(index + 1).warnings[warnings_before:]
+            self._show(extraction, new_warnings)
 
     def _show(self, extraction: Extraction, warnings: list[str]) -> None:
         if extraction.result is None:
