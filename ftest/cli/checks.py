@@ -34,10 +34,10 @@ def check_fixtures(paths: PathsArgument, ontology: OntologyFlag = None, tags: Ta
     from ftest.core.reply.schema import unoffered_keys
     from ftest.core.scoring.right_answer import gold_warnings
     from ftest.runner.grading import Grading
-    from ftest.runner.selection import selected
+    from ftest.runner.selection import select_fixtures
 
     vocabulary = load_ontology(ontology)
-    fixtures = selected(paths, vocabulary, tags)
+    fixtures = select_fixtures(paths, vocabulary, tags)
     for fixture in fixtures:
         for doubt in gold_warnings(fixture, vocabulary):
             warn(f"{fixture.place}: {doubt}")
@@ -68,14 +68,14 @@ def audit_gates(
     from ftest.report.words import percent, table
     from ftest.runner.audit import audit_gold
     from ftest.runner.grading import read_grading
-    from ftest.runner.selection import selected
+    from ftest.runner.selection import select_fixtures
 
     vocabulary, grading = load_ontology(ontology), read_grading(scoring)
     gates = bounds.gates(vocabulary)
     for gate in gates:
         if gate.at_most and gate.measure in SECONDS:
             raise InputError(f"-max {gate.measure}: audit calls no model, so it has no time to measure")
-    fixtures = selected(paths, vocabulary, tags)
+    fixtures = select_fixtures(paths, vocabulary, tags)
     if not gates:
         to_stderr("no gate given: trying -min-accuracy 1")
         gates = [Gate("accuracy", 1)]

@@ -88,7 +88,7 @@ def _memories(
     from ftest.adapters.files.saved_runs import is_saved_run, load_all
     from ftest.cli.progress import run_progress
     from ftest.runner.measure import Measurement, measure
-    from ftest.runner.selection import selected, shortfalls, whole_memories
+    from ftest.runner.selection import select_fixtures, shortfalls, whole_memories
 
     model.settings()  # refuses several models: a graph holds one answer for a conversation
     sources, ontology = source.sources(model, gold=graph.gold), load_ontology(graph.ontology)
@@ -103,7 +103,7 @@ def _memories(
         for shortfall in shortfalls(run):
             warn(f"in the saved run, {shortfall}")
     if unsaved := [path for path in paths if path not in saved]:
-        fixtures = selected(unsaved, ontology, source.tags, source.names)
+        fixtures = select_fixtures(unsaved, ontology, source.tags, source.names)
         if not graph.gold:  # nothing is to be graded
             fixtures = [replace(fixture, gold=None) for fixture in fixtures]
         measurement = Measurement([(ontology, fixtures)], sources, jobs=source.jobs, together=source.together)

@@ -62,6 +62,7 @@ def application(subcommands: Iterable[str] = SUBCOMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    """Run the subcommand that `sys.argv` names, and turn any error of ftest's into a message and a status."""
     # Imports and a run make many objects and free few: collecting often, and at exit, only costs time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

@@ -54,7 +54,7 @@ class OutputFlags:
 def run_fixtures(
     paths: PathsArgument,
     *,
-    ontology: Annotated[
+    ontology_files: Annotated[
         list[str] | None,
         Option(
             "-ontology",
@@ -93,17 +93,19 @@ def run_fixtures(
     from ftest.runner.measure import Measurement, measure
     from ftest.runner.regrading import ontology_of
     from ftest.runner.saving import ensure_reportable, ensure_updatable
-    from ftest.runner.selection import selected
+    from ftest.runner.selection import select_fixtures
 
     ensure_reportable(output.targets)
     sources = source.sources(model, saved=load_all(saved_runs or []))
-    if ontology:
-        ontologies = list(map(load_ontology, ontology))
+    if ontology_files:
+        ontologies = list(map(load_ontology, ontology_files))
     elif sources.saved:
         ontologies = [ontology_of(sources.saved[0])]
     else:
         ontologies = [load_ontology(None)]
-    sets = [(vocabulary, selected(paths, vocabulary, source.tags, source.names)) for vocabulary in ontologies]
+    sets = []
+    for ontology in ontologies:  # gold is checked against each, so the fixtures are read once for each
+        sets.append((ontology, select_fixtures(paths, ontology, source.tags, source.names)))
     grading = read_grading(scoring, judge.kind, review_below)
     if grading.scoring == "classic" and judge.judge and judge.kind == "llm":
         raise InputError("-scoring classic compares text exactly, and takes no -judge")
@@ -120,7 +122,7 @@ def run_fixtures(
     if update:
         ensure_updatable(measurement)
 
-    printer = RunPrinter(output, goes_on_unread=update or bool(output.targets))
+    printer = RunPrinter(output, has_files_to_write=update or bool(output.targets))
     with _Stopping() as stopping:
         measured = measure(measurement, warn, printer.watching)
         stopping.ignore()
@@ -132,7 +134,7 @@ def run_fixtures(
         to_stderr("interrupted")
         raise Exit(stopping.status)
     turn_failed = any(fixture.failures for run in measured.runs for fixture in run.fixtures)
-    if turn_failed or printer.unread or not measured.passed:
+    if turn_failed or printer.reader_left or not measured.passed:
         raise Exit(1)
 
 

@@ -19,24 +19,27 @@ from ftest.runner.saving import count_answered
 
 
 class RunPrinter:
-    def __init__(self, output: OutputFlags, *, goes_on_unread: bool) -> None:
-        """With `goes_on_unread` there are files to write, so a reader that leaves does not stop the run."""
-        self.unread = False
-        self._output, self._goes_on_unread = output, goes_on_unread
+    """Give `watching` to `measure`, and call `finish` with what that returns."""
+
+    def __init__(self, output: OutputFlags, *, has_files_to_write: bool) -> None:
+        """When the reader of stdout leaves, as `head` does, the run stops unless it `has_files_to_write`."""
+        self.reader_left = False
+        self._output, self._has_files_to_write = output, has_files_to_write
 
     @contextmanager
     def watching(self, plan: Plan) -> Iterator[Watcher]:
-        report = _Report(plan, self._output)
+        """A Watcher that shows progress and, except under -json, prints each fixture and the summary."""
+        lines = _RunLines(plan, self._output)
         with run_progress(plan, quiet=self._output.quiet) as progress:
 
             def fixture_done(position: int, fixture: FixtureRun) -> None:
                 progress.fixture_done(position, fixture)
-                self._print(report.ready(position, fixture))
+                self._print(lines.ready(position, fixture))
 
             if self._output.json:
                 yield progress
             else:
-                yield Watcher(progress.turn_done, fixture_done, lambda run: self._print(report.rest(run)))
+                yield Watcher(progress.turn_done, fixture_done, lambda run: self._print(lines.rest(run)))
 
     def finish(self, measured: Measured) -> None:
         """Print what needs all the runs: their JSON or their table, and the gates."""
@@ -57,12 +60,12 @@ class RunPrinter:
         try:
             to_stdout(lines)
         except OutputLost:
-            self.unread = True
-            if not self._goes_on_unread:
+            self.reader_left = True
+            if not self._has_files_to_write:
                 raise
 
 
-class _Report:
+class _RunLines:
     """The lines of one run, in input order whatever order its fixtures finish in."""
 
     def __init__(self, plan: Plan, output: OutputFlags) -> None:
@@ -94,6 +97,7 @@ class _Report:
             yield from (*summary_lines(run, totals(run)), "")
 
     def _lines(self, place: int, run: Run | None) -> Iterator[str]:
+        """Takes the fixture at this place off the waiting list. `run` is None until the run has ended."""
         fixture, repeats, output = self._waiting.pop(place), self._plan.repeats, self._output
         if output.verbose and not self._printed:
             yield from request_lines(self._plan.answerer.request(self._plan.ontology))

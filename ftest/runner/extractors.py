@@ -1,4 +1,8 @@
-"""The sources of a turn's Result: a model, the user's function, a recording, or gold."""
+"""The sources of a turn's Result: a model, the user's function, a recording, or gold.
+
+A `player` is an extractor whose answers exist already. It ignores its context and gives the next answer, so
+it serves for one pass through one fixture.
+"""
 
 import json
 import reprlib
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
     from ftest.adapters.model.client import ModelClient
 
 Extractor = Callable[[Context], Extraction]
+"""Called once for each user turn, in order. A failed turn is an Extraction too, not an exception."""
 
 
 def usual_request(client: "ModelClient", ontology: Ontology, repeat: int = 1) -> dict[str, Any]:
@@ -34,6 +39,8 @@ def usual_request(client: "ModelClient", ontology: Ontology, repeat: int = 1) ->
 
 
 def model_extractor(client: "ModelClient", repeat: int = 1) -> Extractor:
+    """One call a turn. The Extraction keeps the prompt and the raw reply, as evidence."""
+
     def extract(context: Context) -> Extraction:
         sent = messages(context)
         try:
@@ -95,20 +102,24 @@ def saved_player(saved: FixtureRun, prompts: Sequence[str | None]) -> Extractor:
     return _in_turn(map(extraction, count(1), turns, prompts))
 
 
-def replayer(fixture: Fixture) -> Extractor:
-    return _in_turn(
-        Extraction(None, "reply", turn.unusable)
-        if turn.unusable
-        else Extraction(turn.recorded, warnings=turn.repairs)
-        for turn in fixture.user_turns
-    )
+def recorded_player(fixture: Fixture) -> Extractor:
+    """Each turn's `recorded`, which went through the reply's reader when the fixture was loaded."""
+    extractions = []
+    for turn in fixture.user_turns:
+        if turn.unusable:
+            extractions.append(Extraction(None, failure="reply", message=turn.unusable))
+        else:
+            extractions.append(Extraction(turn.recorded, warnings=turn.repairs))
+    return _in_turn(extractions)
 
 
 def gold_player(fixture: Fixture, ontology: Ontology) -> Extractor:
+    """The answers of a model that is always right, made from gold."""
     return _in_turn(map(Extraction, as_turns(right_answer(fixture, ontology), fixture)))
 
 
 def ensure_recorded(fixtures: Sequence[Fixture]) -> None:
+    """Raises InputError, naming every user turn that has no `recorded`."""
     faults = []
     for fixture in fixtures:
         turns = fixture.user_turns

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Grading:
+    """`grade` takes one conversation's answers to a Grade, by `score` or the classic way."""
+
     scoring: Literal["identity", "classic"] = "identity"
     judge: Judge | None = None  # asked about what the synonym table leaves unmatched
     judge_kind: JudgeKind = "table"

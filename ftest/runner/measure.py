@@ -1,4 +1,8 @@
-"""The one way from fixtures to Runs, for the commands and the Python API alike."""
+"""The one way from fixtures to Runs, for the commands and the Python API alike.
+
+A `Measurement` is all that was asked for. It is split into a `Plan` for each answerer and ontology,
+`runs.execute` makes a Run of each plan, and `Measured` holds those Runs.
+"""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
@@ -26,7 +30,7 @@ from ftest.runner.sources import Sources, saved_settings
 class Measurement:
     """Every source answers the fixtures under every ontology."""
 
-    sets: Sequence[tuple[Ontology, Sequence[Fixture]]]
+    sets: Sequence[tuple[Ontology, Sequence[Fixture]]]  # each ontology, with the fixtures as read under it
     sources: Sources
     grading: Grading = field(default_factory=Grading)
     judge: ModelSettings | None = None
@@ -46,6 +50,8 @@ class Measurement:
 
 
 class Measured(NamedTuple):
+    """What came of a Measurement: a Run for each plan, and each gate's verdict on each Run."""
+
     runs: list[Run]
     verdicts: list[GateVerdict]
     interrupted: bool = False
@@ -96,6 +102,7 @@ def measure(
 
 
 def _plans(measurement: Measurement, grading: Grading, warn: Warn) -> Generator[Plan, None, None]:
+    """A plan for each source and ontology. Close the generator, to let go of the model that is in use."""
     sources, sets = measurement.sources, measurement.sets
     if sources.saved:
         # All are planned first, so that a saved run that does not fit is refused before any is graded.

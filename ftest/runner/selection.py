@@ -11,7 +11,7 @@ from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import FixtureRun, Run
 
 
-def selected(
+def select_fixtures(
     paths: Sequence[str],
     ontology: Ontology,
     tags: Sequence[str] | None = None,

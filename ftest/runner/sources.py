@@ -1,4 +1,8 @@
-"""Who answers in a run, and what the report calls them."""
+"""Who answers in a run, and what the report calls them.
+
+`Sources` is what the user chose. It gives an `Answerer` for each Run, and that gives an `Extractor` for each
+pass through a fixture.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -22,7 +26,7 @@ from ftest.runner.extractors import (
     function_extractor,
     gold_player,
     model_extractor,
-    replayer,
+    recorded_player,
     usual_request,
 )
 
@@ -36,11 +40,11 @@ class Answerer:
 
     source: Source
     name: str
-    extractor: Callable[[Fixture, int], Extractor]  # for a fixture and a repeat
-    drift: Callable[[], Drift | None] = lambda: None
+    extractor: Callable[[Fixture, int], Extractor]  # makes a fresh one, for a fixture and a repeat
+    drift: Callable[[], Drift | None] = lambda: None  # whether another model answered
     close: Callable[[], None] = lambda: None
     settings: RequestSettings | None = None
-    request: Callable[[Ontology], Mapping[str, Any] | None] = lambda _: None
+    request: Callable[[Ontology], Mapping[str, Any] | None] = lambda _: None  # what all turns share
     instant: bool = False  # its answers are there already, so threads gain nothing
     file: str | None = None  # the saved run that holds them
 
@@ -76,6 +80,7 @@ class Sources:
 
     @property
     def use_schema(self) -> bool:
+        """Whether a model answers, and is held to the reply's schema."""
         return not (self.replay or self.extractor or self.gold or self.saved) and self.models[0].schema
 
     def answerers(self, fixtures: Sequence[Fixture], ontology: Ontology, warn: Warn) -> list[Answerer]:
@@ -131,7 +136,7 @@ def _from_function(given: str | Callable[[Context], object]) -> Answerer:
 def _from_recordings(fixtures: Sequence[Fixture]) -> Answerer:
     ensure_recorded(fixtures)
     models = dict.fromkeys(fixture.model or "an unnamed model" for fixture in fixtures)
-    return Answerer("replay", ", ".join(models), lambda fixture, _: replayer(fixture), instant=True)
+    return Answerer("replay", ", ".join(models), lambda fixture, _: recorded_player(fixture), instant=True)
 
 
 def _from_gold(fixtures: Sequence[Fixture], ontology: Ontology) -> Answerer:

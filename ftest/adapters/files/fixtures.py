@@ -217,10 +217,11 @@ def _row(data: object, terms: OntologyTerms) -> _Parts | None:
 
 
 def _turn(speaker: Speaker, text: str, recorded: RecordedFile | None, ontology: Ontology) -> Turn:
+    """`recorded` is a model's answer, so it is read as leniently as a live one."""
     if recorded is None or speaker != "user":
         return Turn(speaker, text)
     read = read_result(vars(recorded), ontology)
-    return Turn(speaker, text, read.result or Result(), read.warnings, read.message)
+    return Turn(speaker, text, read.result or Result(), repairs=read.warnings, unusable=read.message)
 
 
 class _Loader:

@@ -82,7 +82,7 @@ def load_runs(path: str | Path) -> list[Run]:
 
 
 def _with_labelling(run: Run) -> Run:
-    """Earlier releases kept `labelling` as a sentence of `origin`. That stays, for scripts that read it."""
+    """Earlier releases kept `labelling` as a sentence of `origin`. The sentence is read, and left there."""
     fixtures = []
     for fixture in run.fixtures:
         if fixture.origin and not fixture.labelling:

@@ -9,7 +9,7 @@ from ftest.core.identity.verdict import POSSIBLE, compare_names
 from ftest.core.records.facts import USER
 from ftest.core.records.fixture import ANYONE
 from ftest.core.scoring.matches import HandlePair, Match, Needs, find_matches, forbidden_matches, serve_once
-from ftest.core.scoring.pairing.recognition import Cast, may_be_one, read_cast, recognise
+from ftest.core.scoring.pairing.recognition import Profiles, may_be_one, read_profiles, recognise
 from ftest.core.scoring.pairing.search import Pair, Weights, assign, best_pairing
 from ftest.core.scoring.sides import GoldSide, Side, Sides
 
@@ -29,7 +29,7 @@ class Pairing:
     """Who is who, on these two sides."""
 
     sides: Sides
-    cast: Cast
+    profiles: Profiles
     given_handles: dict[str, str]  # by gold's handle, for each that is paired
     proved: bool  # false if the search for the best pairing ran out of budget
 
@@ -45,10 +45,10 @@ class Pairing:
     def possible_partners(self) -> dict[str, set[str]]:
         """Those, and for each of gold's that is unpaired, all those left over that it might be."""
         partners = dict(self.partners)
-        spare = self.cast.given.keys() - self.gold_handles.keys()
-        for unpaired in self.cast.wanted.keys() - partners.keys():
+        spare = self.profiles.given.keys() - self.gold_handles.keys()
+        for unpaired in self.profiles.wanted.keys() - partners.keys():
             partners[unpaired] = {
-                handle for handle in spare if may_be_one(self.sides, self.cast, unpaired, handle)
+                handle for handle in spare if may_be_one(self.sides, self.profiles, unpaired, handle)
             }
         return partners
 
@@ -74,6 +74,7 @@ def pair_entities(sides: Sides) -> Pairing:
     gold, extracted = sides.gold, sides.extracted
     used = _handles_used(gold)
     undeclared = [handle for handle in used if handle not in gold.entities]
+    # The search works on a table, with a row for each of gold's handles and a column for each given one.
     rows = _in_order(gold, [*gold.profiles, *undeclared])
     columns = _in_order(extracted, list(extracted.profiles))
     given_handles = {}
@@ -82,14 +83,15 @@ def pair_entities(sides: Sides) -> Pairing:
     else:
         given_handles[USER] = USER
 
-    cast = read_cast(sides)
-    likenesses = recognise(sides, cast) | dict.fromkeys(undeclared, dict.fromkeys(columns, POSSIBLE))
+    profiles = read_profiles(sides)
+    likenesses = recognise(sides, profiles) | dict.fromkeys(undeclared, dict.fromkeys(columns, POSSIBLE))
     column_of = {handle: column for column, handle in enumerate(columns)}
     weights = {}
     for row, gold_handle in enumerate(rows):
         candidates = likenesses[gold_handle]
         weights[row] = dict(sorted((column_of[handle], candidates[handle]) for handle in candidates))
 
+    # Identity alone pairs first. The facts are consulted only if other pairings are just as alike.
     by_identity = assign(weights)
     pairs, proved = by_identity.pairs, True
     tied = by_identity.contenders(weights)
@@ -97,7 +99,7 @@ def pair_entities(sides: Sides) -> Pairing:
         pairs, proved = _by_facts(sides, rows, columns, tied)
     for row, column in pairs.items():
         given_handles[rows[row]] = columns[column]
-    return Pairing(sides, cast, given_handles, proved)
+    return Pairing(sides, profiles, given_handles, proved)
 
 
 def _handles_used(gold: GoldSide) -> list[str]:

@@ -31,14 +31,14 @@ Likenesses = dict[str, dict[str, int]]
 """For each gold handle, its candidates among the given ones, each with its likeness."""
 
 
-class Cast(NamedTuple):
+class Profiles(NamedTuple):
     """The profiles of both sides, by handle, each read with what the other side and the talk add."""
 
     wanted: Mapping[str, Profile]
     given: Mapping[str, Profile]
 
 
-def read_cast(sides: Sides) -> Cast:
+def read_profiles(sides: Sides) -> Profiles:
     """If either side knows that Dana is my sister, `Dana's husband` is `my sister's husband` on both."""
     gold, extracted = sides.gold, sides.extracted
     known = routes_by_name(extracted.profiles.values()) | routes_by_name(gold.profiles.values())
@@ -58,12 +58,12 @@ def read_cast(sides: Sides) -> Cast:
         for handle, other in given.items():
             if other.person and other_names.intersection(other.name) and not _has_namesake(other, wanted):
                 given[handle] = other.also_called(person.name)
-    return Cast(wanted, given)
+    return Profiles(wanted, given)
 
 
-def recognise(sides: Sides, cast: Cast) -> Likenesses:
+def recognise(sides: Sides, profiles: Profiles) -> Likenesses:
     """The candidates for each of gold's entities. For `my son` they may be both `my kid` and `he`."""
-    likenesses: Likenesses = {gold_handle: {} for gold_handle in cast.wanted}
+    likenesses: Likenesses = {gold_handle: {} for gold_handle in profiles.wanted}
 
     def add(gold_handle: str, given_handle: str, likeness: int) -> None:
         is_better = likeness > likenesses[gold_handle].get(given_handle, 0)
@@ -71,25 +71,27 @@ def recognise(sides: Sides, cast: Cast) -> Likenesses:
             likenesses[gold_handle][given_handle] = likeness
 
     # The same; or unknown, with the least likeness, where one of the two could be anybody.
-    for gold_handle, given_handle in _worth_comparing(cast):
-        verdict = compare_entities(cast.wanted[gold_handle], cast.given[given_handle])
+    for gold_handle, given_handle in _worth_comparing(profiles):
+        verdict = compare_entities(profiles.wanted[gold_handle], profiles.given[given_handle])
         add(gold_handle, given_handle, verdict.likeness)
-    for gold_handle, given_handle in _doubtful_namesakes(cast, likenesses, sides.transcript):
+    for gold_handle, given_handle in _doubtful_namesakes(profiles, likenesses, sides.transcript):
         del likenesses[gold_handle][given_handle]
 
     # Unknown: among those that are left, the conversation's words may settle it.
-    for gold_handle, given_handle in _leftovers(cast, likenesses):
-        likeness = _likeness_in_talk(cast.wanted[gold_handle], cast.given[given_handle], sides.transcript)
+    for gold_handle, given_handle in _leftovers(profiles, likenesses):
+        likeness = _likeness_in_talk(
+            profiles.wanted[gold_handle], profiles.given[given_handle], sides.transcript
+        )
         add(gold_handle, given_handle, likeness)
 
-    for gold_handle, given_handle in _listed_by_gold(sides, cast):
+    for gold_handle, given_handle in _listed_by_gold(sides, profiles):
         add(gold_handle, given_handle, FITS)
     return likenesses
 
 
-def may_be_one(sides: Sides, cast: Cast, gold_handle: str, given_handle: str) -> bool:
+def may_be_one(sides: Sides, profiles: Profiles, gold_handle: str, given_handle: str) -> bool:
     """Whether two that were left unpaired might still be one, so that a miss between them is near."""
-    wanted, given = cast.wanted[gold_handle], cast.given[given_handle]
+    wanted, given = profiles.wanted[gold_handle], profiles.given[given_handle]
     if wanted.person != given.person or _is_unlike(sides, gold_handle, given_handle):
         return False
     if not wanted.person:  # a thing has many names: soccer may be football, if that was said
@@ -101,7 +103,7 @@ def may_be_one(sides: Sides, cast: Cast, gold_handle: str, given_handle: str) ->
     # `my son Aleksandr` may be `my son Sasha`, unless either side has somebody else by that name.
     if not description_fit(wanted, given) or descriptions_conflict(wanted, given):
         return False
-    return not _has_namesake(given, cast.wanted) and not _has_namesake(wanted, cast.given)
+    return not _has_namesake(given, profiles.wanted) and not _has_namesake(wanted, profiles.given)
 
 
 def _has_namesake(profile: Profile, side: Mapping[str, Profile]) -> bool:
@@ -113,27 +115,27 @@ def _is_unlike(sides: Sides, gold_handle: str, given_handle: str) -> bool:
     return bool(unlike) and fold(sides.extracted.described(given_handle)) in map(fold, unlike)
 
 
-def _listed_by_gold(sides: Sides, cast: Cast) -> Iterator[HandlePair]:
+def _listed_by_gold(sides: Sides, profiles: Profiles) -> Iterator[HandlePair]:
     """The pairs in which the given one has the very wording that a review accepted."""
     listed = defaultdict(list)
-    for gold_handle in cast.wanted:
+    for gold_handle in profiles.wanted:
         for wording in sides.gold.entities[gold_handle].also:
             listed[fold(wording)].append(gold_handle)
     if not listed:
         return
-    for given_handle in cast.given:
+    for given_handle in profiles.given:
         for gold_handle in listed[fold(sides.extracted.described(given_handle))]:
             yield gold_handle, given_handle
 
 
-def _worth_comparing(cast: Cast) -> Iterator[HandlePair]:
+def _worth_comparing(profiles: Profiles) -> Iterator[HandlePair]:
     """Every pair, but for those with two names in one script that have nothing in common."""
     by_name, by_script = defaultdict(list), defaultdict(list)
-    for given_handle, given in cast.given.items():
+    for given_handle, given in profiles.given.items():
         for key in _name_keys(given):
             by_name[key].append(given_handle)
         by_script[_script(given)].append(given_handle)
-    for gold_handle, wanted in cast.wanted.items():
+    for gold_handle, wanted in profiles.wanted.items():
         rivals = set()
         for key in _name_keys(wanted):
             rivals.update(by_name[key])
@@ -154,7 +156,9 @@ def _script(profile: Profile) -> str:
     return script_of(profile.name[0])
 
 
-def _doubtful_namesakes(cast: Cast, likenesses: Likenesses, transcript: Transcript) -> list[HandlePair]:
+def _doubtful_namesakes(
+    profiles: Profiles, likenesses: Likenesses, transcript: Transcript
+) -> list[HandlePair]:
     """The candidates that share only a name, where somebody else could be meant.
 
     `my friend Dot` is `my neighbour Dot`, but not if either side has a second Dot who is unaccounted for.
@@ -162,7 +166,7 @@ def _doubtful_namesakes(cast: Cast, likenesses: Likenesses, transcript: Transcri
     differing, agreeing = [], []
     for gold_handle, candidates in likenesses.items():
         for given_handle in candidates:
-            wanted, given = cast.wanted[gold_handle], cast.given[given_handle]
+            wanted, given = profiles.wanted[gold_handle], profiles.given[given_handle]
             if not compare_entities(wanted, given).by_name:
                 continue
             if descriptions_differ(wanted, given):
@@ -179,22 +183,24 @@ def _doubtful_namesakes(cast: Cast, likenesses: Likenesses, transcript: Transcri
     doubtful = []
     for pair in differing:
         is_the_only_way = pair in still_open and gold_uses[pair[0]] == given_uses[pair[1]] == 1
-        if not is_the_only_way or _is_misplaced_name(cast, pair, firm, transcript):
+        if not is_the_only_way or _is_misplaced_name(profiles, pair, firm, transcript):
             doubtful.append(pair)
     return doubtful
 
 
-def _is_misplaced_name(cast: Cast, pair: HandlePair, firm: Mapping[str, list[str]], talk: Transcript) -> bool:
+def _is_misplaced_name(
+    profiles: Profiles, pair: HandlePair, firm: Mapping[str, list[str]], talk: Transcript
+) -> bool:
     """Both descriptions are understood, and the given one was never said, or is somebody else's in gold."""
     gold_handle, given_handle = pair
-    wanted, given = cast.wanted[gold_handle], cast.given[given_handle]
+    wanted, given = profiles.wanted[gold_handle], profiles.given[given_handle]
     if not wanted.understood or not given.understood:
         return False
     only_one_is_family = wanted.is_relative != given.is_relative and descriptions_conflict(wanted, given)
     if only_one_is_family and not talk.has_words(given.mention):
         return True
     claimants = (other for other in firm if other != gold_handle and firm[other] == [given_handle])
-    return any(description_fit(cast.wanted[other], given) >= FITS for other in claimants)
+    return any(description_fit(profiles.wanted[other], given) >= FITS for other in claimants)
 
 
 def _firm(likenesses: Likenesses) -> dict[str, list[str]]:
@@ -205,10 +211,10 @@ def _firm(likenesses: Likenesses) -> dict[str, list[str]]:
     return firm
 
 
-def _leftovers(cast: Cast, likenesses: Likenesses) -> Iterator[HandlePair]:
+def _leftovers(profiles: Profiles, likenesses: Likenesses) -> Iterator[HandlePair]:
     """The pairs of two that have nothing in common with anybody."""
     firm = _firm(likenesses)
-    spare = set(cast.given).difference(*firm.values())
+    spare = set(profiles.given).difference(*firm.values())
     return product([gold_handle for gold_handle in firm if not firm[gold_handle]], spare)
 
 

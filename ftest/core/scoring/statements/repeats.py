@@ -40,15 +40,15 @@ def _is_their_name(pairing: Pairing, gold_handle: str, text: str, *, is_nickname
 
 
 def _names(pairing: Pairing, gold_handle: str) -> list[Name]:
-    if gold_handle in pairing.cast.wanted:
-        return pairing.cast.wanted[gold_handle].names
+    if gold_handle in pairing.profiles.wanted:
+        return pairing.profiles.wanted[gold_handle].names
     speaker = pairing.sides.gold.entities.get(gold_handle)
     return [name_words(speaker.name)] if speaker and speaker.name else []
 
 
 def _is_their_tie(pairing: Pairing, subject: str, word: str, other: str) -> bool:
     """Gold's descriptions say as much; or else they do not deny it, and it may be a word for them."""
-    profiles = pairing.cast.wanted
+    profiles = pairing.profiles.wanted
     readings = []  # for each of the two: as gold describes them, and as the tie does
     for end, start, backwards in ((subject, other, False), (other, subject, True)):
         if end in profiles:
@@ -85,8 +85,8 @@ def _reached(pairing: Pairing, start: str, paths: tuple[Steps, ...]) -> Profile:
     starts = []
     if start == USER:
         starts = [Route(ME)]
-    elif start in pairing.cast.wanted:
-        starts = pairing.cast.wanted[start].as_possessor()
+    elif start in pairing.profiles.wanted:
+        starts = pairing.profiles.wanted[start].as_possessor()
     routes = continued(starts, list(paths))
     gender = paths[0][-1].gender if paths else None
     return Profile("person", "", person=True, routes=routes, familiar=bool(routes), gender=gender)
