@@ -53,8 +53,8 @@ def conversations(path: str, settings: LogSettings, remarks: Remarks) -> Iterato
     with opened(path, settings) as stream:
         every = _with_ids_checked(messages(stream, path, settings, remarks.left_out), path, settings)
         for group in _gathered(_spoken(every, path, settings, remarks.left_out), dates):
-            said = [_Said(Turn(_speaker(one), one.text), dates.read(one.date, one.line)) for one in group]
-            if reason := _why_unfit([one.turn for one in said]):
+            said = [_Said(Turn(_speaker(row), row.text), dates.read(row.date, row.line)) for row in group]
+            if reason := _why_unfit([item.turn for item in said]):
                 remarks.left_out["conversation", reason] += 1
             else:
                 yield _conversation(group[0].id, said, remarks)
@@ -159,15 +159,15 @@ def _why_unfit(turns: Sequence[Turn]) -> str:
 def _conversation(name: str, said: list[_Said], remarks: Remarks) -> Conversation:
     ordered = _by_time(said)
     remarks.reordered += ordered != said
-    dated = [(one.turn.speaker, one.moment.date()) for one in ordered if one.moment]
+    dated = [(item.turn.speaker, item.moment.date()) for item in ordered if item.moment]
     days = [day for speaker, day in dated if speaker == "user"] or [day for _, day in dated[:1]]
     remarks.several_days += len(set(days)) > 1
-    return Conversation(name, days[0] if days else None, tuple(one.turn for one in ordered))
+    return Conversation(name, days[0] if days else None, tuple(item.turn for item in ordered))
 
 
 def _by_time(said: list[_Said]) -> list[_Said]:
     """The file's order stands, unless every message has a time."""
-    times = [one.moment.replace(tzinfo=one.moment.tzinfo or UTC) for one in said if one.moment]
+    times = [item.moment.replace(tzinfo=item.moment.tzinfo or UTC) for item in said if item.moment]
     if len(times) < len(said):
         return said
     if times[0] > times[-1] and times == sorted(times, reverse=True):

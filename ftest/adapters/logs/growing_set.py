@@ -34,7 +34,7 @@ class GrowingSet:
 
     def add(self, conversations: Iterable[Conversation]) -> None:
         """All of the new ones or, if reading them fails, none. With nothing new, the file is not touched."""
-        lines = (self._line(one) for one in conversations if self._is_new(one))
+        lines = (self._line(conversation) for conversation in conversations if self._is_new(conversation))
         if first := next(lines, None):
             with changing(self._path) as write:
                 write(self._contents(chain([first], lines)))

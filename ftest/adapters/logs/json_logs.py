@@ -74,7 +74,7 @@ class JsonLog:
     def _get(self, record: Record, wanted: Field, ranks: int | None = None) -> object:
         names = (name for rank in self._settings.names(wanted)[:ranks] for name in rank)
         found = (record[name] for name in names if record.get(name) not in (None, ""))
-        return next((one for one in found if wanted in ("text", "role") or isinstance(one, str)), None)
+        return next((value for value in found if wanted in ("text", "role") or isinstance(value, str)), None)
 
     def _text(self, content: object) -> str:
         """Of plain content, or of its parts."""

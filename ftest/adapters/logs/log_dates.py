@@ -48,7 +48,7 @@ class LogDates:
         moments = {order: _readings(text)[order] for order in self._orders}
         moment, *others = moments.values()
         if any(other != moment for other in others):
-            choices = " or ".join(f"-dates {order} for {one.date()}" for order, one in moments.items())
+            choices = " or ".join(f"-dates {order} for {moment.date()}" for order, moment in moments.items())
             raise InputError(f"{self._path}:{line}: the date {quoted(text)} is ambiguous; give {choices}")
         return moment.astimezone(self._zone) if self._zone and moment.tzinfo else moment
 
