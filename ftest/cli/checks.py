@@ -30,8 +30,9 @@ def check_fixtures(paths: PathsArgument, ontology: OntologyFlag = None, tags: Ta
     It also warns of gold that is legal but probably not what its writer means.
     """
     from ftest.adapters.files.ontologies import load_ontology
-    from ftest.core.records.grade import QUESTIONS
+    from ftest.core.records.grade import questions_shown
     from ftest.core.reply.schema import unoffered_keys
+    from ftest.core.results.totals import summed
     from ftest.core.scoring.right_answer import gold_warnings
     from ftest.runner.grading import Grading
     from ftest.runner.selection import select_fixtures
@@ -45,8 +46,9 @@ def check_fixtures(paths: PathsArgument, ontology: OntologyFlag = None, tags: Ta
         warn(warning)
     blanks = list(Grading().blanks(fixtures, vocabulary))
     counts = []
-    for question in QUESTIONS:
-        counts.append(f"{question} {sum(grade.count(question).gold for _, grade in blanks):,}")
+    grades = [grade for _, grade in blanks]
+    for question in questions_shown(lambda question: summed(grades, question).gold):
+        counts.append(f"{question} {summed(grades, question).gold:,}")
     to_stdout(f"ok: {counted(len(fixtures), 'fixture')}, {len(blanks):,} with gold ({', '.join(counts)})")
 
 

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from ftest.core.errors import InputError
 from ftest.core.phrasing import counted
 from ftest.core.printable import printable
-from ftest.core.records.grade import QUESTIONS, QuestionName
+from ftest.core.records.grade import QuestionName, questions_shown
 from ftest.core.results.compare import Comparison, Difference, Moved, compare_runs
 from ftest.core.results.run import Run
 from ftest.core.results.run_json import head_json, record_json
@@ -40,9 +40,10 @@ def comparison_lines(comparison: Comparison) -> list[str]:
 def side_by_side_lines(runs: Sequence[Run]) -> list[str]:
     """A column for each run, then each run against the first."""
     sums = [totals(run) for run in runs]
+    questions = questions_shown(lambda question: any(total.count(question).gold for total in sums))
     rows = [
         ["found (95% interval)", *map(words.letter, range(len(runs)))],
-        *([question, *(_rate(total, question) for total in sums)] for question in QUESTIONS),
+        *([question, *(_rate(total, question) for total in sums)] for question in questions),
         *words.quality_rows(runs, sums),
         *words.cost_rows(runs, sums),
     ]

@@ -10,7 +10,7 @@ from typing import Any
 from ftest.core.phrasing import counted
 from ftest.core.records.facts import Result, result_json
 from ftest.core.records.fixture import unread_statements
-from ftest.core.records.grade import ALWAYS_SHOWN, QUESTIONS, Count, Grade, Mark
+from ftest.core.records.grade import ALWAYS_SHOWN, Count, Grade, Mark, questions_shown
 from ftest.core.request.settings import RequestSettings
 from ftest.core.results.gate import SECONDS, Gate
 from ftest.core.results.run import FixtureRun, Run, TurnRun
@@ -207,7 +207,7 @@ def _misses(run: Run, total: Totals) -> Iterator[str]:
 
 def _questions(total: Totals) -> list[str]:
     rows = [["question", "found", "rate", "95% interval"]]
-    for question in QUESTIONS:
+    for question in questions_shown(lambda question: total.count(question).gold):
         rows.append(_count_row(question, total.count(question), words.rate_span(total.interval(question))))
         if question == "statements" and total.packed.gold:
             rows.append(_count_row("  in turns with several", total.packed, ""))

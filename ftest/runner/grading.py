@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from ftest.core.errors import InputError
 from ftest.core.identity.transcript import Transcript
 from ftest.core.records.facts import Result
-from ftest.core.records.fixture import Fixture
+from ftest.core.records.fixture import Fixture, SoFar
 from ftest.core.records.grade import Grade
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology, Predicate
@@ -49,12 +49,17 @@ class Grading:
         memory: Memory,
         ontology: Ontology,
         earlier_talk: Transcript | None = None,
+        *,
+        so_far: SoFar | None = None,
     ) -> Grade | None:
-        """None without gold. Raises EndpointError if a model judge fails."""
-        if fixture.gold is None:
-            return None
+        """None with neither `gold` nor `remembered`. Raises EndpointError if a model judge fails.
+
+        `so_far` is the household as this conversation leaves it. Without it, `memory` is the whole.
+        """
         if self.scoring == "classic":
-            return classic_grade(fixture.gold, results)
+            return None if fixture.gold is None else classic_grade(fixture.gold, results)
+        if fixture.gold is None and fixture.remembered is None:
+            return None
         return score(
             fixture,
             memory,
@@ -63,6 +68,7 @@ class Grading:
             exact=self.judge_kind == "exact",
             review_below=self.review_below,
             earlier_talk=earlier_talk,
+            so_far=so_far,
         )
 
     def blanks(self, fixtures: Sequence[Fixture], ontology: Ontology) -> Iterator[tuple[Fixture, Grade]]:

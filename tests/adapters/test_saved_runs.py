@@ -39,6 +39,8 @@ def anything(kind, rng):
         return load_ontology("built-in")
     if kind == tuple[int, int]:
         return 0, 2
+    if origin is tuple and ... not in arguments:
+        return tuple(anything(argument, rng) for argument in arguments)
     if origin is Literal:
         return rng.choice(arguments)
     if origin:

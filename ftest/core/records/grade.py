@@ -4,8 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
-QuestionName = Literal["statements", "placeholders", "immediate", "banked"]
+from ftest.core.records.memory import Place
+
+QuestionName = Literal["statements", "placeholders", "immediate", "banked", "remembered"]
 QUESTIONS: tuple[QuestionName, ...] = get_args(QuestionName)
+
+ON_FACTS: tuple[QuestionName, ...] = ("statements", "remembered")
+"""The questions that mark facts: those of one conversation, and those of its household's whole memory."""
 
 Outcome = Literal[
     "found", "missed", "extra", "forbidden", "invented", "unscored", "ungrounded", "unsure", "note", "known",
@@ -55,7 +60,11 @@ class Doubt:
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """The verdict on one gold item, or on one extracted item that gold does not account for."""
+    """The verdict on one gold item, or on one extracted item that gold does not account for.
+
+    If its question is `remembered`, `gold_index` is into the fixture's `remembered`, and `fact_index` into
+    the household's whole memory.
+    """
 
     question: QuestionName
     outcome: Outcome
@@ -68,6 +77,8 @@ class Mark:
     fact_index: int | None = None  # into Memory.facts: what matched, nearly matched or is extra
     near: bool = False  # a miss that is found if each of its doubts is settled as the same
     doubts: tuple[Doubt, ...] = ()
+    said_in: Place | None = None  # of a fault in `remembered`: the turn that said what is missed or stale
+    changed_in: Place | None = None  # and the later one that should have changed what is stored
 
 
 class Tally(NamedTuple):
@@ -112,6 +123,7 @@ class Grade:
     placeholders: Count = Count()
     immediate: Count = Count()
     banked: Count = Count()
+    remembered: Count = Count()
     packed: Count = Count()  # the statements of turns that hold several
     tallies: Mapping[str, int] = field(default_factory=dict)  # one that was not measured is absent
     perfect: bool = False
@@ -121,3 +133,8 @@ class Grade:
     def count(self, question: QuestionName) -> Count:
         count: Count = getattr(self, question)
         return count
+
+
+def questions_shown(counted: Callable[[QuestionName], object]) -> list[QuestionName]:
+    """The questions that a report lists. `remembered` is left out unless something of it was `counted`."""
+    return [question for question in QUESTIONS if question != "remembered" or counted(question)]

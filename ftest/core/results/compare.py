@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from ftest.core.errors import InputError
-from ftest.core.records.grade import QUESTIONS, Grade, Mark, QuestionName
+from ftest.core.records.grade import Grade, Mark, QuestionName, questions_shown
 from ftest.core.results import stats
 from ftest.core.results.run import Run
 from ftest.core.results.totals import grades_by_conversation, misses_by_reason, summed
@@ -90,10 +90,11 @@ def compare_runs(a: Run, b: Run) -> Comparison:
     moved: list[Moved] = []
     for key, pair in pairs.items():
         moved += _moved(names[key], pair)
+    questions = questions_shown(lambda question: any(summed(a + b, question).gold for a, b in pairs.values()))
     return Comparison(
         a,
         b,
-        questions={question: _question(list(pairs.values()), question) for question in QUESTIONS},
+        questions={question: _question(list(pairs.values()), question) for question in questions},
         extra=_extra(list(pairs.values())),
         gained=tuple(item for item in moved if item.b > item.a),
         lost=tuple(item for item in moved if item.b < item.a),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import quotes
-from ftest.core.records.fixture import Fixture, Gold
+from ftest.core.records.fixture import Fixture, Gold, SoFar
 from ftest.core.records.grade import (
     ABSENT,
     FAULTS,
@@ -39,6 +39,7 @@ def score(
     review_below: float = REVIEW_BELOW,
     earlier_talk: Transcript | None = None,
     exact: bool = False,
+    so_far: SoFar | None = None,
 ) -> Grade:
     """A mark for each thing that gold wants and for each fault, with their counts.
 
