@@ -145,4 +145,5 @@ def score(suite: Suite, results: Iterable[ExtractorAnswer]) -> Report:
 
 def compile(report: Report) -> list[str]:
     """The run's graph as openCypher: a whole query a line, and open questions as `//` comments."""
-    return list(chain.from_iterable(compile_cypher(report._run.memories())))
+    memories = [memory for memory, _ in report._run.memories()]
+    return list(chain.from_iterable(compile_cypher(memories)))

@@ -117,6 +117,6 @@ class _RunLines:
             return None
         if not self._plan.together:
             return graph_lines(fixture.memory, build_graph(fixture.memory, [self._names[position]]))
-        if run and run.shared_memory and all(other.complete for other in run.fixtures if other.repeat == 1):
-            return compile_cypher([run.shared_memory])[0]
+        if run and run.households and all(other.complete for other in run.fixtures if other.repeat == 1):
+            return compile_cypher(run.households)[0]
         return None

@@ -53,7 +53,9 @@ class UnsavedTurns:
     def set_recorded(self, results: Sequence[Result | None], model: str) -> None:
         new = iter(results)
         turns = tuple(
-            Turn("user", turn.text, result) if turn.by_user and (result := next(new)) else turn
+            Turn("user", turn.text, result, name=turn.name)
+            if turn.by_user and (result := next(new))
+            else turn
             for turn in self.fixture.turns
         )
         self.fixture = replace(self.fixture, turns=turns, model=model)

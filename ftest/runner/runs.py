@@ -66,7 +66,7 @@ def execute(plan: Plan, watcher: Watcher | None = None) -> Run:
         seconds=time.perf_counter() - start,
         drift=drift,
         interrupted=interrupted,
-        shared_memory=execution.shared_memory,
+        households=(execution.shared_memory,) if execution.shared_memory else (),
         together=plan.together,
         version=VERSION,
         rules=RULES,
@@ -126,7 +126,7 @@ class _Execution:
         earlier_talk: Transcript | None,
     ) -> FixtureRun:
         plan, fixture = self._plan, self._plan.fixtures[position]
-        turns = [TurnRun(turn.speaker, turn.text) for turn in fixture.turns]
+        turns = [TurnRun(turn.speaker, turn.text, name=turn.name) for turn in fixture.turns]
         warnings: list[str] = []
         failures: list[Failure] = []
         usage, number, cut_short = Usage(), 0, False
@@ -135,7 +135,7 @@ class _Execution:
             if extraction is None:
                 continue
             number += 1
-            turns[index], usage = _answered(turns[index].text, extraction, prompts), usage + extraction.usage
+            turns[index], usage = _answered(turns[index], extraction, prompts), usage + extraction.usage
             warnings += [f"turn {number}: {warning}" for warning in extraction.warnings]
             self.watcher.turn_done()
             if extraction.failure:
@@ -166,16 +166,16 @@ class _Execution:
             usage=usage,
             origin=fixture.origin,
             labelling=fixture.labelling,
+            remembered=fixture.remembered,
         )
 
 
-def _answered(text: str, extraction: Extraction, prompts: PromptWriter) -> TurnRun:
+def _answered(turn: TurnRun, extraction: Extraction, prompts: PromptWriter) -> TurnRun:
     exchange = extraction.exchange or Exchange()
     usage = extraction.usage if extraction.exchange and extraction.usage.calls else None
-    return TurnRun(
-        "user",
-        text,
-        extraction.result,
+    return replace(
+        turn,
+        result=extraction.result,
         repairs=extraction.warnings,
         reply=exchange.reply,
         reasoning=exchange.reasoning,

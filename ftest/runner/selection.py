@@ -56,23 +56,21 @@ def shortfalls(run: Run) -> list[str]:
 
 
 def whole_memories(run: Run, warn: Warn) -> list[tuple[Memory, list[FixtureRun]]]:
-    """Each memory that was extracted to its end, with the fixtures that it came from.
+    """The memory of each household, or lone conversation, that was extracted to its end, with its fixtures.
 
     The rest are left out with a warning: half a conversation would replace the whole one in a graph.
     """
-    fixtures = _first_repeats(run)
-    if run.shared_memory is not None:
+    whole = []
+    for memory, fixtures in run.memories():
         if all(fixture.complete for fixture in fixtures):
-            return [(run.shared_memory, fixtures)]
-        warn("the conversations taken together are left out: not all were extracted to their end")
-        return []
-    memories = []
-    for fixture in fixtures:
-        if fixture.complete:
-            memories.append((fixture.memory, [fixture]))
+            whole.append((memory, fixtures))
+        elif memory.household:
+            warn(f"the household {memory.household} is left out: not all of it was extracted to its end")
+        elif memory.together:
+            warn("the conversations taken together are left out: not all were extracted to their end")
         else:
-            warn(f"{fixture.name} ({fixture.path}) is left out: it was not extracted to its end")
-    return memories
+            warn(f"{fixtures[0].name} ({fixtures[0].path}) is left out: it was not extracted to its end")
+    return whole
 
 
 def _first_repeats(run: Run) -> list[FixtureRun]:

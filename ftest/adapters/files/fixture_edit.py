@@ -14,7 +14,7 @@ from ftest.adapters.files.jsonc import JsonSpan
 from ftest.adapters.files.jsonc_edit import Editor, with_items, with_member
 from ftest.core.errors import InputError
 from ftest.core.records.facts import Result, item_json, result_json
-from ftest.core.records.fixture import Block, Fixture, Gold, Labelling, Labels, Turn
+from ftest.core.records.fixture import GOLD, Block, Fixture, Gold, Labelling, Labels, Turn
 
 _LISTS = ("entities", "statements", "followups", "forbidden")
 
@@ -26,8 +26,13 @@ def is_flat_row(text: str) -> bool:
 def with_turns_added(text: str, turns: Sequence[Turn]) -> str:
     """Only who said what is written; `with_recorded` adds the answers."""
     editor = Editor(text)
-    editor.extend(_turns(editor), [{"speaker": turn.speaker, "text": turn.text} for turn in turns])
+    editor.extend(_turns(editor), [_turn_json(turn) for turn in turns])
     return editor.text()
+
+
+def _turn_json(turn: Turn) -> dict[str, str]:
+    named = {"name": turn.name} if turn.name else {}
+    return {"speaker": turn.speaker, **named, "text": turn.text}
 
 
 def without_last_turn(text: str) -> str:
@@ -53,8 +58,11 @@ def with_recorded(text: str, fixture: Fixture, results: Sequence[Result | None],
 
 def with_labels(text: str, block: Block, old: Labels, new: Labels) -> str:
     """`old` is what the text holds. Items of gold that stay keep their own words and comments."""
+    if block != GOLD and new != old and is_flat_row(text):
+        raise InputError(f"a flat row cannot hold `{block.gold_key}`; write it with `turns`")
     if new.labelling != old.labelling:
-        text = _with_origin_migrated(text)
+        if block == GOLD:
+            text = _with_origin_migrated(text)
         text = with_member(text, (), block.labelling_key, _labelling_json(new.labelling), before="turns")
     if new.gold == old.gold:
         return text

@@ -127,8 +127,10 @@ def _as_it_stands(text: str, line: int | None) -> Fixture:
         return Fixture(name, (Turn("user", _text_at(data, "text") or _text_at(data, "state")),), line=line)
     turns = []
     for turn in listed:
-        by_user = plain_word(_text_at(turn, "speaker")) == "user"
-        turns.append(Turn("user" if by_user else "assistant", _text_at(turn, "text")))
+        if plain_word(_text_at(turn, "speaker")) == "user":
+            turns.append(Turn("user", _text_at(turn, "text"), name=_text_at(turn, "name").strip() or None))
+        else:
+            turns.append(Turn("assistant", _text_at(turn, "text")))
     return Fixture(name, tuple(turns), line=line)
 
 

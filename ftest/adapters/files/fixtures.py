@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,14 @@ from ftest.adapters.files.gold import (
     read_expected,
     read_gold,
 )
-from ftest.adapters.files.models import Described, FixtureFile, RecordedFile, RowFile, kind_of_file
+from ftest.adapters.files.models import Described, FixtureFile, GoldFile, RecordedFile, RowFile, kind_of_file
 from ftest.adapters.files.text import filled_lines, is_json_lines, read_text
 from ftest.adapters.files.validation import MAX_FAULTS, located, parsed, validated
 from ftest.adapters.logs.recognise import faults_of_file
 from ftest.core.errors import InputError
 from ftest.core.printable import printable
 from ftest.core.records.facts import Result
-from ftest.core.records.fixture import Fixture, Gold, Labelling, Speaker, Turn
+from ftest.core.records.fixture import GOLD, REMEMBERED, Fixture, Gold, Labelling, Speaker, Turn
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.read import read_result
 
@@ -143,12 +144,11 @@ def read_fixture(
     parts = _row(data, terms) if kind == "row" else _conversation(data, terms, unfinished)
     if faults or parts is None:
         raise InputError(*located(faults, text, path, line))
-    about, turns, gold = parts
+    about, fixture = parts
     origin, labelling = split_origin(about.origin)
-    return Fixture(
+    return replace(
+        fixture,
         name=about.name or about.id or _default_name(path, line),
-        turns=turns,
-        gold=gold,
         path=path,
         line=line,
         model=about.model,
@@ -158,6 +158,7 @@ def read_fixture(
         origin=origin,
         by=about.by,
         labelling=about.labelling.labelling() if about.labelling else labelling,
+        household=_trimmed(about.household),
     )
 
 
@@ -183,25 +184,43 @@ def _default_name(path: str, line: int | None) -> str:
     return f"{os.path.basename(path)}:{line}" if line else Path(path).stem
 
 
-_Parts = tuple[Described, tuple[Turn, ...], Gold | None]
+def _trimmed(name: str | None) -> str | None:
+    return (name or "").strip() or None
+
+
+_Parts = tuple[Described, Fixture]
+"""The keys that a conversation and a flat row have in common, and a fixture of all the rest."""
 
 
 def _conversation(data: object, terms: OntologyTerms, unfinished: bool) -> _Parts | None:
     file = validated(FixtureFile, data, terms.faults)
     if file is None:
-        check_sound_items(data, "gold", terms)
+        for block in (GOLD, REMEMBERED):
+            check_sound_items(data, block.gold_key, terms)
         return None
-    turns = tuple(_turn(turn.speaker, turn.text, turn.recorded, terms.ontology) for turn in file.turns)
+    turns = tuple(
+        _turn(turn.speaker, turn.text, turn.recorded, terms.ontology, turn.name) for turn in file.turns
+    )
     user_turns = sum(turn.by_user for turn in turns)
     if not user_turns and not unfinished:
         terms.faults.append((("turns",), "there is no user turn, so nothing to extract"))
     for index, turn in enumerate(turns):
         if turn.by_user and not turn.text.strip():
             terms.faults.append((("turns", index), 'a user turn has no "text"'))
-    gold = read_gold(file.gold, "gold", terms) if file.gold else None
-    if gold and not unfinished:
-        terms.faults += followup_turn_faults(gold, "gold", user_turns)
-    return file, turns, gold
+
+    def gold_under(key: str, written: GoldFile | None) -> Gold | None:
+        gold = read_gold(written, key, terms) if written else None
+        if gold and not unfinished:
+            terms.faults += followup_turn_faults(gold, key, user_turns)
+        return gold
+
+    return file, Fixture(
+        "",
+        turns,
+        gold_under(GOLD.gold_key, file.gold),
+        remembered=gold_under(REMEMBERED.gold_key, file.remembered),
+        remembered_labelling=file.remembered_labelling.labelling() if file.remembered_labelling else None,
+    )
 
 
 def _row(data: object, terms: OntologyTerms) -> _Parts | None:
@@ -213,15 +232,26 @@ def _row(data: object, terms: OntologyTerms) -> _Parts | None:
         terms.faults.append((("state",), 'give "text" or "state", not both'))
     elif not text.strip():
         terms.faults.append(((), 'the row has no "text"'))
-    return row, (_turn("user", text, row.recorded, terms.ontology),), read_expected(row, terms)
+    return row, Fixture("", (_turn("user", text, row.recorded, terms.ontology),), read_expected(row, terms))
 
 
-def _turn(speaker: Speaker, text: str, recorded: RecordedFile | None, ontology: Ontology) -> Turn:
+def _turn(
+    speaker: Speaker, text: str, recorded: RecordedFile | None, ontology: Ontology, name: str | None = None
+) -> Turn:
     """`recorded` is a model's answer, so it is read as leniently as a live one."""
-    if recorded is None or speaker != "user":
+    if speaker != "user":
         return Turn(speaker, text)
+    if recorded is None:
+        return Turn(speaker, text, name=_trimmed(name))
     read = read_result(vars(recorded), ontology)
-    return Turn(speaker, text, read.result or Result(), repairs=read.warnings, unusable=read.message)
+    return Turn(
+        speaker,
+        text,
+        read.result or Result(),
+        repairs=read.warnings,
+        unusable=read.message,
+        name=_trimmed(name),
+    )
 
 
 class _Loader:

@@ -174,6 +174,7 @@ class TurnFile(FileObject):
     """What one side said. Only the user's turns are extracted."""
 
     speaker: Annotated[Speaker, word_among("speaker", Speaker)]
+    name: Text | None = Field(None, description="Who says a user turn, where several people share a home.")
     text: _TurnText = ""
     recorded: RecordedFile | None = None
 
@@ -200,6 +201,7 @@ class Described(FileObject):
     notes: Text | None = None
     model: str | None = Field(None, description="What produced `recorded`.")
     today: IsoDay | None = Field(None, description="The date that `tomorrow` is counted from.")
+    household: Text | None = Field(None, description="Conversations of one household share a memory.")
     tags: Texts = Field(default_factory=list, description="For -tag, and for a summary row each.")
     origin: Text | None = Field(None, description="Where the conversation and its gold came from.")
     by: Text | None = Field(None, description="Who labelled it.")
@@ -211,6 +213,10 @@ class FixtureFile(Described):
 
     turns: list[TurnFile] = Field(max_length=MAX_TURNS)
     gold: GoldFile | None = None
+    remembered: GoldFile | None = Field(
+        None, description="All that the household's memory should hold after this conversation."
+    )
+    remembered_labelling: LabellingFile | None = None
 
 
 class RowFile(Described):

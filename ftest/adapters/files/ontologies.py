@@ -230,7 +230,7 @@ def _example(item: ExampleFile, path: KeyPath, terms: OntologyTerms) -> Example:
     return Example(
         item.text,
         _result(answer, (*path, "result" if item.result else "recorded"), terms),
-        tuple(Turn(turn.speaker, turn.text) for turn in item.before),
+        tuple(Turn(turn.speaker, turn.text, name=turn.name) for turn in item.before),
         _entities(item.known, (*path, "known"), terms),
         item.today,
         Gaps(tuple(item.open_gaps), tuple(item.answered_gaps)),

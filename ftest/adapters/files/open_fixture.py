@@ -273,7 +273,7 @@ class ConversationFile:
 
 
 def _caught_up(text: str, saved: Fixture, turns: Sequence[Turn], model: str) -> str:
-    added = [Turn(turn.speaker, turn.text) for turn in turns[len(saved.turns) :]]
+    added = [Turn(turn.speaker, turn.text, name=turn.name) for turn in turns[len(saved.turns) :]]
     if added:
         text = fixture_edit.with_turns_added(text, added)
         saved = replace(saved, turns=(*saved.turns, *added))

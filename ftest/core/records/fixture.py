@@ -92,6 +92,7 @@ class Fixture:
     labelling: Labelling | None = None
     household: str | None = None  # conversations of one household share a memory
     remembered: Gold | None = None  # all that the household's memory should hold after this conversation
+    remembered_labelling: Labelling | None = None
     earlier: Snapshot | None = None  # what it held before, in a conversation that an application saved
 
     @property
@@ -133,3 +134,4 @@ class Block(NamedTuple):
 
 
 GOLD = Block("gold", "labelling")
+REMEMBERED = Block("remembered", "remembered_labelling")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ftest.core.records.extraction import FailureKind, Usage
 from ftest.core.records.facts import Result
-from ftest.core.records.fixture import Fixture, Gold, Labelling, Speaker, Turn
+from ftest.core.records.fixture import REMEMBERED, Fixture, Gold, Labelling, Speaker, Turn
 from ftest.core.records.grade import Grade, Mark
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
@@ -62,6 +62,7 @@ class TurnRun:
     usage: Usage | None = None
     prompt: PromptLines | None = None  # the request's last message
     changed: Mapping[str, Any] | None = None  # fields that differed from the run's request; null if left out
+    name: str | None = None  # of whoever said a user turn
 
     @property
     def by_user(self) -> bool:
@@ -87,6 +88,9 @@ class FixtureRun:
     usage: Usage = Usage()
     origin: str | None = None
     labelling: Labelling | None = None
+    household: str | None = None  # as the fixture names it; see `Run.household_of`
+    remembered: Gold | None = None
+    whole_memory: Memory | None = None  # what the marks of `remembered` index; kept only with that
 
     @property
     def user_turns(self) -> list[TurnRun]:
@@ -100,6 +104,12 @@ class FixtureRun:
     def marks(self) -> tuple[Mark, ...]:
         """Empty if it was not graded."""
         return self.grade.marks if self.grade else ()
+
+    def memory_of(self, mark: Mark) -> Memory:
+        """The memory that the mark's `fact_index` is into."""
+        if self.whole_memory and str(mark.question) == REMEMBERED.gold_key:
+            return self.whole_memory
+        return self.memory
 
     @property
     def complete(self) -> bool:
@@ -122,7 +132,7 @@ class FixtureRun:
 
     def fixture(self) -> Fixture:
         """The conversation as it was then, without its answers."""
-        turns = tuple(Turn(turn.speaker, turn.text) for turn in self.turns)
+        turns = tuple(Turn(turn.speaker, turn.text, name=turn.name) for turn in self.turns)
         return Fixture(
             self.name,
             turns,
@@ -132,6 +142,8 @@ class FixtureRun:
             tags=self.tags,
             origin=self.origin,
             labelling=self.labelling,
+            household=self.household,
+            remembered=self.remembered,
         )
 
 
@@ -143,15 +155,15 @@ class Run:
     source: Source
     ontology: str  # `built-in`, or the file
     signature: Signature
-    fixtures: tuple[FixtureRun, ...]  # in input order, a fixture's repeats side by side
+    fixtures: tuple[FixtureRun, ...]  # a household's in their order; a fixture's repeats side by side
     scoring: Literal["identity", "classic"] = "identity"
     repeats: int = 1
     seconds: float = 0.0  # on the clock
     drift: Drift | None = None
     interrupted: bool = False
     warnings: tuple[str, ...] = ()
-    shared_memory: Memory | None = None  # with -together
-    together: bool = False
+    households: tuple[Memory, ...] = ()  # as the first repeat left each; that of -together has no `household`
+    together: bool = False  # the fixtures that name no household are one
     # The first release saved none of the rest.
     version: str | None = None  # of ftest
     rules: int = 1  # see `signature.RULES`
@@ -166,18 +178,42 @@ class Run:
 
     @property
     def shares_memory(self) -> bool:
-        return self.together or self.shared_memory is not None
+        return self.together or any(fixture.household for fixture in self.fixtures)
+
+    def household_of(self, fixture: FixtureRun) -> str | None:
+        """Equal for fixtures that share a memory: empty under -together, None for one that is alone."""
+        return household_key(fixture.household, self.together)
 
     @property
     def cut_short(self) -> bool:
         """Whether Ctrl-C or an outage left any turn unanswered."""
         return self.interrupted or not all(fixture.complete for fixture in self.fixtures)
 
-    def memories(self) -> list[Memory]:
-        """What a graph is built from: the first repeat of every conversation that was extracted whole."""
-        if self.shared_memory:
-            return [self.shared_memory]
-        return [fixture.memory for fixture in self.fixtures if fixture.repeat == 1 and fixture.complete]
+    def memories(self) -> list[tuple[Memory, list[FixtureRun]]]:
+        """The memory of each household and of each conversation that has none, with its fixtures.
+
+        They are of the first repeat. A household that Ctrl-C stopped has none.
+        """
+        finished = {memory.household or "": memory for memory in self.households}
+        members: dict[str, list[FixtureRun]] = {}
+        memories = []
+        for fixture in self.fixtures:
+            if fixture.repeat > 1:
+                continue
+            household = self.household_of(fixture)
+            if household is None:
+                memories.append((fixture.memory, [fixture]))
+            elif household in members:
+                members[household].append(fixture)
+            elif household in finished:
+                members[household] = [fixture]
+                memories.append((finished[household], members[household]))
+        return memories
+
+
+def household_key(household: str | None, together: bool) -> str | None:
+    """The household that a fixture names. If it names none: empty with -together, and otherwise None."""
+    return household or ("" if together else None)
 
 
 class PromptWriter:

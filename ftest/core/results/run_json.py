@@ -1,6 +1,7 @@
 """The saved run: what -json prints and -o keeps. Every later release must still open what is written here.
 
-Totals, `facts`, `open_questions` and `unstable` are for scripts; reading a run works them out afresh.
+Totals, `facts`, `open_questions`, `unstable` and `shared_memory` are for scripts; reading a run works them
+out afresh.
 """
 
 import json
@@ -72,7 +73,7 @@ def head_json(run: Run) -> dict[str, Any]:
         own.pop(key, None)
     return {
         "format": FORMAT,
-        "shared_memory": None,
+        "shared_memory": next((memory for memory in own["households"] if "household" not in memory), None),
         **own,
         "settings": {**_settings_json(run.settings), "judge": run.judge and _settings_json(run.judge)},
         "drift": run.drift and asdict(run.drift),
@@ -154,6 +155,8 @@ def _regroup(run: dict[str, Any]) -> None:
     if type(settings := run.get("settings")) is dict:
         run["judge"] = settings.pop("judge", None)
         run["settings"] = settings or None
+    if run.get("shared_memory") and "households" not in run:  # as earlier releases saved -together
+        run.update(households=[run["shared_memory"]], together=True)
     if type(run.get("fixtures")) is not list:
         return
     for fixture in run["fixtures"]:
@@ -187,8 +190,8 @@ def _check(run: Run) -> None:
         counts = (grade.packed, *(grade.count(question) for question in QUESTIONS))
         if not all(0 <= count.found <= count.gold < 2**63 and 0 <= count.extra < 2**63 for count in counts):
             raise ShapeError(f"fixtures[{index}] has impossible counts")
-        facts = range(len(fixture.memory.facts))
-        pointers = [mark.fact_index for mark in grade.marks]
-        pointers += [fact.superseded_by for fact in fixture.memory.facts]
-        if not all(pointer is None or pointer in facts for pointer in pointers):
+        pointers = [(mark.fact_index, fixture.memory_of(mark)) for mark in grade.marks]
+        for memory in filter(None, (fixture.memory, fixture.whole_memory)):
+            pointers += [(fact.superseded_by, memory) for fact in memory.facts]
+        if not all(at is None or 0 <= at < len(memory.facts) for at, memory in pointers):
             raise ShapeError(f"fixtures[{index}] refers to a fact that it lacks")

@@ -53,7 +53,7 @@ def _all_visible(value: Any) -> Any:
 
 def _together(run: Run) -> dict[str, Any] | None:
     first = [fixture for fixture in run.fixtures if fixture.repeat == 1]
-    return _remembered(run.shared_memory, first) if run.shared_memory else None
+    return _remembered(run.households[0], first) if run.households else None
 
 
 def _conversations(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
