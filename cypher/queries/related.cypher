@@ -1,8 +1,9 @@
 // How is this person related to me? Give a name, a nickname or a description.
 // Each row reads "who is the tie of whom". Ties to me come first; the others place someone like my sister's husband.
-WITH "Nana" AS wanted
+// Name the household; "" is for conversations that have none.
+WITH "" AS household, "Nana" AS wanted
 MATCH (p)
-WHERE p.handle IS NOT NULL
+WHERE coalesce(p.household, "") = household AND p.handle IS NOT NULL
 OPTIONAL MATCH (p)-[:SUBJECT_OF]->(alias:Statement {predicate: "nickname", current: true})
 WITH p, wanted, collect(toLower(alias.value)) AS nicknames
 WHERE toLower(p.name) = toLower(wanted) OR toLower(p.mention) = toLower(wanted) OR toLower(wanted) IN nicknames
@@ -15,4 +16,4 @@ RETURN {who: CASE WHEN a.speaker IS NOT NULL THEN "me" ELSE coalesce(a.name, a.m
              ELSE replace(s.predicate, "_of", "") END,
         whom: CASE WHEN b.speaker IS NOT NULL THEN "me" ELSE coalesce(b.name, b.mention) END,
         until: s.valid_until}
-ORDER BY mine DESC, s.conversation, s.turn
+ORDER BY mine DESC, s.said_on, s.conversation, s.turn

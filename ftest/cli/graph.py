@@ -10,7 +10,7 @@ from typer import Exit, Option
 from ftest.cli.flags import ModelFlags, OntologyFlag, PathsArgument, SourceFlags
 from ftest.cli.output import to_stdout, warn
 from ftest.core.errors import InputError
-from ftest.core.phrasing import counted
+from ftest.core.phrasing import counted, quoted
 
 if TYPE_CHECKING:
     from ftest.core.records.memory import Memory
@@ -73,9 +73,14 @@ def load_graph(
     for loaded, written in load_memories(dsn, graph.name, sourced):
         size = f"{counted(written.nodes, 'node')} and {counted(written.edges, 'edge')}"
         unchanged = "" if written.changed else ", unchanged"
-        to_stdout(f"{' + '.join(loaded.conversations)}: {size} in graph {graph.name}{unchanged}")
+        to_stdout(f"{loaded.title}: {size} in graph {graph.name}{unchanged}")
         if written.dropped:
             warn(f"no longer taken together with {loaded.shared}, and removed: {', '.join(written.dropped)}")
+        if written.left:
+            others = counted(len(written.left), "other conversation")
+            warn(
+                f"{loaded.title} also has {others} in the graph, which stayed, first {quoted(written.left[0])}"
+            )
     if failed:
         raise Exit(1)
 

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ftest.core.graph.build import Graph, Node
+from ftest.core.graph.build import Graph
 from ftest.core.graph.names import STATEMENT
+from ftest.core.graph.nodes import Node
 from ftest.core.printable import printable
 from ftest.core.records.facts import QUALIFIERS
 
@@ -58,7 +59,8 @@ def mermaid_lines(graphs: Sequence[Graph]) -> Iterator[str]:
         lines = [f"{ids[node.key]}{_shape(node)}" for node in graph.nodes]
         lines += [f"{ids[edge.start.key]} -->|{edge.type}| {ids[edge.end.key]}" for edge in graph.edges]
         if len(graphs) > 1 and lines:
-            title = f'subgraph c{number} ["{_caption(", ".join(graph.conversations))}"]'
+            name = graph.household or ", ".join(graph.conversations)
+            title = f'subgraph c{number} ["{_caption(name)}"]'
             lines = [title, "  direction LR", *(f"  {line}" for line in lines), "end"]
         yield from (f"  {line}" for line in lines)
     yield from (f"  classDef {name} {style}" for name, style in _STYLES.items())

@@ -1,6 +1,7 @@
 """Memories for the graph's tests: small ones by hand, and awkward ones from a seed."""
 
 import random
+from dataclasses import replace
 
 from ftest.core.records.facts import Entity, Followup, Statement
 from ftest.core.records.memory import Fact, FlaggedGap, Memory
@@ -84,4 +85,7 @@ def awkward_memory(seed):
         FlaggedGap(Followup(f"{h}.{text()}", "banked", text(), maybe(text())), 1, names[0]) for h in handles
     ]
     together = tuple(names) if len(names) > 1 else ()
-    return Memory(names[0], "", together, tuple(entities), tuple(facts), tuple(asked))
+    memory = Memory(names[0], "", together, tuple(entities), tuple(facts), tuple(asked))
+    if seed % 3:
+        return memory
+    return replace(memory, household=text(), met_in={handle: rng.choice(names) for handle in handles})

@@ -1,5 +1,8 @@
 """schema.sql and every file in cypher/queries, on a real AGE."""
 
+import json
+from dataclasses import replace
+
 import pytest
 
 from ftest.core.records.memory import Memory
@@ -38,6 +41,7 @@ FAMILY = Memory(
     ),
 )
 ANSWERS = {
+    "households": [{"household": "", "facts": 12}],
     "unnamed": [
         {"who": "my kid", "facts": 5, "k": "a/e2"},
         {"who": "my aunt", "facts": 2, "k": "a/e3"},
@@ -82,12 +86,36 @@ def family(dsn):
     database.drop()
 
 
-@pytest.mark.parametrize("file", sorted(QUERIES.iterdir()), ids=lambda file: file.stem)
-def test_each_query_returns_the_right_rows(family, file):
-    rows = family.ask(file.read_text("utf-8"))
-    assert [{key: value for key, value in row.items() if value is not None} for row in rows] == ANSWERS[
-        file.stem
-    ]
+@pytest.fixture(scope="module")
+def street(dsn):
+    """The same family three times: with no household, and as two."""
+    database = Database(dsn, "test_queries_street")
+    database.load(FAMILY, replace(FAMILY, household="north"), replace(FAMILY, household="south"))
+    yield database
+    database.drop()
+
+
+def answer(database, name, household=""):
+    query = (QUERIES / f"{name}.cypher").read_text("utf-8")
+    rows = database.ask(query.replace('"" AS household', f'"{household}" AS household'))
+    return [{key: value for key, value in row.items() if value is not None} for row in rows]
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in QUERIES.iterdir()))
+def test_each_query_returns_the_right_rows(family, name):
+    assert answer(family, name) == ANSWERS[name]
+
+
+@pytest.mark.parametrize("name", sorted(set(ANSWERS) - {"households"}))
+def test_no_query_answers_from_another_household(street, name):
+    assert answer(street, name) == ANSWERS[name]
+    in_north = json.loads(json.dumps(ANSWERS[name]).replace("a/e", "north/a/e:e"))
+    assert answer(street, name, "north") == in_north
+    assert answer(street, name, "east") == []
+
+
+def test_the_households_of_a_graph_are_listed(street):
+    assert [row["household"] for row in answer(street, "households")] == ["", "north", "south"]
 
 
 def test_psql_runs_the_schema_twice_and_every_query_runs_on_the_empty_graph(database):

@@ -64,7 +64,8 @@ def load_memories(
                     held = _held_sources(connection, graph_name)
                     placements = _placements(memories, held)
                 placed = placements[index]
-                if graph.conversations != tuple(placement.conversation for placement in placed):
+                names = graph.conversations if graph.household is None else graph.takes_over
+                if names != tuple(placement.conversation for placement in placed):
                     graph = _graph(memories[index][0], placed)
                 written = _write(connection, graph_name, graph, placed, held)
             yield graph, written
@@ -87,6 +88,13 @@ def _write(
     _verify(graph, written)
     for name in former_names:
         del held[name]
+    if (
+        graph.household is not None
+    ):  # its conversations are known by their names in it, wherever their files are
+        _forget_sources(connection, graph_name, [*graph.takes_over, *former_names])
+        for name in graph.takes_over:
+            held.pop(name, None)
+        return written
     for placement in placed:
         if held.get(placement.conversation) != placement.source:
             _store_source(connection, graph_name, placement)
@@ -113,21 +121,28 @@ def _has_changed(
 def _placements(
     memories: Sequence[tuple[Memory, Sequence[Provenance]]], held: dict[str, Provenance]
 ) -> list[list[Placement]]:
-    """For each memory, the names that its conversations take beside those that the graph holds."""
-    sources: list[Provenance] = []
-    for _, own_sources in memories:
-        sources += own_sources
+    """For each memory, the names that its conversations take beside those that the graph holds.
+
+    A household's are those under which the same fixtures may have been loaded before they had one.
+    """
     wanted = distinct_names([memory for memory, _ in memories])
-    files = {source.file for source in (*sources, *held.values())}
-    missing = {file for file in files if not os.path.exists(file)}
-    placements = iter(place(list(zip(wanted, sources, strict=True)), held, missing))
-    return [list(islice(placements, len(own_sources))) for _, own_sources in memories]
+    # Households come last, so that they take no name from a conversation that will bear it.
+    order = sorted(range(len(memories)), key=lambda index: memories[index][0].household is not None)
+    arrivals: list[tuple[str, Provenance]] = []
+    for index in order:
+        sources = memories[index][1]
+        # A household that goes on from a saved conversation has sources for its last conversations only.
+        arrivals += zip(wanted[index][-len(sources) :], sources, strict=True)
+    files = {source.file for _, source in arrivals} | {source.file for source in held.values()}
+    placements = iter(place(arrivals, held, {file for file in files if not os.path.exists(file)}))
+    placed = {index: list(islice(placements, len(memories[index][1]))) for index in order}
+    return [placed[index] for index in range(len(memories))]
 
 
 def _verify(graph: Graph, written: Written) -> None:
     if (written.nodes, written.edges) != (len(graph.nodes), len(graph.edges)):
         raise EndpointError(
-            f"{graph.conversations[0]}: wrote {len(graph.nodes)} nodes and {len(graph.edges)} edges, "
+            f"{graph.household or graph.conversations[0]}: wrote {len(graph.nodes)} nodes and {len(graph.edges)} edges, "
             f"but read back {written.nodes} and {written.edges}, so nothing of it was changed"
         )
 
@@ -136,6 +151,11 @@ def _held_sources(connection: Connection, graph_name: str) -> dict[str, Provenan
     query = sql.SQL(f"{_SELECT_SOURCES} ORDER BY length(conversation), 1")
     rows = connection.execute(query.format(sql.Identifier(graph_name, _SOURCES)))
     return {conversation: Provenance(*source) for conversation, *source in rows}
+
+
+def _forget_sources(connection: Connection, graph_name: str, names: list[str]) -> None:
+    query = sql.SQL("DELETE FROM {} WHERE conversation = ANY (%s)")
+    connection.execute(query.format(sql.Identifier(graph_name, _SOURCES)), [names])
 
 
 def _store_source(connection: Connection, graph_name: str, placement: Placement) -> None:

@@ -12,9 +12,10 @@ from typing import Any
 from psycopg import sql
 
 from ftest.adapters.age.connection import Connection
-from ftest.core.graph.build import Graph, Node
-from ftest.core.graph.literals import literal
-from ftest.core.graph.names import EDGE_TYPES
+from ftest.core.graph.build import Graph
+from ftest.core.graph.literals import literal, properties_literal
+from ftest.core.graph.names import EDGE_TYPES, STATEMENT
+from ftest.core.graph.nodes import ENDING, Node
 from ftest.core.graph.script import as_sql
 
 _NODES, _EDGES = "_ag_label_vertex", "_ag_label_edge"  # the parents of all label tables
@@ -34,7 +35,8 @@ class Written:
     nodes: int  # as read back
     edges: int
     changed: bool
-    dropped: tuple[str, ...]  # conversations that were part of this shared memory, and no longer are
+    dropped: tuple[str, ...] = ()  # conversations that were part of this shared memory, and no longer are
+    left: tuple[str, ...] = ()  # conversations of this household that the graph holds beside these
 
 
 class Tables:
@@ -47,8 +49,42 @@ class Tables:
     def write(self, graph: Graph, former_names: Sequence[str] = ()) -> Written:
         """Only differences are written, so a node keeps its id and any edges that the user gave it."""
         self._writes = 0
-        names = {*graph.conversations, *former_names}
+        if graph.household is None:
+            return self._write_outside_households(graph, {*graph.conversations, *former_names})
+        rows, guests = self._rows({*graph.takes_over, *former_names}, None)
+        self._delete([row.id for row in rows])
+        self._delete_orphans([row.id for row in guests])
+        return self._write_household(graph)
+
+    def _write_outside_households(self, graph: Graph, names: set[str]) -> Written:
         rows, guests = self._rows(names, graph.shared)
+        edges, stale = self._merge(graph, rows)
+        self._delete([row.id for row in stale])
+        self._delete_orphans([row.id for row in guests])
+        dropped = {row.properties.get("conversation") or "" for row in rows} - names - {""}
+        ours = {"conversation": graph.conversations[0]} if graph.shared is None else {"shared": graph.shared}
+        nodes = self._count_nodes(ours, "n.household IS NULL")
+        return Written(nodes, edges, self._writes > 0, dropped=tuple(sorted(dropped)))
+
+    def _write_household(self, graph: Graph) -> Written:
+        """What the household's other conversations said stays, with the entities that it is about."""
+        names, household = set(graph.conversations), {"household": graph.household}
+        ours, others = [], []
+        for row in self._matching([household]):
+            if row.properties.get("conversation") in names and "k" in row.properties:
+                ours.append(row)
+            elif "conversation" in row.properties and "k" in row.properties:
+                others.append(row)
+        edges, stale = self._merge(graph, ours)
+        needed = self._neighbours([row.id for row in others if row.label == STATEMENT])
+        gone = [row.id for row in stale if row.label == STATEMENT or row.id not in needed]
+        self._delete(gone)
+        nodes = self._count_nodes(household, f"n.conversation IN {literal(graph.conversations)}")
+        left = tuple(sorted({row.properties["conversation"] for row in others}))
+        return Written(nodes - (len(stale) - len(gone)), edges, self._writes > 0, left=left)
+
+    def _merge(self, graph: Graph, rows: Sequence[_Row]) -> tuple[int, list[_Row]]:
+        """Writes the graph over these rows. Gives its edges as read back, and the rows that it lacks."""
         by_key = {(row.label, row.properties.get("k")): row for row in rows}
         ids: dict[str, str] = {}  # by the nodes' keys
         changed, new = [], []
@@ -58,32 +94,34 @@ class Tables:
                 new.append(node)
                 continue
             ids[node.key] = row.id
-            if row.properties != node.properties:
-                changed.append(_Row(row.id, node.label, node.properties))
-        kept_ids = list(ids.values())
-        self._delete({row.id for row in rows}.difference(kept_ids))
-        self._delete_orphans([row.id for row in guests])
+            properties = {**node.properties, **_ending_by_another(row, graph)}
+            if row.properties != properties:
+                changed.append(_Row(row.id, node.label, properties))
+        kept_ids = set(ids.values())
         self._update(changed)
         ids |= self._insert(new)
-        self._link([(edge.type, ids[edge.start.key], ids[edge.end.key]) for edge in graph.edges], kept_ids)
-        dropped = {row.properties.get("conversation") or "" for row in rows} - names - {""}
-        edges = len(self._edges_among(list(ids.values())))
-        return Written(self._count_nodes(graph), edges, self._writes > 0, tuple(sorted(dropped)))
+        wanted = [(edge.type, ids[edge.start.key], ids[edge.end.key]) for edge in graph.edges]
+        self._link(wanted, list(kept_ids))
+        return len(self._edges_among(list(ids.values()))), [row for row in rows if row.id not in kept_ids]
 
     def _rows(self, names: Collection[str], shared: str | None) -> tuple[list[_Row], list[_Row]]:
-        """The nodes to be replaced, and entities that these conversations share in another memory."""
+        """Outside households: the nodes to be replaced, and entities that another memory shares."""
         patterns: list[object] = [] if shared is None else [{"shared": shared}]
         for name in names:
             patterns += [{"conversation": name}, {"conversations": [name]}]
-        query = "SELECT id, {label}, properties FROM {table} t WHERE properties @> ANY (%s::agtype[])"
         rows, guests = [], []
-        for id_, label, text in self._run(query, _NODES, list(map(_json, patterns))):
-            known = json.loads(text)
+        for row in self._matching(patterns):
+            known = row.properties
             if "conversation" not in known and known.get("shared", shared) != shared:
-                guests.append(_Row(id_, label, known))
-            elif "k" in known:  # otherwise a node of the user's own
-                rows.append(_Row(id_, label, known))
+                guests.append(row)
+            elif "k" in known and "household" not in known:  # one with no key is the user's own
+                rows.append(row)
         return rows, guests
+
+    def _matching(self, patterns: Sequence[object]) -> list[_Row]:
+        query = "SELECT id, {label}, properties FROM {table} t WHERE properties @> ANY (%s::agtype[])"
+        found = self._run(query, _NODES, list(map(_json, patterns)))
+        return [_Row(id_, label, json.loads(text)) for id_, label, text in found]
 
     def _delete(self, ids: Collection[str]) -> None:
         if ids:
@@ -93,9 +131,12 @@ class Tables:
 
     def _delete_orphans(self, ids: list[str]) -> None:
         """Those of these nodes that have no edge left."""
+        self._delete(set(ids) - self._neighbours(ids))
+
+    def _neighbours(self, ids: list[str]) -> set[str]:
+        """Both ends of every edge that touches one of these nodes."""
         query = "SELECT start_id, end_id FROM {table} WHERE start_id = ANY ({ids}) OR end_id = ANY ({ids})"
-        if ids:
-            self._delete(set(ids).difference(*self._run(query, _EDGES, ids, ids)))
+        return set[str]().union(*self._run(query, _EDGES, ids, ids)) if ids else set()
 
     def _update(self, rows: Sequence[_Row]) -> None:
         query = "UPDATE {table} t SET properties = p FROM unnest({ids}, %s::agtype[]) u(i, p) WHERE t.id = i"
@@ -141,12 +182,10 @@ class Tables:
         rows = self._run(query, _EDGES, ids) if ids else []
         return [row for row in rows if row[1] in EDGE_TYPES and row[3] in ends]
 
-    def _count_nodes(self, graph: Graph) -> int:
+    def _count_nodes(self, pattern: Mapping[str, object], condition: str) -> int:
         """Through Cypher, to see what a user's query will see."""
-        key, name = "conversation", graph.conversations[0]
-        if graph.shared is not None:
-            key, name = "shared", graph.shared
-        query = as_sql(self._name, f"MATCH (n {{{key}: {literal(name)}}}) RETURN count(n.k)")
+        match = f"MATCH (n {properties_literal(pattern)}) WHERE {condition}"
+        query = as_sql(self._name, f"{match} RETURN count(n.k)")
         return int(self._connection.execute(query.encode()).fetchall()[0][0])
 
     def _change(self, query: str, table: str, *arrays: list[str]) -> list[tuple[Any, ...]]:
@@ -157,6 +196,14 @@ class Tables:
         composed = sql.SQL(query).format(table=sql.Identifier(self._name, table), label=_LABEL, ids=_IDS)
         cursor = self._connection.execute(composed, arrays)
         return cursor.fetchall() if cursor.description else []
+
+
+def _ending_by_another(row: _Row, graph: Graph) -> dict[str, Any]:
+    """The properties by which another conversation of the household ended this statement, if one did."""
+    ended_in = row.properties.get("ended_conversation")
+    if graph.household is None or ended_in is None or ended_in in graph.conversations:
+        return {}
+    return {"current": False, **{name: row.properties.get(name) for name in ENDING if name in row.properties}}
 
 
 def _json(value: object) -> str:

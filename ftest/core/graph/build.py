@@ -1,41 +1,26 @@
-"""A memory as nodes and edges: what the queries, the loader and the exports all write."""
+"""A whole memory as nodes and edges: what the queries, the loader and the exports all write."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from hashlib import blake2b
-from typing import Any
-from urllib.parse import quote
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from ftest.core.graph.names import (
-    ABOUT,
-    STATEMENT,
-    SUBJECT_OF,
-    SUPERSEDES,
-    conversation_names,
-    label_for,
-    storable,
+from ftest.core.graph.names import conversation_names, storable
+from ftest.core.graph.nodes import (
+    SPEAKER,
+    Edge,
+    Ends,
+    Node,
+    Scope,
+    digest,
+    entity_node,
+    fact_digest,
+    fact_edges,
+    fact_node,
+    twin_order,
 )
-from ftest.core.records.facts import USER, Entity, qualifiers_of
+from ftest.core.records.facts import USER, Followup
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Fact, Memory
-
-_SPEAKER = Entity(USER, "Person", "me", "resolved")
-
-
-@dataclass(frozen=True, slots=True)
-class Node:
-    label: str
-    key: str
-    properties: Mapping[str, Any]  # the key among them, as `k`
-
-
-@dataclass(frozen=True, slots=True)
-class Edge:
-    start: Node
-    type: str
-    end: Node
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,19 +28,44 @@ class Graph:
     """One memory. Writing it replaces whatever a database holds of these conversations."""
 
     conversations: tuple[str, ...]
-    shared: str | None  # the first conversation, if they were taken together
+    shared: str | None  # the first conversation, if `-together` joined them
     nodes: tuple[Node, ...]
     edges: tuple[Edge, ...]
+    household: str | None = None
+    takes_over: tuple[str, ...] = ()  # a household's conversations, as they were loaded before they had one
+
+    @property
+    def title(self) -> str:
+        return " + ".join(self.conversations) if self.household is None else f"household {self.household}"
 
 
 def build_graphs(memories: Sequence[Memory]) -> list[Graph]:
-    names = iter(distinct_names(memories))
-    return [build_graph(memory, [next(names) for _ in conversations_of(memory)]) for memory in memories]
+    """Writing one of them never touches another."""
+    named = list(zip(memories, distinct_names(memories), strict=True))
+    outside = {name for memory, names in named if memory.household is None for name in names}
+    graphs = []
+    for memory, names in named:
+        if memory.household is None:
+            graphs.append(build_graph(memory, names))
+        else:
+            graphs.append(build_graph(memory, [name for name in names if name not in outside]))
+    return graphs
 
 
-def distinct_names(memories: Sequence[Memory]) -> list[str]:
-    """For every conversation of every memory, in order."""
-    return conversation_names([(name, each.path) for each in memories for name in conversations_of(each)])
+def distinct_names(memories: Sequence[Memory]) -> list[list[str]]:
+    """For each memory, a name for each conversation. A household's need differ only from each other."""
+    places = []
+    for memory in memories:
+        if memory.household is None:
+            places += [(name, memory.path) for name in conversations_of(memory)]
+    outside = iter(conversation_names(places))
+    names = []
+    for memory in memories:
+        if memory.household is None:
+            names.append([next(outside) for _ in conversations_of(memory)])
+        else:
+            names.append(_names_in_household(memory))
+    return names
 
 
 def labels_of(graphs: Sequence[Graph]) -> list[str]:
@@ -67,135 +77,108 @@ def conversations_of(memory: Memory) -> tuple[str, ...]:
 
 
 def build_graph(memory: Memory, names: Sequence[str]) -> Graph:
-    """`names` says what the graph calls each of the memory's conversations."""
-    builder = _Builder(memory, names)
-    entities = builder.entities()
-    statements = builder.statements(entities)
-    order = sorted(range(len(statements)), key=lambda i: (builder.rank(memory.facts[i]), statements[i].key))
-    edges = []
-    for index in order:
-        fact, node = memory.facts[index], statements[index]
-        edges.append(Edge(entities[fact.canonical.subject], SUBJECT_OF, node))
-        if fact.canonical.object:
-            edges.append(Edge(node, ABOUT, entities[fact.canonical.object]))
-        if fact.superseded_by is not None:
-            edges.append(Edge(statements[fact.superseded_by], SUPERSEDES, node))
-    nodes = (*entities.values(), *(statements[index] for index in order))
-    return Graph(tuple(names), builder.shared, nodes, tuple(edges))
+    """`names` says what the graph calls each of the memory's conversations, outside any household.
+
+    Inside one they keep their own names, and `names` are those that the household takes over.
+    """
+    if memory.household is None:
+        scope = Scope(shared=names[0] if memory.together else None)
+        return _Builder(memory, scope, names).graph()
+    builder = _Builder(memory, Scope(storable(memory.household)), _names_in_household(memory))
+    return replace(builder.graph(), takes_over=tuple(names))
+
+
+def _names_in_household(memory: Memory) -> list[str]:
+    return conversation_names([(name, "") for name in conversations_of(memory)])
 
 
 class _Builder:
-    def __init__(self, memory: Memory, names: Sequence[str]) -> None:
-        self.memory, self.names = memory, names
-        self.shared = names[0] if memory.together else None
-        self.positions = {name: n for n, name in reversed(list(enumerate(conversations_of(memory))))}
+    def __init__(self, memory: Memory, scope: Scope, names: Sequence[str]) -> None:
+        self._memory, self._scope, self._names = memory, scope, names
+        self._positions = {name: n for n, name in reversed(list(enumerate(conversations_of(memory))))}
 
-    def rank(self, fact: Fact) -> tuple[int, int, str, str, str]:
+    def graph(self) -> Graph:
+        entities = self._entities()
+        facts = [self._renamed(fact) for fact in self._memory.facts]
+        ends = []
+        for said in (fact.canonical for fact in facts):
+            ends.append(Ends(entities[said.subject], entities[said.object] if said.object else None))
+        digests = self._digests(facts, ends)
+        statements = [fact_node(self._scope, *pair) for pair in zip(facts, digests, strict=True)]
+        order = sorted(range(len(facts)), key=lambda index: (self._rank(index), statements[index].key))
+        edges: list[Edge] = []
+        for index in order:
+            successor = facts[index].superseded_by
+            edges += fact_edges(
+                statements[index], ends[index], None if successor is None else statements[successor]
+            )
+        nodes = (*entities.values(), *(statements[index] for index in order))
+        return Graph(tuple(self._names), self._scope.shared, nodes, tuple(edges), self._scope.household)
+
+    def _rank(self, index: int) -> tuple[int, int, str, str, str]:
         """An order that is easy to read, and owes nothing to the order in which the model listed them."""
-        said, position = fact.canonical, self.positions.get(fact.conversation, 0)
+        fact = self._memory.facts[index]
+        said, position = fact.canonical, self._positions.get(fact.conversation, 0)
         return position, fact.turn, said.subject, said.predicate, said.value or said.object or ""
 
-    def name(self, conversation: str) -> str:
-        return self.names[self.positions.get(conversation, 0)]
+    def _name(self, conversation: str | None) -> str:
+        return self._names[self._positions.get(conversation or "", 0)]
 
-    def entities(self) -> dict[str, Node]:
-        entities = {entity.handle: entity for entity in self.memory.entities}
-        if any(USER in (fact.canonical.subject, fact.canonical.object) for fact in self.memory.facts):
-            entities.setdefault(USER, _SPEAKER)
-        heard_in = self._heard_in() if self.memory.together else {}
-        handles = sorted(entities, key=lambda handle: (len(handle), handle))
-        return {handle: self._entity(entities[handle], heard_in.get(handle)) for handle in handles}
+    def _renamed(self, fact: Fact) -> Fact:
+        """With the graph's names for its conversations."""
+        told_in, ended_in = self._name(fact.conversation), None
+        if not fact.current:
+            ended_in = self._name(fact.ended_conversation)
+        if (told_in, ended_in) == (fact.conversation, fact.ended_conversation):
+            return fact
+        return replace(fact, conversation=told_in, ended_conversation=ended_in)
+
+    def _entities(self) -> dict[str, Node]:
+        memory = self._memory
+        questions: defaultdict[str, list[Followup]] = defaultdict(list)
+        for asked in memory.questions:
+            if not asked.answered:
+                questions[split_gap(asked.followup.gap)[0]].append(asked.followup)
+        entities = {entity.handle: entity for entity in memory.entities}
+        if USER in questions or any(USER in fact.ends for fact in memory.facts):
+            entities.setdefault(USER, SPEAKER)
+        heard_in = {} if self._scope.shared is None else self._heard_in()
+        nodes = {}
+        for handle in sorted(entities, key=lambda handle: (len(handle), handle)):
+            nodes[handle] = entity_node(
+                self._scope,
+                entities[handle],
+                self._name(memory.met_in.get(handle)),
+                questions[handle],
+                heard_in.get(handle, self._names),
+            )
+        return nodes
 
     def _heard_in(self) -> dict[str, list[str]]:
-        heard: defaultdict[str | None, set[int]] = defaultdict(set)
-        for fact in self.memory.facts:
-            for handle in (fact.canonical.subject, fact.canonical.object):
-                heard[handle].add(self.positions.get(fact.conversation, 0))
-        for question in self.memory.questions:
-            heard[split_gap(question.followup.gap)[0]].add(self.positions.get(question.conversation, 0))
-        return {handle: [self.names[n] for n in sorted(heard[handle])] for handle in heard if handle}
+        heard: defaultdict[str, set[int]] = defaultdict(set)
+        for fact in self._memory.facts:
+            for handle in fact.ends:
+                heard[handle].add(self._positions.get(fact.conversation, 0))
+        for question in self._memory.questions:
+            heard[split_gap(question.followup.gap)[0]].add(self._positions.get(question.conversation, 0))
+        return {handle: [self._names[n] for n in sorted(heard[handle])] for handle in heard}
 
-    def _entity(self, entity: Entity, heard_in: list[str] | None) -> Node:
-        handle = quote(entity.handle, safe="", errors="surrogatepass")
-        apart = self.shared is None
-        return _node(
-            label_for(entity.type),
-            f"{self.names[0]}/{'' if apart else 'shared:'}{handle}",
-            conversation=self.names[0] if apart else None,
-            shared=self.shared,
-            conversations=None if apart else heard_in or list(self.names),
-            handle=entity.handle,
-            type=entity.type,
-            mention=entity.mention,
-            resolution=entity.resolution,
-            name=entity.name,
-            speaker=entity.handle == USER or None,
-            attrs={storable(key): storable(value) for key, value in sorted(entity.attrs.items())},
-        )
-
-    def statements(self, entities: Mapping[str, Node]) -> list[Node]:
-        """A key is a digest of all that decides the statement's edges, so a kept node has no stale edge."""
-        facts = self.memory.facts
-        digests = self._digests(entities)
-        superseded = defaultdict(list)
-        for fact, digest in zip(facts, digests, strict=True):
-            if fact.superseded_by is not None:
-                superseded[fact.superseded_by].append(digest)
-        for index, older in superseded.items():
-            digests[index] = _digest(digests[index], sorted(older))
-        return [self._statement(fact, digest) for fact, digest in zip(facts, digests, strict=True)]
-
-    def _digests(self, entities: Mapping[str, Node]) -> list[str]:
-        """Qualifiers only break ties, since a later turn may add them."""
-        facts = self.memory.facts
-        digests = [
-            _digest(
-                entities[s.subject].key, s.predicate, s.value, s.object, self.name(f.conversation), f.turn
-            )
-            for f, s in ((fact, fact.canonical) for fact in facts)
-        ]
+    def _digests(self, facts: Sequence[Fact], ends: Sequence[Ends]) -> list[str]:
+        digests = [fact_digest(self._scope, *pair) for pair in zip(facts, ends, strict=True)]
         uses = Counter(digests)
-        twins = [index for index, digest in enumerate(digests) if uses[digest] > 1]
+        twins = [index for index, own in enumerate(digests) if uses[own] > 1]
         seen: Counter[str] = Counter()
-        for index in sorted(
-            twins, key=lambda index: ascii((facts[index].canonical, facts[index].ended_turn))
-        ):
-            digest = digests[index]
-            digests[index] = _digest(digest, seen[digest]) if seen[digest] else digest
-            seen[digest] += 1
+        for index in sorted(twins, key=lambda index: twin_order(facts[index])):
+            own = digests[index]
+            digests[index] = fact_digest(self._scope, facts[index], ends[index], seen[own])
+            seen[own] += 1
+        if self._scope.household is not None:
+            return digests
+        # Outside a household no query removes a SUPERSEDES edge, so a key covers what its fact replaced.
+        superseded = defaultdict(list)
+        for fact, own in zip(facts, digests, strict=True):
+            if fact.superseded_by is not None:
+                superseded[fact.superseded_by].append(own)
+        for index, older in superseded.items():
+            digests[index] = digest(digests[index], sorted(older))
         return digests
-
-    def _statement(self, fact: Fact, digest: str) -> Node:
-        statement, conversation = fact.canonical, self.name(fact.conversation)
-        confidence = statement.confidence
-        return _node(
-            STATEMENT,
-            f"{conversation}/s:{digest}",
-            conversation=conversation,
-            shared=self.shared,
-            predicate=statement.predicate,
-            value=statement.value,
-            **qualifiers_of(statement),
-            recurrence_said=_recurrence_said(fact),
-            confidence=float(confidence) if confidence is not None and math.isfinite(confidence) else None,
-            source_span=statement.source_span,
-            turn=fact.turn,
-            current=fact.current,
-            ended_turn=fact.ended_turn,
-            ended_conversation=None if fact.current else self.name(fact.ended_conversation or ""),
-        )
-
-
-def _recurrence_said(fact: Fact) -> str | None:
-    """The words that an RRULE was made from, which may say more than it can: `Sunday mornings`."""
-    said = fact.statement.recurrence
-    return said if said and said != fact.canonical.recurrence and "FREQ=" not in said.upper() else None
-
-
-def _node(label: str, key: str, **given: Any) -> Node:
-    present = {name: storable(v) if isinstance(v, str) else v for name, v in given.items() if v is not None}
-    return Node(label, key, {"k": key, **present})
-
-
-def _digest(*parts: object) -> str:
-    return blake2b(ascii(parts).encode(), digest_size=6).hexdigest()
