@@ -77,10 +77,8 @@ def load_graph(
         if written.dropped:
             warn(f"no longer taken together with {loaded.shared}, and removed: {', '.join(written.dropped)}")
         if written.left:
-            others = counted(len(written.left), "other conversation")
-            warn(
-                f"{loaded.title} also has {others} in the graph, which stayed, first {quoted(written.left[0])}"
-            )
+            others = f"{counted(len(written.left), 'other conversation')}, first {quoted(written.left[0])}"
+            warn(f"{loaded.title}: the graph also holds {others}; nothing of those was removed")
     if failed:
         raise Exit(1)
 

@@ -2,12 +2,14 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
 from ftest.core.consolidation.consolidator import remember
 from ftest.core.graph.build import build_graphs
 from ftest.core.graph.cypher import compile_cypher
+from ftest.core.graph.nodes import Ends, Scope, entity_node, fact_digest, fact_edges, fact_node
 from ftest.core.printable import printable
 from ftest.core.records.memory import Memory
 from tests.core.worlds import ONTOLOGY, result, says
@@ -33,6 +35,46 @@ def test_a_recurrence_keeps_the_words_that_its_rule_cannot_say():
     memory = remember([result(says("user", "has_activity", "choir", recurrence="Sunday mornings"))], ONTOLOGY)
     [lines] = compile_cypher([memory])
     assert 'recurrence: "FREQ=WEEKLY;BYDAY=SU", recurrence_said: "Sunday mornings"' in "".join(lines)
+
+
+def properties(memory):
+    return [node.properties for node in build_graphs([memory])[0].nodes]
+
+
+def test_a_fact_has_its_day_its_year_and_its_ends_as_dates_beside_their_words():
+    job = fact("e1", "employer", "Harlow", valid_from="2020-01-06", valid_until="last month")
+    job = replace(job, said_on=date(2026, 3, 10), first_day="2020-01-06", last_day="2026-02-28")
+    born = replace(fact("e1", "birthday", "05-14"), year=2019)
+    _, birthday, employer = properties(replace(husband("a"), facts=(born, job)))
+    assert (birthday["value"], birthday["year"], employer["said_on"]) == ("05-14", 2019, "2026-03-10")
+    assert {key: value for key, value in employer.items() if key.startswith("valid")} == {
+        "valid_from": "2020-01-06",
+        "valid_until": "2026-02-28",
+        "valid_until_said": "last month",
+    }
+
+
+def test_an_entity_has_its_open_questions_and_no_former_description():
+    asked = (
+        question("e1.name", text="His name?"),
+        question("e1.email", answered=True),
+        question("user.name"),
+    )
+    wed = replace(person("e1", "my husband"), formerly=("my boyfriend",))
+    him, me = properties(Memory("a", entities=(wed,), questions=asked))
+    assert him["questions"] == [{"topic": "name", "priority": "immediate", "question": "His name?"}]
+    assert len(me["questions"]) == 1
+    assert "boyfriend" not in str(him)
+
+
+def test_one_fact_of_a_household_is_built_alone_as_it_is_among_the_rest():
+    memory = replace(husband("b", "08-08", "08-09"), together=("a", "b"), household="h", met_in={"e1": "b"})
+    scope = Scope("h")
+    ends = Ends(entity_node(scope, memory.entities[0], "b"))
+    old, new = (fact_node(scope, told, fact_digest(scope, told, ends)) for told in memory.facts)
+    [graph] = build_graphs([memory])
+    assert graph.nodes == (ends.subject, old, new)
+    assert graph.edges == (*fact_edges(old, ends, new), *fact_edges(new, ends))
 
 
 def test_comments_rank_the_open_questions():
@@ -82,8 +124,10 @@ def test_no_two_conversations_share_a_key():
         husband("same (x.json)", "08-08"),
         Memory("a", entities=(person("b/e1", "one"), person("shared:e1", "two"))),
         Memory("a/b", entities=(person("e1", "three"),)),
+        *(replace(husband(name, "08-08"), household=home) for home, name in [("a", "b/c"), ("a/b", "c")]),
+        Memory("a/b/c", entities=(person("e:e1", "four"),)),
     ]
-    assert len(set(keys(*memories))) == 11
+    assert len(set(keys(*memories))) == 16
 
 
 def test_a_path_is_printed_only_to_tell_equal_names_apart():

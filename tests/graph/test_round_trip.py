@@ -43,7 +43,7 @@ def said(memories):
         for each in memory.facts:
             successor = None if each.superseded_by is None else memory.facts[each.superseded_by].turn
             row = {**asdict(each.canonical), **{key: getattr(each, key) for key in FACT_KEYS}}
-            del row["retracted"]
+            del row["retracted"], row["forget"]
             rows.append({**row, "successor": successor})
     return as_stored(rows)
 
@@ -89,11 +89,14 @@ def test_any_memory_reads_back_equal_after_one_load_and_after_two(database, writ
     assert database.ids() == ids
 
 
-def test_any_memory_replaces_any_other_of_its_name(database, write_graph):
+@pytest.mark.parametrize("household", [None, "h"])
+def test_any_memory_replaces_any_other_of_its_name(database, write_graph, household):
     for seed in SEEDS[:6]:
         memory = awkward_memory(seed)
         facts = [replace(f, conversation="a", ended_conversation=f.ended_turn and "a") for f in memory.facts]
-        memory = replace(memory, name="a", together=("a",) * (seed % 2), facts=tuple(facts))
+        memory = replace(
+            memory, name="a", together=("a",) * (seed % 2), facts=tuple(facts), household=household
+        )
         write_graph(memory)
         assert read_back(database) == said([memory])
 

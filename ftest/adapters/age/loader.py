@@ -88,9 +88,8 @@ def _write(
     _verify(graph, written)
     for name in former_names:
         del held[name]
-    if (
-        graph.household is not None
-    ):  # its conversations are known by their names in it, wherever their files are
+    if graph.household is not None:
+        # Its conversations are known by their names in it, wherever their files are.
         _forget_sources(connection, graph_name, [*graph.takes_over, *former_names])
         for name in graph.takes_over:
             held.pop(name, None)
@@ -141,8 +140,9 @@ def _placements(
 
 def _verify(graph: Graph, written: Written) -> None:
     if (written.nodes, written.edges) != (len(graph.nodes), len(graph.edges)):
+        name = graph.household or graph.conversations[0]
         raise EndpointError(
-            f"{graph.household or graph.conversations[0]}: wrote {len(graph.nodes)} nodes and {len(graph.edges)} edges, "
+            f"{name}: wrote {len(graph.nodes)} nodes and {len(graph.edges)} edges, "
             f"but read back {written.nodes} and {written.edges}, so nothing of it was changed"
         )
 

@@ -69,14 +69,16 @@ def _drop_stale_in_household(graph: Graph) -> list[str]:
     ours = f"MATCH (n {household}) WHERE n.conversation IN {names}"
     statements = [node for node in graph.nodes if node.label == STATEMENT]
     entities = [node for node in graph.nodes if node.label != STATEMENT]
-    links = literal([f"{edge.start.key} {edge.end.key}" for edge in graph.edges if edge.type == SUPERSEDES])
+    links = [f"{edge.start.key} {edge.end.key}" for edge in graph.edges if edge.type == SUPERSEDES]
+    # AGE 1.5 fails on `IN []`.
+    unwanted = f' AND NOT (a.k + " " + b.k) IN {literal(links)}' if links else ""
     return [
         f"{ours} AND n.predicate IS NOT NULL AND {_is_none_of(statements)} DETACH DELETE n",
         f"{ours} AND n.handle IS NOT NULL AND {_is_none_of(entities)} "
         f"OPTIONAL MATCH (n)-[]-(s:{STATEMENT} {household}) WITH n, count(s) AS uses "
         "WHERE uses = 0 DETACH DELETE n",
         f"MATCH (a {household})-[r:{SUPERSEDES}]->(b) WHERE a.conversation IN {names} "
-        f'AND b.conversation IN {names} AND NOT (a.k + " " + b.k) IN {links} DELETE r',
+        f"AND b.conversation IN {names}{unwanted} DELETE r",
     ]
 
 
