@@ -1,7 +1,9 @@
 """The measured pipeline, for an application to talk through."""
 
 import datetime
+import secrets
 import warnings
+from dataclasses import replace
 from os import fspath
 from pathlib import Path
 from typing import Any, Self, Unpack
@@ -20,11 +22,13 @@ from ftest.api.arguments import (
 )
 from ftest.core.errors import EndpointError, InputError, ReplyError
 from ftest.core.graph.cypher import compile_cypher
+from ftest.core.phrasing import quoted
 from ftest.core.records.facts import result_json
 from ftest.core.records.fixture import Fixture, Speaker, Turn
 from ftest.core.results.run_json import open_questions_json
 from ftest.report.words import drift_warning
 from ftest.runner.dialogue import Dialogue, UnsavedTurns
+from ftest.runner.households import household_founded_by
 from ftest.runner.sources import Sources
 
 
@@ -34,17 +38,21 @@ class Conversation:
     @errors_with_keywords()
     def __init__(
         self,
-        name: str = "conversation",
+        name: str | None = None,
         *,
         today: datetime.date | None = None,
+        speaker: str | None = None,
         ontology: Document | None = None,
         extractor: ExtractorFunction | None = None,
         after: "Conversation | None" = None,
         cache: FilePath | None = None,
         **request: Unpack[RequestKeywords],
     ) -> None:
-        """`today` is the clock's unless it is given. `after` carries the known entities forward."""
-        if not isinstance(name, str):
+        """Without a `name` it gets one of its own, and `today` is the clock's unless it is given.
+
+        `speaker` names whoever says the user's turns. `after` goes on from all that another one knows.
+        """
+        if not isinstance(name, str | None):
             raise InputError(f"a conversation's name is a str, not {type(name).__name__}")
         if not isinstance(after, Conversation | None):
             raise InputError(
@@ -55,9 +63,11 @@ class Conversation:
         sources = Sources([settings_from(request)], Path(cache) if cache else None, extractor=extractor)
         (answerer,) = sources.answerers((), vocabulary, warn_with_keywords)
         day = _date(today) if today else datetime.date.today()
-        self._turns: UnsavedTurns = UnsavedTurns(Fixture(name, (), today=day))
-        before = after._dialogue.now().store.snapshot() if after else None
-        self._dialogue: Dialogue = Dialogue(self._turns, vocabulary, answerer, before)
+        fixture = Fixture(name or f"conversation-{day}-{secrets.token_hex(6)}", (), today=day)
+        self._turns: UnsavedTurns = UnsavedTurns(after._followed_by(fixture) if after else fixture)
+        self._dialogue: Dialogue = Dialogue(self._turns, vocabulary, answerer)
+        self._speaker = _speaker_name(speaker)
+        self._warnings: list[str] = []
         self._file = ConversationFile(vocabulary)
         self._drift_told = False
 
@@ -68,6 +78,7 @@ class Conversation:
         path: FilePath,
         *,
         today: datetime.date | None = None,
+        speaker: str | None = None,
         ontology: Document | None = None,
         extractor: ExtractorFunction | None = None,
         after: "Conversation | None" = None,
@@ -76,33 +87,44 @@ class Conversation:
     ) -> Self:
         """Go on with a saved conversation, from its recorded answers. No model is called.
 
-        It keeps its date, and another `today` is refused.
+        It keeps its date, and another `today` is refused. If one `speaker` said every turn, they go on.
         """
-        talk = cls(ontology=ontology, extractor=extractor, after=after, cache=cache, **request)
+        talk = cls(
+            speaker=speaker, ontology=ontology, extractor=extractor, after=after, cache=cache, **request
+        )
         blank = talk._dialogue
-        talk._turns.fixture = saved = talk._file.open(fspath(path))
+        saved = talk._file.open(fspath(path))
         if today and _date(today) != saved.today:
             dated = f"is dated {saved.today}" if saved.today else "has no date"
             raise InputError(
                 f"{saved.place}: {dated}, and all its turns share that; for {_date(today)}, "
                 "begin another with Conversation(name, today=..., after=Conversation.open(path))"
             )
-        talk._dialogue = Dialogue(talk._turns, blank.ontology, blank.answerer, blank.earlier_memory)
+        talk._turns.fixture = after._followed_by(saved) if after else saved
+        talk._dialogue = Dialogue(talk._turns, blank.ontology, blank.answerer)
+        speakers = {turn.name for turn in saved.user_turns}
+        if talk._speaker is None and len(speakers) == 1:
+            talk._speaker = speakers.pop()
         return talk
+
+    @property
+    def name(self) -> str:
+        return self._turns.fixture.name
 
     def assistant(self, text: str) -> None:
         """What the assistant said: context only."""
         self._add("assistant", text)
 
-    def user(self, text: str) -> dict[str, Any]:
-        """Extract one turn, with one call, and give its Result.
+    def user(self, text: str, *, speaker: str | None = None) -> dict[str, Any]:
+        """Extract one turn, with one call, and give its Result. `speaker` names who says this one.
 
         If that fails, it raises EndpointError and keeps the turn. `retry`, or the same text, tries again.
         """
-        if self._dialogue.turns[-1:] == (Turn("user", text),):
+        name = _speaker_name(speaker) or self._speaker
+        if self._dialogue.turns[-1:] == (Turn("user", text, name=name),):
             self._dialogue.begin_retry()
             return self._extract(len(self._dialogue.turns) - 1, again=True)
-        self._add("user", text)
+        self._add("user", text, name)
         return self._extract(len(self._dialogue.turns) - 1, again=False)
 
     def retry(self) -> dict[str, Any]:
@@ -120,13 +142,17 @@ class Conversation:
 
     @property
     def questions(self) -> list[dict[str, Any]]:
-        """The open follow-ups, best first, each with `gap`, `priority` and `question`."""
-        return [{"question": None, **one} for one in open_questions_json(self._dialogue.memory())]
+        """The open follow-ups, earlier conversations' too, best first: `gap`, `priority`, `question`."""
+        return [{"question": None, **asked} for asked in open_questions_json(self._dialogue.whole_memory())]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was repaired in the last answer, and who was taken for whom because of it."""
+        return list(self._warnings)
 
     def cypher(self) -> list[str]:
-        """The lines of `ftest cypher`; with `after`, those of all the conversations taken together."""
-        state = self._dialogue.now()
-        return compile_cypher([state.store.memory() if self._dialogue.earlier_memory else state.memory()])[0]
+        """The lines of `ftest cypher`; after earlier conversations, those of the whole household."""
+        return compile_cypher([self._dialogue.whole_memory()])[0]
 
     def save(self, path: FilePath, *, force: bool = False) -> None:
         """Write a fixture; its gold and comments stay. Only `force` replaces another conversation."""
@@ -150,7 +176,19 @@ class Conversation:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _add(self, speaker: Speaker, text: str) -> None:
+    def _followed_by(self, later: Fixture) -> Fixture:
+        """That conversation, in this one's household and beginning from all that is known now."""
+        own, known = self._turns.fixture, self._dialogue.now().store.snapshot()
+        if later.earlier:
+            for name in later.earlier.conversations:
+                if name not in known.conversations:
+                    raise InputError(
+                        f"{later.place}: goes on from {quoted(name)}, which after= does not know"
+                    )
+        household = later.household or own.household or household_founded_by(own)
+        return replace(later, household=household, earlier=known)
+
+    def _add(self, speaker: Speaker, text: str, name: str | None = None) -> None:
         """What a fixture could not hold is refused now, so that the conversation can always be saved."""
         if not isinstance(text, str):
             raise InputError(f"a turn's text is a str, not {type(text).__name__}")
@@ -161,25 +199,32 @@ class Conversation:
                 f"a conversation holds at most {MAX_TURNS:,} turns; go on in another, with after="
             )
         try:
-            self._turns.add_turn(
-                Turn(
-                    speaker,
-                    within_turn_limit(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")),
-                )
-            )
+            self._turns.add_turn(Turn(speaker, within_turn_limit(_encodable(text)), name=name))
         except ValueError as error:
             raise InputError(str(error)) from None
 
     def _extract(self, index: int, *, again: bool) -> dict[str, Any]:
         self._dialogue.wait_out_outage()
+        self._warnings, before = [], len(self._dialogue.after(index).warnings)
         with errors_with_keywords():
             extraction = self._dialogue.extract(index, again=again)
             if extraction.result is None:
                 raise (ReplyError if extraction.failure == "reply" else EndpointError)(extraction.message)
+        self._warnings = [*extraction.warnings, *self._dialogue.after(index + 1).warnings[before:]]
         if not self._drift_told and (drift := self._dialogue.answerer.drift()):
             self._drift_told = True
             warnings.warn(drift_warning(drift), stacklevel=3)
         return result_json(extraction.result)
+
+
+def _encodable(text: str) -> str:
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _speaker_name(speaker: object) -> str | None:
+    if not isinstance(speaker, str | None):
+        raise InputError(f"speaker= takes a name, not {type(speaker).__name__}")
+    return _encodable(speaker or "").strip() or None
 
 
 def _date(today: object) -> datetime.date:

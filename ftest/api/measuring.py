@@ -1,8 +1,8 @@
 """Loading fixtures, and measuring a model or a function on them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from os import PathLike, environ, fspath
 from pathlib import Path
 from typing import Literal, Unpack
@@ -29,6 +29,7 @@ from ftest.core.records.ontology import Ontology
 from ftest.core.request.settings import read_judge_kind, settings_for_judge
 from ftest.core.scoring.score import REVIEW_BELOW
 from ftest.runner.grading import read_grading
+from ftest.runner.households import running_order, sharing_a_memory, with_earlier
 from ftest.runner.measure import Measurement, measure
 from ftest.runner.sources import Sources
 
@@ -37,22 +38,31 @@ from ftest.runner.sources import Sources
 class Suite:
     """Fixtures with the ontology that they were checked against. Iterating gives a Suite of each."""
 
-    _fixtures: tuple[Fixture, ...]
+    _loaded: tuple[Fixture, ...]
     _ontology: Ontology
+    _positions: range  # of its own fixtures, among all that were loaded
 
     def __len__(self) -> int:
-        return len(self._fixtures)
+        return len(self._positions)
 
     def __getitem__(self, position: int | slice) -> "Suite":
         if isinstance(position, slice):
-            return Suite(self._fixtures[position], self._ontology)
-        return Suite((self._fixtures[position],), self._ontology)
+            return replace(self, _positions=self._positions[position])
+        chosen = self._positions[position]
+        return replace(self, _positions=range(chosen, chosen + 1))
+
+    def _to_run(self) -> list[Fixture]:
+        """Its own fixtures, and the earlier conversations of their households."""
+        own = [self._loaded[position] for position in self._positions]
+        if not any(fixture.household for fixture in own):
+            return own
+        return with_earlier(self._loaded, self._positions, together=False)
 
     def __iter__(self) -> "Iterator[Suite]":
         return (self[position] for position in range(len(self)))
 
     def __repr__(self) -> str:
-        return self._fixtures[0].name if len(self) == 1 else f"{len(self)} fixtures"
+        return self._loaded[self._positions[0]].name if len(self) == 1 else f"{len(self)} fixtures"
 
 
 @errors_with_keywords()
@@ -66,7 +76,8 @@ def load(*fixtures: Document | Iterable[Document], ontology: Document | None = N
         else:
             documents += argument
     given = [document if isinstance(document, Mapping) else fspath(document) for document in documents]
-    return Suite(tuple(load_fixtures(given, vocabulary)), vocabulary)
+    loaded = load_fixtures(given, vocabulary)
+    return Suite(tuple(loaded), vocabulary, range(len(loaded)))
 
 
 @errors_with_keywords()
@@ -108,7 +119,7 @@ def run(
         given = {"model": judge_model, "url": judge_url, **(judge_settings or {})}
         judging = settings_for_judge(environ, settings, given)
     measurement = Measurement(
-        sets=[(suite._ontology, suite._fixtures)],
+        sets=[(suite._ontology, suite._to_run())],
         sources=Sources([settings], Path(cache) if cache else None, replay, extractor, saved=saved),
         grading=read_grading(scoring, judge_kind, review_below),
         judge=judging,
@@ -131,14 +142,25 @@ def run(
 
 def score(suite: Suite, results: Iterable[ExtractorAnswer]) -> Report:
     """Grade Results that you already have: one for each user turn of the suite, in order."""
-    answers = list(results)
-    turns = sum(len(fixture.user_turns) for fixture in suite._fixtures)
+    answers, fixtures = list(results), suite._to_run()
+    for fixture in fixtures:
+        if not fixture.selected:
+            raise InputError(
+                f"the suite lacks {fixture.name}, an earlier conversation of {fixture.household}"
+            )
+    turns = sum(len(fixture.user_turns) for fixture in fixtures)
     if len(answers) != turns:
         raise InputError(f"{len(answers)} results for {turns} user turns")
     remaining = iter(answers)
+    by_fixture = [list(islice(remaining, len(fixture.user_turns))) for fixture in fixtures]
+    # A run asks in another order than the suite's: for a household's conversations by date, and all at once.
+    order = running_order(fixtures, together=False)
+    in_order = [fixtures[position] for position in order]
+    places = chain.from_iterable(sharing_a_memory(in_order, together=False))
+    asked = chain.from_iterable(by_fixture[order[place]] for place in places)
 
     def given(_context: Context) -> ExtractorAnswer:
-        return next(remaining)
+        return next(asked)
 
     return run(suite, given, jobs=1)
 

@@ -38,7 +38,7 @@ def check_fixtures(paths: PathsArgument, ontology: OntologyFlag = None, tags: Ta
     from ftest.runner.selection import select_fixtures
 
     vocabulary = load_ontology(ontology)
-    fixtures = select_fixtures(paths, vocabulary, tags)
+    fixtures = [fixture for fixture in select_fixtures(paths, vocabulary, tags) if fixture.selected]
     for fixture in fixtures:
         for doubt in gold_warnings(fixture, vocabulary):
             warn(f"{fixture.place}: {doubt}")

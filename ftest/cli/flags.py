@@ -116,14 +116,14 @@ class SourceFlags:
         Option("-extractor", metavar="MODULE:FUNCTION", help="Use your function in place of a model."),
     ] = None
     together: Annotated[
-        bool, Option("-together", help="Take the fixtures as successive conversations of one speaker.")
+        bool, Option("-together", help="Make one household of the fixtures that name none.")
     ] = False
     tags: TagFlag = None
     names: Annotated[
         list[str] | None,
         Option("-name", metavar="NAME", help="Only the fixture of this name; may be repeated."),
     ] = None
-    jobs: Annotated[int, Option("-jobs", metavar="N", min=1, help="Fixtures at once.")] = 4
+    jobs: Annotated[int, Option("-jobs", metavar="N", min=1, help="Fixtures, or households, at once.")] = 4
     cache: Annotated[
         Path | None, Option("-cache", metavar="DIR", help="Keep raw replies here, and reuse them.")
     ] = None
@@ -131,7 +131,7 @@ class SourceFlags:
     def sources(self, model: ModelFlags, *, gold: bool = False, saved: "Sequence[Run]" = ()) -> "Sources":
         from ftest.runner.sources import Sources
 
-        models = model.all_settings(1 if self.together else self.jobs)
+        models = model.all_settings(self.jobs)
         return Sources(models, self.cache, self.replay, self.extractor, gold, saved)
 
 

@@ -1,7 +1,7 @@
 """The commands that make a graph: `cypher` prints it, and `load` writes it to Apache AGE."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
@@ -106,9 +106,9 @@ def _memories(
         for shortfall in shortfalls(run):
             warn(f"in the saved run, {shortfall}")
     if unsaved := [path for path in paths if path not in saved]:
-        fixtures = select_fixtures(unsaved, ontology, source.tags, source.names)
+        fixtures = select_fixtures(unsaved, ontology, source.tags, source.names, together=source.together)
         if not graph.gold:  # nothing is to be graded
-            fixtures = [replace(fixture, gold=None) for fixture in fixtures]
+            fixtures = [fixture.ungraded() for fixture in fixtures]
         measurement = Measurement([(ontology, fixtures)], sources, jobs=source.jobs, together=source.together)
         runs += measure(measurement, warn, lambda plan: run_progress(plan, quiet=plan.answerer.instant)).runs
         if runs[-1].interrupted:

@@ -105,7 +105,10 @@ def run_fixtures(
         ontologies = [load_ontology(None)]
     sets = []
     for ontology in ontologies:  # gold is checked against each, so the fixtures are read once for each
-        sets.append((ontology, select_fixtures(paths, ontology, source.tags, source.names)))
+        fixtures = select_fixtures(
+            paths, ontology, source.tags, source.names, together=source.together, whole_households=update
+        )
+        sets.append((ontology, fixtures))
     grading = read_grading(scoring, judge.kind, review_below)
     if grading.scoring == "classic" and judge.judge and judge.kind == "llm":
         raise InputError("-scoring classic compares text exactly, and takes no -judge")

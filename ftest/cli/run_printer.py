@@ -9,13 +9,15 @@ from ftest.cli.run import OutputFlags
 from ftest.core.graph.build import build_graph
 from ftest.core.graph.cypher import compile_cypher, graph_lines
 from ftest.core.graph.names import conversation_names
-from ftest.core.results.run import FixtureRun, PromptReader, Run
+from ftest.core.results.run import FixtureRun, PromptReader, Run, household_key
 from ftest.core.results.run_json import runs_json
 from ftest.core.results.totals import totals
 from ftest.report.text import CYPHER_MARKER, fixture_lines, heading, miss_lines, request_lines, summary_lines
+from ftest.runner.households import members
 from ftest.runner.measure import Measured
 from ftest.runner.runs import Plan, Watcher
 from ftest.runner.saving import count_answered
+from ftest.runner.selection import whole_memories
 
 
 class RunPrinter:
@@ -66,7 +68,7 @@ class RunPrinter:
 
 
 class _RunLines:
-    """The lines of one run, in input order whatever order its fixtures finish in."""
+    """The lines of one run, in the plan's order whatever order its fixtures finish in."""
 
     def __init__(self, plan: Plan, output: OutputFlags) -> None:
         self._plan, self._output = plan, output
@@ -75,7 +77,12 @@ class _RunLines:
         self._answered = False  # until then there is nothing to report but an outage
         self._prompts = PromptReader()
         self._names: list[str] = []  # of the conversations in the graph
+        self._household_cypher: dict[str, list[str]] = {}
+        self._held_from = len(plan.fixtures)  # the position from which nothing is printed before the end
         if output.cypher:
+            # A household's Cypher goes with its last fixture, and is known only at the end.
+            lasts = [positions[-1] for positions in members(plan.fixtures, plan.together).values()]
+            self._held_from = min(lasts, default=len(plan.fixtures))
             self._names = conversation_names([(fixture.name, fixture.place) for fixture in plan.fixtures])
 
     def ready(self, position: int, fixture: FixtureRun) -> Iterator[str]:
@@ -83,27 +90,27 @@ class _RunLines:
         plan = self._plan
         self._waiting[position * plan.repeats + fixture.repeat - 1] = fixture
         self._answered |= fixture.answered
-        end = len(plan.fixtures) * plan.repeats
-        if plan.together and self._output.cypher:
-            end -= plan.repeats  # their Cypher goes with the last fixture, and is known only at the end
+        end = self._held_from * plan.repeats
         while self._answered and self._printed in self._waiting and self._printed < end:
-            yield from self._lines(self._printed, None)
+            yield from self._lines(self._printed)
 
     def rest(self, run: Run) -> Iterator[str]:
         """The lines of the fixtures that are left, and the summary."""
+        if self._output.cypher and run.households:
+            self._household_cypher = _cypher_by_last_fixture(run)
         if self._answered:
             for place in sorted(self._waiting):
-                yield from self._lines(place, run)
+                yield from self._lines(place)
             yield from (*summary_lines(run, totals(run)), "")
 
-    def _lines(self, place: int, run: Run | None) -> Iterator[str]:
-        """Takes the fixture at this place off the waiting list. `run` is None until the run has ended."""
+    def _lines(self, place: int) -> Iterator[str]:
+        """Takes the fixture at this place off the waiting list."""
         fixture, repeats, output = self._waiting.pop(place), self._plan.repeats, self._output
         if output.verbose and not self._printed:
             yield from request_lines(self._plan.answerer.request(self._plan.ontology))
         self._printed += 1
         prompts = self._prompts.read(fixture) if output.verbose else None
-        cypher = self._cypher(place // repeats, fixture, run)
+        cypher = self._cypher(place // repeats, fixture)
         if not output.quiet or (output.verbose and fixture.faulty):
             yield from fixture_lines(fixture, repeats, cypher, prompts)
             return
@@ -111,12 +118,16 @@ class _RunLines:
             yield from (heading(fixture, repeats), CYPHER_MARKER, *cypher, "")
         yield from miss_lines(fixture, repeats)
 
-    def _cypher(self, position: int, fixture: FixtureRun, run: Run | None) -> list[str] | None:
-        """The queries to print with this fixture, if any. Half a conversation has none."""
+    def _cypher(self, position: int, fixture: FixtureRun) -> list[str] | None:
+        """The queries to print with this fixture, if any. Half a conversation or household has none."""
         if not self._output.cypher or fixture.repeat > 1 or not fixture.complete:
             return None
-        if not self._plan.together:
+        if household_key(fixture.household, self._plan.together) is None:
             return graph_lines(fixture.memory, build_graph(fixture.memory, [self._names[position]]))
-        if run and run.households and all(other.complete for other in run.fixtures if other.repeat == 1):
-            return compile_cypher(run.households)[0]
-        return None
+        return self._household_cypher.get(fixture.id)
+
+
+def _cypher_by_last_fixture(run: Run) -> dict[str, list[str]]:
+    whole = whole_memories(run, lambda _warning: None)  # each failure has been told already
+    compiled = compile_cypher([memory for memory, _ in whole])
+    return {fixtures[-1].id: lines for (_, fixtures), lines in zip(whole, compiled, strict=True)}

@@ -225,13 +225,13 @@ def why_too_close(change: Difference) -> str:
     if not change.conversations:
         return "no gold for it"
     if change.too_few:
-        have = counted(change.conversations, "conversation")
+        have = counted(change.conversations, change.unit)
         return f"too few for any verdict: {have}, and the test needs {FEWEST_FOR_A_VERDICT}"
     if not change.differing:
-        return "the same score in every conversation"
+        return f"the same score in every {change.unit}"
     if not change.conversations_needed:
         return "gains and losses cancel out"
-    needed = f"about {change.conversations_needed:,} conversations"
+    needed = f"about {change.conversations_needed:,} {change.unit}s"
     return f"{needed} would settle it (now {change.conversations:,})"
 
 

@@ -7,14 +7,13 @@ from typing import Protocol
 
 from ftest.core.consolidation.consolidator import Consolidator
 from ftest.core.consolidation.store import Store
-from ftest.core.graph.names import numbered
 from ftest.core.records.extraction import Extraction
-from ftest.core.records.facts import Entity, Result
+from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture, Turn
-from ftest.core.records.gaps import split_gap
-from ftest.core.records.memory import Memory, Snapshot
+from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 from ftest.runner.extractors import Extractor
+from ftest.runner.households import name_after
 from ftest.runner.sources import Answerer
 
 
@@ -64,11 +63,9 @@ class UnsavedTurns:
 class Dialogue:
     """What `record` and `ftest.Conversation` both are: any turn can be extracted again, or taken back."""
 
-    def __init__(
-        self, store: TurnStore, ontology: Ontology, answerer: Answerer, earlier: Snapshot | None = None
-    ) -> None:
-        """`earlier` is what the same speaker's earlier conversations left."""
-        self.store, self.ontology, self.answerer, self.earlier_memory = store, ontology, answerer, earlier
+    def __init__(self, store: TurnStore, ontology: Ontology, answerer: Answerer) -> None:
+        """It goes on from the fixture's `earlier`, if that has one."""
+        self.store, self.ontology, self.answerer = store, ontology, answerer
         self._followed: tuple[Turn, ...] = ()
         self._state = self._begin()
         self._retries = 0
@@ -86,7 +83,15 @@ class Dialogue:
         return self.after(len(self.turns))
 
     def memory(self) -> Memory:
+        """Of this conversation's own turns."""
         return self.now().memory()
+
+    def whole_memory(self) -> Memory:
+        """With all that earlier conversations left."""
+        fixture = self.store.fixture
+        if fixture.household is None and fixture.earlier is None:
+            return self.memory()
+        return replace(self.now().store.memory(), household=fixture.household)
 
     def begin_retry(self) -> int | None:
         """The index from which to extract again; None if the user has said nothing."""
@@ -105,13 +110,12 @@ class Dialogue:
     def extract(self, index: int, *, again: bool = False) -> Extraction:
         """One call. `again` varies the seed, if one is fixed."""
         conversation, turn = self.after(index), self.turns[index]
-        known = conversation.context(turn).known if self.earlier_memory else ()
         extractor = self.answerer.extractor(self.store.fixture, 1 + self._retries if again else 1)
         (extraction,) = filter(None, play(conversation, [turn], extractor))
         self._followed += (replace(turn, recorded=extraction.result),)
         self._outage_at = time.monotonic() if extraction.failure == "endpoint" else None
         if result := extraction.result:
-            self._keep(index, _self_contained(result, known))
+            self._keep(index, result)
         return extraction
 
     def after(self, count: int) -> Consolidator:
@@ -134,17 +138,8 @@ class Dialogue:
 
     def _begin(self) -> Consolidator:
         fixture = self.store.fixture
-        if self.earlier_memory is None:
+        if fixture.earlier is None:
             return Consolidator(self.ontology, fixture.name, fixture.place, fixture.today)
-        store = Store(self.ontology, self.earlier_memory)
-        name = next(name for name in numbered(fixture.name) if name not in store.conversations)
+        store = Store(self.ontology, fixture.earlier)
+        name = name_after(fixture, store.conversations)
         return Consolidator(self.ontology, name, fixture.place, fixture.today, store)
-
-
-def _self_contained(result: Result, known: Sequence[Entity]) -> Result:
-    """With the known entities that it uses declared, so that its fixture replays without the earlier ones."""
-    used = {end for one in result.statements for end in (one.subject, one.object, one.value)}
-    used |= {split_gap(one.gap)[0] for one in result.followups}
-    used -= {entity.handle for entity in result.entities}
-    borrowed = (replace(entity, also=()) for entity in known if entity.handle in used)
-    return replace(result, entities=(*borrowed, *result.entities))

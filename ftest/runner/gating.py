@@ -83,7 +83,7 @@ def _graded_as(run: Run, baseline: Run, grading: Grading, warn: Warn) -> Run:
         return baseline
     warn(f"-baseline: its answers were graded again as this run's are, since {reason}")
     # What this run does not hold is not graded: its gold may be of another ontology.
-    ungraded = [replace(fixture, gold=None) for fixture in saved_fixtures(baseline)]
+    ungraded = [fixture.ungraded() for fixture in saved_fixtures(baseline)]
     again = regraded(baseline, with_gold_of([run], ungraded), run.ontology_content, grading)
     return replace(again, signature=replace(again.signature, scoring=run.signature.scoring))
 

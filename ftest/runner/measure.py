@@ -21,6 +21,7 @@ from ftest.core.results.totals import totals
 from ftest.report.words import drift_warning
 from ftest.runner.gating import GateVerdict, Gating
 from ftest.runner.grading import Grading, model_judge
+from ftest.runner.households import arranged
 from ftest.runner.regrading import replaying
 from ftest.runner.runs import Plan, Watcher, execute
 from ftest.runner.sources import Sources, saved_settings
@@ -78,7 +79,8 @@ def measure(
             with_judge(measurement.grading, measurement.judge, measurement.sources.cache, warn)
         )
         for ontology, fixtures in measurement.sets:
-            measurement.gating.ensure_possible(fixtures, ontology, grading)
+            selected = [fixture for fixture in fixtures if fixture.selected]
+            measurement.gating.ensure_possible(selected, ontology, grading)
             if measurement.sources.use_schema:
                 for warning in unoffered_keys(fixtures, ontology):
                     warn(warning)
@@ -118,7 +120,7 @@ def _plans(measurement: Measurement, grading: Grading, warn: Warn) -> Generator[
         # One model is finished, and let go, before the next: a server loads them on demand.
         with closing(answerer):
             for ontology, fixtures in sets:
-                yield Plan(fixtures, ontology, answerer, grading, jobs, repeats, together)
+                yield Plan(arranged(fixtures, together), ontology, answerer, grading, jobs, repeats, together)
 
 
 @contextmanager

@@ -1,40 +1,47 @@
 """Work on several threads that Ctrl-C does not wait for, as it would for concurrent.futures'."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from queue import SimpleQueue
 from threading import Event, Thread
 from typing import TypeVar
 
-Job = TypeVar("Job")
-Done = TypeVar("Done")
+Step = TypeVar("Step")
 
 
-def as_finished(work: Callable[[Job], Done], jobs: Sequence[Job], threads: int) -> Iterator[tuple[int, Done]]:
-    """Each job's position and outcome. No job is begun once the caller has stopped listening."""
+def as_finished(jobs: Sequence[Iterator[Step]], threads: int) -> Iterator[Step]:
+    """What each job yields, as it comes. One job's steps keep their order.
+
+    No step is begun once the caller has stopped listening.
+    """
     if threads <= 1:
-        yield from enumerate(map(work, jobs))
+        yield from chain.from_iterable(jobs)
         return
-    waiting = iter(list(enumerate(jobs)))
-    finished: SimpleQueue[tuple[int, Done] | BaseException] = SimpleQueue()
+    waiting = iter(jobs)
+    finished: SimpleQueue[Step | BaseException | None] = SimpleQueue()  # None: a thread has ended
     stopped = Event()
 
     def keep_working() -> None:
-        for position, job in waiting:
-            if stopped.is_set():
-                return
-            try:
-                finished.put((position, work(job)))
-            except BaseException as error:
-                finished.put(error)
-                return
+        try:
+            for step in chain.from_iterable(waiting):
+                finished.put(step)
+                if stopped.is_set():
+                    return
+            finished.put(None)
+        except BaseException as error:
+            finished.put(error)
 
+    working = min(threads, len(jobs))
     try:
-        for _ in range(min(threads, len(jobs))):
+        for _ in range(working):
             Thread(target=keep_working, daemon=True).start()
-        for _ in jobs:
+        while working:
             outcome = finished.get()
             if isinstance(outcome, BaseException):
                 raise outcome
-            yield outcome
+            if outcome is None:
+                working -= 1
+            else:
+                yield outcome
     finally:
         stopped.set()

@@ -1,20 +1,23 @@
 """A saved run's answers graded again, with no model: for `-from`, and to set two runs on the same footing."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from itertools import combinations
+from typing import NamedTuple
 
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.core.errors import InputError
 from ftest.core.records.extraction import Extraction
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.run import PromptReader, Run
-from ftest.core.results.signature import paired
+from ftest.core.results.run import FixtureRun, PromptReader, Run
+from ftest.core.results.signature import fixture_ids, paired
 from ftest.core.results.totals import by_conversation
 from ftest.runner.extractors import Extractor, saved_player
 from ftest.runner.grading import Grading
+from ftest.runner.households import running_order
 from ftest.runner.runs import Plan, execute
 from ftest.runner.sources import Answerer
 
@@ -36,40 +39,81 @@ def ontology_of(run: Run) -> Ontology:
 
 
 def replaying(run: Run, fixtures: Sequence[Fixture], ontology: Ontology, grading: Grading) -> Plan:
-    """A plan that gives these fixtures the run's answers. One that the run lacks is left ungraded."""
-    held = saved_fixtures(run)
-    pairs = paired(held, fixtures)
+    """A plan that gives these fixtures the run's answers. One that the run lacks is left ungraded.
+
+    An answer may use the handles of earlier conversations. So what shared a memory in the run does so again,
+    in the same order, whatever the fixtures say of their households today.
+    """
+    held = [repeats[0] for repeats in by_conversation(run).values()]
+    pairs = paired([outcome.fixture() for outcome in held], fixtures)
     if not pairs:
         raise InputError(f"{run.file}: none of its conversations has the turns of one of these fixtures")
-    answers: dict[int, int] = {}
-    played = []
-    if run.shares_memory:
-        # A later answer uses the handles of earlier conversations, so all are gone through, in their order.
-        for position, saved in enumerate(held):
-            fixture = fixtures[pairs[position]] if position in pairs else replace(saved, gold=None)
-            answers[id(fixture)] = position
-            played.append(fixture)
-        for position in sorted(set(range(len(fixtures))) - set(pairs.values())):
-            played.append(fixtures[position])
-    else:
-        played = list(fixtures)
-        for in_run, in_fixtures in pairs.items():
-            answers[id(fixtures[in_fixtures])] = in_run
-    answerer = _answerer(run, answers)
-    return Plan(played, ontology, answerer, grading, repeats=run.repeats, together=run.shares_memory)
+    sharing = _sharing(run, held, pairs)
+    parts = []
+    for position in sharing:
+        saved = held[position].fixture()
+        today = fixtures[pairs[position]] if position in pairs else replace(saved, selected=False)
+        played = replace(today, household=saved.household, earlier=saved.earlier)
+        parts.append(_Part(today, played, held[position].today, position))
+    in_run = {in_fixtures: position for position, in_fixtures in pairs.items()}
+    for index, fixture in enumerate(fixtures):
+        if index not in in_run:
+            parts.append(_Part(fixture, fixture, fixture.today, None))
+        elif in_run[index] not in sharing:
+            played = replace(fixture, earlier=held[in_run[index]].earlier)
+            parts.append(_Part(fixture, played, fixture.today, in_run[index]))
+    order = running_order([replace(part.played, today=part.day) for part in parts], together=False)
+    parts = [parts[position] for position in order]
+    return Plan(
+        [part.played for part in parts],
+        ontology,
+        _answerer(run, {id(part.played): part.answers for part in parts}),
+        grading,
+        repeats=run.repeats,
+        together=run.together,
+        ids=fixture_ids([part.given if part.given.selected else part.given.ungraded() for part in parts]),
+    )
 
 
-def _answerer(run: Run, answers: dict[int, int]) -> Answerer:
+class _Part(NamedTuple):
+    """One conversation of a plan that is made from a saved run."""
+
+    given: Fixture
+    played: Fixture  # in the household in which it was answered
+    day: date | None  # that gives it its place there
+    answers: int | None  # the position of its conversation in the run
+
+
+def _sharing(run: Run, held: Sequence[FixtureRun], wanted: Collection[int]) -> dict[int, None]:
+    """The positions of the wanted conversations that shared a memory, and of those before them, in order."""
+    last = {run.household_of(held[position]): position for position in sorted(wanted)}
+    last.pop(None, None)
+    return dict.fromkeys(
+        at for at, outcome in enumerate(held) if at <= last.get(run.household_of(outcome), -1)
+    )
+
+
+def saw_earlier(run: Run, outcome: FixtureRun) -> bool:
+    """Whether these answers were given with sight of earlier conversations, if there were any."""
+    if outcome.household or outcome.earlier:
+        return not outcome.answered_apart
+    return run.together and run.source in ("live", "extractor")
+
+
+def _answerer(run: Run, answers: Mapping[int, int | None]) -> Answerer:
     """`answers` maps the `id` of a fixture object to the position of its conversation in the run."""
     positions = {key: position for position, key in enumerate(by_conversation(run))}
     prompts = PromptReader()
-    passes = {}
+    passes: dict[tuple[int | None, int], tuple[FixtureRun, list[str | None]]] = {}
+    seeing = set()
     for outcome in run.fixtures:
         passes[positions[outcome.id], outcome.repeat] = (outcome, prompts.read(outcome))
+        if saw_earlier(run, outcome):
+            seeing.add(positions[outcome.id])
     absent = Extraction(None, "absent", f"{run.file} has no answer for these turns")
 
     def extractor(fixture: Fixture, repeat: int) -> Extractor:
-        saved = passes.get((answers.get(id(fixture), -1), repeat))
+        saved = passes.get((answers[id(fixture)], repeat))
         if saved is None:
             return lambda _context: absent
         return saved_player(*saved)
@@ -83,6 +127,7 @@ def _answerer(run: Run, answers: dict[int, int]) -> Answerer:
         request=lambda _: run.request,
         instant=True,
         file=run.file,
+        saw_earlier=lambda fixture: answers[id(fixture)] in seeing,
     )
 
 
@@ -129,12 +174,19 @@ def graded_alike(runs: Sequence[Run]) -> list[Run]:
 
 
 def with_gold_of(oldest_first: Sequence[Run], fixtures: Sequence[Fixture]) -> list[Fixture]:
-    """Each fixture, with the gold and date of the newest run that holds its conversation."""
+    """Each fixture, with the gold, date and household of the newest run that holds its conversation."""
     found = list(fixtures)
     for run in oldest_first:
         held = saved_fixtures(run)
         for here, there in paired(fixtures, held).items():
-            found[here] = replace(found[here], gold=held[there].gold, today=held[there].today)
+            newer = held[there]
+            found[here] = replace(
+                found[here],
+                gold=newer.gold,
+                remembered=newer.remembered,
+                today=newer.today,
+                household=newer.household,
+            )
     return found
 
 

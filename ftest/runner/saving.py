@@ -5,17 +5,20 @@ No saved run is replaced by one that is worth less, such as a complete run by an
 
 import os
 from collections.abc import Mapping, Sequence
+from itertools import dropwhile
 
 from ftest.adapters.files.atomic import ensure_writable, write_atomically, write_copy
-from ftest.adapters.files.fixture_store import update_recorded
+from ftest.adapters.files.fixture_store import Update, update_recorded
 from ftest.adapters.files.saved_runs import ReportKind, ensure_replaceable, is_saved_run, load_runs
 from ftest.core.errors import InputError, Warn
 from ftest.core.phrasing import counted, quoted
+from ftest.core.records.fixture import Fixture
 from ftest.core.results.run import Run
 from ftest.core.results.run_json import runs_json
 from ftest.core.results.signature import paired
+from ftest.runner.households import arranged, household_founded_by, members
 from ftest.runner.measure import Measured, Measurement
-from ftest.runner.regrading import saved_fixtures
+from ftest.runner.regrading import saved_fixtures, saw_earlier
 
 
 def ensure_reportable(targets: Mapping[ReportKind, str]) -> None:
@@ -46,31 +49,65 @@ def ensure_updatable(measurement: Measurement) -> None:
     """Raise InputError unless each fixture gets exactly one new answer, and its file can be written."""
     sources = measurement.sources
     several = max(measurement.repeats, len(measurement.sets), len(sources.models), len(sources.saved)) > 1
-    saved_unfit = any(run.shares_memory or run.repeats > 1 for run in sources.saved)
-    if several or saved_unfit or sources.replay or measurement.together:
-        raise InputError(
-            "-update takes one live run: no -replay, -together or -repeat, one model and one ontology"
-        )
+    if several or sources.replay or any(run.repeats > 1 for run in sources.saved):
+        raise InputError("-update takes one live run: no -replay or -repeat, one model and one ontology")
     _, fixtures = measurement.sets[0]
+    for run in sources.saved:
+        _ensure_same_households(run, fixtures)
     for path in dict.fromkeys(fixture.path for fixture in fixtures):
         ensure_writable(path)
+
+
+def _ensure_same_households(run: Run, fixtures: Sequence[Fixture]) -> None:
+    """A recording in a household is taken to have seen the conversations before it, and no others."""
+    in_order = arranged(fixtures, together=False)
+    pairs = paired(in_order, saved_fixtures(run))
+    for household, positions in members(in_order, together=False).items():
+        in_run = [at for at, outcome in enumerate(run.fixtures) if outcome.household == household]
+        answered = [pairs[position] for position in positions if position in pairs]
+        if answered != in_run[: len(answered)] or not all(
+            saw_earlier(run, run.fixtures[at]) for at in answered
+        ):
+            raise InputError(f"-update: {run.file} did not answer the household {household} as it stands now")
+    for position, at in pairs.items():
+        if not in_order[position].household and run.household_of(run.fixtures[at]) is not None:
+            raise InputError(
+                f"-update: in {run.file}, {in_order[position].name} shared a memory, but has no household"
+            )
 
 
 def rewrite_recorded(measurement: Measurement, run: Run, warn: Warn) -> int:
     """Make the run's answers its fixtures' recordings, and say how many fixtures were rewritten.
 
-    Each is rewritten whole or not at all, since handles from two runs would clash.
+    Handles from two runs would clash. So a fixture is rewritten whole or not at all, and no household is left
+    with old answers after new ones.
     """
-    _, fixtures = measurement.sets[0]
-    by_place = {fixture.place: fixture for fixture in fixtures}
-    updates = []
-    for outcome in run.fixtures:
-        if not outcome.failures:
+    fixtures = arranged(measurement.sets[0][1], run.together)
+    outcomes = {outcome.path: outcome for outcome in run.fixtures}
+    updates = {}
+    for fixture in fixtures:
+        outcome = outcomes.get(fixture.place)
+        if outcome and not outcome.failures:
             results = [turn.result for turn in outcome.user_turns]
-            updates.append((by_place[outcome.path], results))
-        elif outcome.complete:
+            updates[fixture.place] = Update(
+                fixture, results, earlier=outcome.earlier if fixture.earlier else None
+            )
+        elif outcome and outcome.complete:
             warn(f"{outcome.path}: `recorded` was left as it is, since a turn failed")
-    update_recorded(updates, (run.drift and run.drift.answered) or run.model)
+    for key, positions in members(fixtures, run.together).items():
+        household = [fixtures[position] for position in positions]
+        left = list(dropwhile(lambda fixture: fixture.place in updates, household))
+        if left and (not key or any(turn.recorded for fixture in left for turn in fixture.turns)):
+            left = household
+        dropped = [updates.pop(fixture.place) for fixture in left if fixture.place in updates]
+        if dropped:
+            where = f"{counted(len(dropped), 'fixture')}, first {dropped[0].fixture.place}"
+            warn(f"`recorded` was left as it is in {where}, since another of the household lacks answers")
+        if not key and not left:
+            name = household_founded_by(household[0])
+            for fixture in household:
+                updates[fixture.place] = updates[fixture.place]._replace(household=name)
+    update_recorded(list(updates.values()), (run.drift and run.drift.answered) or run.model)
     return len(updates)
 
 

@@ -1,14 +1,17 @@
 """What a command is to work on: the fixtures that the user chose, or the memories fit for a graph."""
 
+import os
 from collections.abc import Callable, Sequence
+from functools import cache
 
-from ftest.adapters.files.fixtures import load_fixtures
+from ftest.adapters.files.fixtures import load_fixtures, split_place
 from ftest.core.errors import InputError, Warn
 from ftest.core.phrasing import nearest
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import FixtureRun, Run
+from ftest.runner.households import with_earlier, with_founders
 
 
 def select_fixtures(
@@ -16,14 +19,44 @@ def select_fixtures(
     ontology: Ontology,
     tags: Sequence[str] | None = None,
     names: Sequence[str] | None = None,
+    *,
+    together: bool = False,
+    whole_households: bool = False,
 ) -> list[Fixture]:
-    """The fixtures with any of the tags and any of the names. One that no fixture has is an InputError."""
-    fixtures = load_fixtures(paths, ontology)
+    """The fixtures with any of the tags and any of the names. One that no fixture has is an InputError.
+
+    The earlier conversations of their households come too, and are not `selected`; with `whole_households`,
+    the later ones as well. For a line such as `set.jsonl:12` they are looked for in the rest of its file.
+    """
+    given = load_fixtures(paths, ontology)
+    chosen = given
     if tags:
-        fixtures = _having(fixtures, "-tag", tags, lambda fixture: fixture.tags)
+        chosen = _having(chosen, "-tag", tags, lambda fixture: fixture.tags)
     if names:
-        fixtures = _having(fixtures, "-name", names, lambda fixture: [fixture.name])
-    return fixtures
+        chosen = _having(chosen, "-name", names, lambda fixture: [fixture.name])
+    fixtures = _with_housemates(given, paths, ontology)
+    wanted = set(map(id, chosen))
+    positions = [position for position, fixture in enumerate(fixtures) if id(fixture) in wanted]
+    return with_earlier(fixtures, positions, together, later_too=whole_households)
+
+
+def _with_housemates(given: list[Fixture], paths: Sequence[str], ontology: Ontology) -> list[Fixture]:
+    """A single line of a set brings along the other lines of its household, in the order of the file."""
+    lines = set(map(split_place, paths))
+    real_path = cache(os.path.realpath)
+    whole_file = cache(lambda path: with_founders(load_fixtures([path], ontology)))
+
+    def place(fixture: Fixture) -> tuple[str, int | None]:
+        return real_path(fixture.path), fixture.line
+
+    fixtures = {}
+    for fixture in given:
+        if fixture.household and fixture.line and (fixture.path, fixture.line) in lines:
+            for other in whole_file(fixture.path):
+                if other.household == fixture.household and place(other) not in fixtures:
+                    fixtures[place(other)] = other
+        fixtures[place(fixture)] = fixture
+    return list(fixtures.values())
 
 
 def _having(

@@ -47,10 +47,12 @@ class Answerer:
     request: Callable[[Ontology], Mapping[str, Any] | None] = lambda _: None  # what all turns share
     instant: bool = False  # its answers are there already, so threads gain nothing
     file: str | None = None  # the saved run that holds them
+    saw_earlier: Callable[[Fixture], bool] | None = None  # of answers that exist already
 
-    @property
-    def sees_context(self) -> bool:
-        """A recording cannot take up the known entities' handles."""
+    def sees_earlier(self, fixture: Fixture) -> bool:
+        """Whether this fixture's answers are given with sight of its household's earlier conversations."""
+        if self.saw_earlier:
+            return self.saw_earlier(fixture)
         return self.source in ("live", "extractor")
 
 
@@ -136,7 +138,13 @@ def _from_function(given: str | Callable[[Context], object]) -> Answerer:
 def _from_recordings(fixtures: Sequence[Fixture]) -> Answerer:
     ensure_recorded(fixtures)
     models = dict.fromkeys(fixture.model or "an unnamed model" for fixture in fixtures)
-    return Answerer("replay", ", ".join(models), lambda fixture, _: recorded_player(fixture), instant=True)
+    return Answerer(
+        "replay",
+        ", ".join(models),
+        lambda fixture, _: recorded_player(fixture),
+        instant=True,
+        saw_earlier=lambda fixture: bool(fixture.household or fixture.earlier),
+    )
 
 
 def _from_gold(fixtures: Sequence[Fixture], ontology: Ontology) -> Answerer:

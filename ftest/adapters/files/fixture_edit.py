@@ -5,16 +5,18 @@ Nothing here touches the disk, or checks the outcome.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from ftest.adapters.files import jsonc
 from ftest.adapters.files.fixtures import split_origin
 from ftest.adapters.files.jsonc import JsonSpan
 from ftest.adapters.files.jsonc_edit import Editor, with_items, with_member
+from ftest.adapters.files.snapshots import stored_json
 from ftest.core.errors import InputError
 from ftest.core.records.facts import Result, item_json, result_json
 from ftest.core.records.fixture import GOLD, Block, Fixture, Gold, Labelling, Labels, Turn
+from ftest.core.records.memory import Snapshot
 
 _LISTS = ("entities", "statements", "followups", "forbidden")
 
@@ -54,6 +56,15 @@ def with_recorded(text: str, fixture: Fixture, results: Sequence[Result | None],
         if result is not None and result != turn.recorded:
             editor.put(span, "recorded", result_json(result))
     return editor.text()
+
+
+def with_household(text: str, household: str | None, earlier: Snapshot | None) -> str:
+    """Says which household the conversation is of, and what memory it began from. None keeps the old."""
+    if household:
+        text = with_member(text, (), "household", household, before="turns")
+    if earlier:  # a fixture may be shared, so it names no folder
+        text = with_member(text, (), "earlier", stored_json(replace(earlier, path="")))
+    return text
 
 
 def with_labels(text: str, block: Block, old: Labels, new: Labels) -> str:

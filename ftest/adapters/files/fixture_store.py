@@ -6,20 +6,35 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from ftest.adapters.files import jsonc
 from ftest.adapters.files.atomic import write_atomically
-from ftest.adapters.files.fixture_edit import with_recorded
+from ftest.adapters.files.fixture_edit import with_household, with_recorded
 from ftest.adapters.files.fixtures import fixture_slices
 from ftest.adapters.files.text import read_text
 from ftest.adapters.files.validation import any_as_text, member, plain_word
 from ftest.core.errors import InputError
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture, Turn
+from ftest.core.records.memory import Snapshot
 from ftest.core.results.signature import paired, same_turns
 
 _Contents = bytes | Iterable[bytes] | None
-_Update = tuple[Fixture, Sequence[Result | None]]
+
+
+class Update(NamedTuple):
+    """What `-update` writes into one fixture. Wherever there is None, the old is kept."""
+
+    fixture: Fixture
+    results: Sequence[Result | None]  # one for each user turn
+    household: str | None = None
+    earlier: Snapshot | None = None
+
+    def applied(self, text: str, model: str) -> str:
+        """The fixture's own text, with this in it."""
+        recorded = with_recorded(text, self.fixture, self.results, model)
+        return with_household(recorded, self.household, self.earlier)
 
 
 class FileChanged(InputError):
@@ -57,16 +72,16 @@ def _write(path: str, contents: _Contents) -> None:
         write_atomically(path, contents)
 
 
-def update_recorded(updates: Sequence[_Update], model: str) -> None:
-    """Rewrite each fixture's `recorded` from one Result per user turn; None keeps the old.
+def update_recorded(updates: Sequence[Update], model: str) -> None:
+    """Rewrite each fixture's `recorded`.
 
     A fixture whose turns have been edited meanwhile is left alone, and named in an InputError once all
     the others are written.
     """
-    by_file: dict[str, dict[int | None, _Update]] = defaultdict(dict)
-    for fixture, results in updates:
-        if any(result is not None for result in results):
-            by_file[fixture.path].setdefault(fixture.line, (fixture, results))
+    by_file: dict[str, dict[int | None, Update]] = defaultdict(dict)
+    for update in updates:
+        if any(result is not None for result in update.results):
+            by_file[update.fixture.path].setdefault(update.fixture.line, update)
     faults: list[str] = []
     for path, by_line in by_file.items():
         try:
@@ -77,26 +92,26 @@ def update_recorded(updates: Sequence[_Update], model: str) -> None:
         raise InputError(*faults)
 
 
-def _update_file(path: str, updates: list[_Update], model: str) -> list[str]:
+def _update_file(path: str, updates: list[Update], model: str) -> list[str]:
     """Returns a fault for each fixture that the file no longer holds."""
     with changing(path) as write:
         file = read_text(path)
         slices = fixture_slices(file.text, path)
         standing = {line: _as_it_stands(file.text[where], line) for line, where in slices.items()}
-        lines = _present_lines([fixture for fixture, _ in updates], standing)
+        lines = _present_lines([update.fixture for update in updates], standing)
         faults: list[str] = []
         by_line = {}
-        for fixture, results in updates:
-            if fixture.line in lines:
-                by_line[lines[fixture.line]] = (fixture, results)
+        for update in updates:
+            if update.fixture.line in lines:
+                by_line[lines[update.fixture.line]] = update
             else:
-                faults += FileChanged(fixture.place).faults
+                faults += FileChanged(update.fixture.place).faults
         pieces, done = [], 0
         for line, where in slices.items():
             if line in by_line:
                 pieces += [
                     file.text[done : where.start],
-                    with_recorded(file.text[where], *by_line[line], model),
+                    by_line[line].applied(file.text[where], model),
                 ]
                 done = where.stop
         updated = replace(file, text="".join(pieces) + file.text[done:])
@@ -112,7 +127,7 @@ def _present_lines(
     if all(fixture.line in standing and same_turns(fixture, standing[fixture.line]) for fixture in fixtures):
         return {fixture.line: fixture.line for fixture in fixtures}
     present = list(standing.values())
-    pairs = paired([replace(fixture, today=None) for fixture in fixtures], present)
+    pairs = paired([replace(fixture, today=None, household=None) for fixture in fixtures], present)
     return {fixtures[then].line: present[now].line for then, now in pairs.items()}
 
 

@@ -17,6 +17,7 @@ from ftest.adapters.files.gold import (
     read_gold,
 )
 from ftest.adapters.files.models import Described, FixtureFile, GoldFile, RecordedFile, RowFile, kind_of_file
+from ftest.adapters.files.snapshots import read_stored
 from ftest.adapters.files.text import filled_lines, is_json_lines, read_text
 from ftest.adapters.files.validation import MAX_FAULTS, located, parsed, validated
 from ftest.adapters.logs.recognise import faults_of_file
@@ -24,6 +25,7 @@ from ftest.core.errors import InputError
 from ftest.core.printable import printable
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import GOLD, REMEMBERED, Fixture, Gold, Labelling, Speaker, Turn
+from ftest.core.records.memory import Snapshot
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.read import read_result
 
@@ -220,7 +222,16 @@ def _conversation(data: object, terms: OntologyTerms, unfinished: bool) -> _Part
         gold_under(GOLD.gold_key, file.gold),
         remembered=gold_under(REMEMBERED.gold_key, file.remembered),
         remembered_labelling=file.remembered_labelling.labelling() if file.remembered_labelling else None,
+        earlier=_earlier(file.earlier, terms) if file.earlier else None,
     )
+
+
+def _earlier(data: object, terms: OntologyTerms) -> Snapshot | None:
+    try:
+        return read_stored(Snapshot, data, '"earlier"')
+    except InputError as error:
+        terms.faults.append((("earlier",), error.faults[0]))
+        return None
 
 
 def _row(data: object, terms: OntologyTerms) -> _Parts | None:

@@ -217,6 +217,9 @@ class FixtureFile(Described):
         None, description="All that the household's memory should hold after this conversation."
     )
     remembered_labelling: LabellingFile | None = None
+    earlier: dict[str, Any] | None = Field(
+        None, description="The memory that a saved conversation began from. ftest writes it."
+    )
 
 
 class RowFile(Described):

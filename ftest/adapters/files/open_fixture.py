@@ -146,9 +146,9 @@ class OpenFixture:
         )
 
     @_uninterrupted()
-    def catch_up(self, turns: Sequence[Turn], model: str) -> None:
-        """Gives it these turns, which begin with its own, and their `recorded`. It never makes a copy."""
-        self._write(lambda text, fixture: _caught_up(text, fixture, turns, model))
+    def catch_up(self, further: Fixture) -> None:
+        """Takes over the turns, answers and `earlier` of one that goes on from it. It never makes a copy."""
+        self._write(lambda text, fixture: _caught_up(text, fixture, further))
 
     @_uninterrupted()
     def _change(self, edit: _Edit, block: Block | None = None) -> None:
@@ -228,7 +228,7 @@ class ConversationFile:
                 file = self._line_for(fixture, path, line)
             else:
                 file = self._file_for(fixture, path, force)
-        file.catch_up(fixture.turns, fixture.model or "")
+        file.catch_up(fixture)
         self._last, self._last_stamp = file, _stamp(path)
 
     def _line_for(self, fixture: Fixture, path: str, line: int | None) -> OpenFixture:
@@ -272,7 +272,10 @@ class ConversationFile:
         return OpenFixture.new(path, about, self._ontology, _ignore, add=add)
 
 
-def _caught_up(text: str, saved: Fixture, turns: Sequence[Turn], model: str) -> str:
+def _caught_up(text: str, saved: Fixture, further: Fixture) -> str:
+    turns, model = further.turns, further.model or ""
+    if further.earlier and further.earlier != saved.earlier:
+        text = fixture_edit.with_household(text, further.household, further.earlier)
     added = [Turn(turn.speaker, turn.text, name=turn.name) for turn in turns[len(saved.turns) :]]
     if added:
         text = fixture_edit.with_turns_added(text, added)
@@ -285,7 +288,9 @@ def _caught_up(text: str, saved: Fixture, turns: Sequence[Turn], model: str) -> 
 
 
 def _goes_on(saved: Fixture, fixture: Fixture) -> bool:
-    """Whether the fixture's turns begin with those that were saved."""
+    """Whether the fixture's turns begin with those that were saved, and it is of no other household."""
+    if saved.earlier and saved.household != fixture.household:
+        return False
     return same_turns(saved, replace(fixture, turns=fixture.turns[: len(saved.turns)]))
 
 

@@ -1,7 +1,7 @@
 """A conversation to extract, and the gold it is graded against."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -94,6 +94,10 @@ class Fixture:
     remembered: Gold | None = None  # all that the household's memory should hold after this conversation
     remembered_labelling: Labelling | None = None
     earlier: Snapshot | None = None  # what it held before, in a conversation that an application saved
+    selected: bool = True  # false if it is run only for the sake of its household, and not graded
+
+    def ungraded(self) -> "Fixture":
+        return replace(self, gold=None, remembered=None)
 
     @property
     def user_turns(self) -> list[Turn]:

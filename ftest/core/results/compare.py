@@ -1,4 +1,4 @@
-"""Is run B better than run A? Each conversation is set against itself."""
+"""Is run B better than run A? Each conversation is set against itself, and a household's count as one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,9 +10,20 @@ from ftest.core.errors import InputError
 from ftest.core.records.grade import Grade, Mark, QuestionName, questions_shown
 from ftest.core.results import stats
 from ftest.core.results.run import Run
-from ftest.core.results.totals import grades_by_conversation, misses_by_reason, summed
+from ftest.core.results.totals import (
+    grades_by_conversation,
+    households_by_conversation,
+    misses_by_reason,
+    summed,
+)
 
-_Pair = tuple[Sequence[Grade], Sequence[Grade]]  # one conversation's repeats, in A and in B
+
+class _Pair(NamedTuple):
+    """One conversation's repeats, in A and in B."""
+
+    a: Sequence[Grade]
+    b: Sequence[Grade]
+    household: str | None
 
 
 class _Row(NamedTuple):
@@ -21,6 +32,7 @@ class _Row(NamedTuple):
     a: Fraction
     b: Fraction
     size: Fraction
+    household: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +45,12 @@ class Difference:
     interval: stats.Interval | None
     p: float
     verdict: Literal["better", "worse", "too close"]  # of B
-    conversations: int
+    conversations: int  # here and below, a household is one
     differing: int
     conversations_needed: int | None  # in all, to settle a difference that is too close
     could_drop: int = 0  # conversations in which A found something
     turns_on_near: bool = False  # whether settling the near misses could give another verdict
+    unit: Literal["conversation", "household"] = "conversation"  # what to call those that were counted
 
     @property
     def too_few(self) -> bool:
@@ -83,14 +96,21 @@ def compare_runs(a: Run, b: Run) -> Comparison:
         scorings = f"{a.signature.scoring} and {b.signature.scoring}"
         raise InputError(f"the runs cannot be compared: their scoring differs ({scorings})")
     in_a, in_b = grades_by_conversation(a), grades_by_conversation(b)
-    pairs = {key: (grades, in_b[key]) for key, grades in in_a.items() if key in in_b}
+    households = households_by_conversation(a) | households_by_conversation(b)
+    pairs = {
+        key: _Pair(grades, in_b[key], households.get(key)) for key, grades in in_a.items() if key in in_b
+    }
     if not pairs:
         raise InputError(f"the runs cannot be compared: no conversation was graded in both; {_remedy(a, b)}")
-    names = {fixture.id: fixture.name for fixture in b.fixtures + a.fixtures if fixture.gold or fixture.grade}
+    names = {
+        fixture.id: fixture.name for fixture in b.fixtures + a.fixtures if fixture.has_gold or fixture.grade
+    }
     moved: list[Moved] = []
     for key, pair in pairs.items():
         moved += _moved(names[key], pair)
-    questions = questions_shown(lambda question: any(summed(a + b, question).gold for a, b in pairs.values()))
+    questions = questions_shown(
+        lambda question: any(summed([*a, *b], question).gold for a, b, _ in pairs.values())
+    )
     return Comparison(
         a,
         b,
@@ -106,7 +126,7 @@ def compare_runs(a: Run, b: Run) -> Comparison:
 
 def _question(pairs: Sequence[_Pair], question: QuestionName) -> Difference:
     seen = _recall(pairs, question)
-    if not any(_near_misses([*a, *b], question) for a, b in pairs):
+    if not any(_near_misses([*a, *b], question) for a, b, _ in pairs):
         return seen
     extremes = (_recall(pairs, question, near_a=True), _recall(pairs, question, near_b=True))
     return replace(seen, turns_on_near=any(extreme.verdict != seen.verdict for extreme in extremes))
@@ -117,7 +137,7 @@ def _recall(
 ) -> Difference:
     """With `near_a` or `near_b`, that run's near misses count as found."""
     rows = []
-    for a, b in pairs:
+    for a, b, household in pairs:
         in_a, in_b = summed(a, question), summed(b, question)
         if not in_a.gold or not in_b.gold:
             continue
@@ -125,7 +145,7 @@ def _recall(
         found_b = in_b.found + (_near_misses(b, question) if near_b else 0)
         # Rates, not counts: gold that a judge left unscored must not look like a change.
         size = (Fraction(in_a.gold, len(a)) + Fraction(in_b.gold, len(b))) / 2
-        rows.append(_Row(size * found_a / in_a.gold, size * found_b / in_b.gold, size))
+        rows.append(_Row(size * found_a / in_a.gold, size * found_b / in_b.gold, size, household))
     return _tested(rows, is_rate=True)
 
 
@@ -136,7 +156,7 @@ def _near_misses(grades: Sequence[Grade], question: QuestionName) -> int:
 def _reasons(pairs: Sequence[_Pair]) -> dict[str, tuple[float, float]]:
     sums: defaultdict[str, list[float]] = defaultdict(lambda: [0, 0])
     for pair in pairs:
-        for side, repeats in enumerate(pair):
+        for side, repeats in enumerate((pair.a, pair.b)):
             for reason, misses in misses_by_reason(repeats).items():
                 sums[reason][side] += misses / len(repeats)
     return {reason: (a, b) for reason, (a, b) in sorted(sums.items(), key=lambda item: -sum(item[1]))}
@@ -146,14 +166,22 @@ def _extra(pairs: Sequence[_Pair]) -> Difference:
     def mean(repeats: Sequence[Grade]) -> Fraction:
         return Fraction(summed(repeats, "statements").extra, len(repeats))
 
-    return _tested([_Row(mean(a), mean(b), Fraction(1)) for a, b in pairs], is_rate=False)
+    return _tested(
+        [_Row(mean(a), mean(b), Fraction(1), household) for a, b, household in pairs], is_rate=False
+    )
 
 
-def _tested(rows: Sequence[_Row], *, is_rate: bool) -> Difference:
+def _pooled(unit: Sequence[_Row]) -> _Row:
+    a, b, size = (sum(column, Fraction()) for column in zip(*(row[:3] for row in unit), strict=True))
+    return _Row(a, b, size, unit[0].household)
+
+
+def _tested(conversations: Sequence[_Row], *, is_rate: bool) -> Difference:
     """The paired test of one measure. A rate is better high; a count of faults is better low."""
+    rows = [_pooled(unit) for unit in stats.units((row.household, row) for row in conversations)]
     if not rows:
         return Difference(None, None, None, None, 1.0, "too close", 0, 0, None)
-    a, b, size = (sum(column) for column in zip(*rows, strict=True))
+    a, b, size, _ = _pooled(rows)
     p = stats.sign_flip_p([row.b - row.a for row in rows])
     sized = [(float(row.b - row.a), float(row.size)) for row in rows]
     measured = Difference(
@@ -167,6 +195,7 @@ def _tested(rows: Sequence[_Row], *, is_rate: bool) -> Difference:
         could_drop=sum(1 for row in rows if row.a),
         differing=sum(1 for row in rows if row.a != row.b),
         conversations_needed=None,
+        unit="conversation" if all(row.household is None for row in rows) else "household",
     )
     if p >= stats.ALPHA:
         return replace(measured, conversations_needed=stats.conversations_needed(sized))
@@ -174,8 +203,8 @@ def _tested(rows: Sequence[_Row], *, is_rate: bool) -> Difference:
 
 
 def _moved(fixture: str, pair: _Pair) -> Iterator[Moved]:
-    shares_a, misses_a = _gold_items(pair[0])
-    shares_b, misses_b = _gold_items(pair[1])
+    shares_a, misses_a = _gold_items(pair.a)
+    shares_b, misses_b = _gold_items(pair.b)
     for item, a in shares_a.items():
         b = shares_b.get(item, a)
         if a != b:
@@ -200,7 +229,7 @@ def _gold_items(repeats: Sequence[Grade]) -> tuple[dict[object, float], dict[obj
 
 
 def _remedy(a: Run, b: Run) -> str:
-    if any(fixture.gold for fixture in a.fixtures + b.fixtures):
+    if any(fixture.has_gold for fixture in a.fixtures + b.fixtures):
         return "run both to the end on the same fixtures, with gold"
     again = f"`ftest run -from {b.file or 'RUN.json'} -o GRADED.json PATH`"
     return f"neither had gold. Once the fixtures have it, grade one with {again}, and compare with that"

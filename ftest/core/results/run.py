@@ -9,7 +9,7 @@ from ftest.core.records.extraction import FailureKind, Usage
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import REMEMBERED, Fixture, Gold, Labelling, Speaker, Turn
 from ftest.core.records.grade import Grade, Mark
-from ftest.core.records.memory import Memory
+from ftest.core.records.memory import Memory, Snapshot
 from ftest.core.records.ontology import Ontology
 from ftest.core.request.settings import JudgeKind, RequestSettings
 
@@ -91,6 +91,8 @@ class FixtureRun:
     household: str | None = None  # as the fixture names it; see `Run.household_of`
     remembered: Gold | None = None
     whole_memory: Memory | None = None  # what the marks of `remembered` index; kept only with that
+    earlier: Snapshot | None = None  # the memory that it began from; kept only if the fixture has such a key
+    answered_apart: bool = False  # it shares a memory, but its answers were given with no sight of that
 
     @property
     def user_turns(self) -> list[TurnRun]:
@@ -104,6 +106,10 @@ class FixtureRun:
     def marks(self) -> tuple[Mark, ...]:
         """Empty if it was not graded."""
         return self.grade.marks if self.grade else ()
+
+    @property
+    def has_gold(self) -> bool:
+        return bool(self.gold or self.remembered)
 
     def memory_of(self, mark: Mark) -> Memory:
         """The memory that the mark's `fact_index` is into."""
@@ -144,6 +150,7 @@ class FixtureRun:
             labelling=self.labelling,
             household=self.household,
             remembered=self.remembered,
+            earlier=self.earlier,
         )
 
 
@@ -248,19 +255,19 @@ class PromptReader:
     """Undoes a PromptWriter. Give it a run's fixtures in order, as one may go on from another."""
 
     def __init__(self) -> None:
-        self._before: dict[int, list[str]] = {}  # by repeat
+        self._before: dict[tuple[int, str | None], list[str]] = {}  # by repeat and household
 
     def read(self, fixture: FixtureRun) -> list[str | None]:
         """The message of each user turn, if one was sent."""
-        return [self._message(turn, fixture.repeat) for turn in fixture.user_turns]
+        return [self._message(turn, (fixture.repeat, fixture.household)) for turn in fixture.user_turns]
 
-    def _message(self, turn: TurnRun, repeat: int) -> str | None:
+    def _message(self, turn: TurnRun, series: tuple[int, str | None]) -> str | None:
         if turn.prompt is None:
             return None
-        before, lines = self._before.get(repeat, []), []
+        before, lines = self._before.get(series, []), []
         for edit in turn.prompt:
             lines += [edit] if isinstance(edit, str) else before[edit[0] : edit[1]]
-        self._before[repeat] = lines
+        self._before[series] = lines
         return "\n".join(lines)
 
 

@@ -16,11 +16,14 @@ RULES = 3
 
 
 def fixture_ids(fixtures: Sequence[Fixture]) -> list[str]:
-    """From the talk and its gold, not from names or paths: a set that was moved is still the same set."""
+    """From the talk, its household and its gold, not from names or paths: a moved set is still the same."""
     seen: Counter[str] = Counter()
     ids = []
     for fixture in fixtures:
-        digest = _digest([fixture.today, _talk(fixture), fixture.gold], 12)
+        content = [fixture.today, _talk(fixture), fixture.gold]
+        if fixture.household or fixture.remembered:
+            content += [fixture.household, fixture.remembered]
+        digest = _digest(content, 12)
         seen[digest] += 1
         ids.append(digest if seen[digest] == 1 else f"{digest}-{seen[digest]}")
     return ids
@@ -31,9 +34,10 @@ def signature(fixtures: Sequence[Fixture], ids: Sequence[str], ontology: Ontolog
     with_gold = []
     used: set[str] = set()
     for fixture_id, fixture in zip(ids, fixtures, strict=True):
-        if fixture.gold:
+        if fixture.gold or fixture.remembered:
             with_gold.append(fixture_id)
-            used.update(statement.predicate for statement in fixture.gold.statements + fixture.gold.forbidden)
+        for gold in filter(None, (fixture.gold, fixture.remembered)):
+            used.update(statement.predicate for statement in gold.statements + gold.forbidden)
     if method != "classic":
         predicates = filter(None, map(ontology.predicate, sorted(used)))
         rules = [replace(predicate, description=None) for predicate in predicates]
@@ -53,7 +57,10 @@ def _digest(content: object, length: int = 8) -> str:
 
 
 def _talk(fixture: Fixture) -> Hashable:
-    return tuple((turn.speaker, turn.text) for turn in fixture.turns)
+    return tuple(
+        (turn.speaker, turn.text, turn.name) if turn.name else (turn.speaker, turn.text)
+        for turn in fixture.turns
+    )
 
 
 def same_turns(first: Fixture, second: Fixture) -> bool:
@@ -62,6 +69,8 @@ def same_turns(first: Fixture, second: Fixture) -> bool:
 
 # Where several have the same turns, the rest tells them apart.
 _KEYS: tuple[Callable[[Fixture], Hashable], ...] = (
+    lambda fixture: (_talk(fixture), fixture.today, fixture.household, fixture.name),
+    lambda fixture: (_talk(fixture), fixture.today, fixture.household),
     lambda fixture: (_talk(fixture), fixture.today, fixture.name),
     lambda fixture: (_talk(fixture), fixture.today),
     _talk,

@@ -1,15 +1,16 @@
-"""Intervals and a paired test whose unit is the conversation.
+"""Intervals and a paired test whose unit is the conversation, or the household if it has one.
 
 Facts in one conversation are found and missed together, so treating each as a separate trial
-would claim more certainty than there is.
+would claim more certainty than there is. So are those of conversations that share a memory.
 """
 
 import math
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache
+from typing import TypeVar
 
 ALPHA = 0.05
 FEWEST_FOR_A_VERDICT = 6
@@ -21,6 +22,16 @@ _Z = 1.959963984540054
 _Z_POWER = 0.8416212335729143  # for an 80% chance of seeing a real difference
 _EXACT_WORK = 4_000_000_000  # bits added while counting sign patterns
 _DRAWS = 20_000
+
+_Score = TypeVar("_Score")
+
+
+def units(conversations: Iterable[tuple[str | None, _Score]]) -> list[list[_Score]]:
+    """From each conversation's (household, score): the scores by household, and one with None by itself."""
+    grouped: dict[str | int, list[_Score]] = {}
+    for position, (household, score) in enumerate(conversations):
+        grouped.setdefault(position if household is None else household, []).append(score)
+    return list(grouped.values())
 
 
 @cache

@@ -11,7 +11,7 @@ from ftest.core.records.facts import USER, qualifiers_of
 from ftest.core.records.grade import QUESTIONS, TALLIES, Count, Grade, Mark, QuestionName
 from ftest.core.records.memory import Memory
 from ftest.core.results.run import FixtureRun, Run
-from ftest.core.results.stats import Interval, rate_interval
+from ftest.core.results.stats import Interval, rate_interval, units
 
 _COMMONEST = 5
 
@@ -75,10 +75,11 @@ class Unstable:
 
 def totals(run: Run) -> Totals:
     grades = [fixture.grade for fixture in run.fixtures if fixture.grade]
-    conversations = grades_by_conversation(run).values()
+    conversations = grades_by_conversation(run)
+    households = households_by_conversation(run)
     return Totals(
         counts={question: summed(grades, question) for question in QUESTIONS},
-        intervals={question: _interval(conversations, question) for question in QUESTIONS},
+        intervals={question: _interval(conversations, households, question) for question in QUESTIONS},
         packed=_sum([grade.packed for grade in grades]),
         by_predicate=_by_predicate(grades),
         by_tag=_by_tag(run.fixtures),
@@ -138,6 +139,12 @@ def grades_by_conversation(run: Run) -> dict[str, list[Grade]]:
     return dict(conversations)
 
 
+def households_by_conversation(run: Run) -> dict[str, str]:
+    """The `household_of` each conversation that shares a memory, by its id."""
+    households = {fixture.id: run.household_of(fixture) for fixture in run.fixtures}
+    return {key: household for key, household in households.items() if household is not None}
+
+
 def summed(grades: Iterable[Grade], question: QuestionName) -> Count:
     """One question's count over all these grades."""
     return _sum([grade.count(question) for grade in grades])
@@ -162,16 +169,18 @@ def _tallies(grades: Iterable[Grade]) -> dict[str, int]:
     return total
 
 
-def _interval(conversations: Iterable[Sequence[Grade]], question: QuestionName) -> Interval | None:
+def _interval(
+    conversations: Mapping[str, Sequence[Grade]], households: Mapping[str, str], question: QuestionName
+) -> Interval | None:
     means = []
-    for repeats in conversations:
-        found = gold = 0
-        for grade in repeats:
-            count = grade.count(question)
-            found += count.found
-            gold += count.gold
-        means.append((found / len(repeats), gold / len(repeats)))
-    return rate_interval(means)
+    for key, repeats in conversations.items():
+        count = summed(repeats, question)
+        means.append((households.get(key), (count.found / len(repeats), count.gold / len(repeats))))
+    sums = []
+    for unit in units(means):
+        found, gold = map(sum, zip(*unit, strict=True))
+        sums.append((found, gold))
+    return rate_interval(sums)
 
 
 def _by_predicate(grades: Iterable[Grade]) -> dict[str, Count]:
