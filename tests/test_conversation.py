@@ -51,14 +51,14 @@ def test_it_sends_and_remembers_what_a_run_does(model, tmp_path):
     assert talk.cypher() == support.ftest("cypher", "-replay", path).stdout.splitlines()
 
 
-def test_after_carries_people_forward_as_together_does_and_saves_a_file_that_stands_alone(model, tmp_path):
+def test_after_carries_people_forward_as_a_run_does_and_saves_a_file_that_stands_alone(model, tmp_path):
     asking = {"url": model.url, "model": "mock"}
     first = talking("monday", ["My aunt: May 9.", "Ida."], **asking)
     second = talking("tuesday", ["She likes figs."], after=first, **asking)
     paths = tmp_path / "1.json", tmp_path / "2.json"
     first.save(paths[0])
     second.save(paths[1])
-    assert second.cypher() == support.ftest("cypher", "-together", *paths, model=model).stdout.splitlines()
+    assert second.cypher() == support.ftest("cypher", *paths, model=model).stdout.splitlines()
     assert model.requests[:3] == model.requests[3:]
     alone = ftest.Conversation.open(paths[1], **asking).facts
     assert (alone["entities"][0]["name"], alone["statements"]) == ("Ida", LIKES["statements"])

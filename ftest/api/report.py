@@ -36,6 +36,10 @@ class Report:
         return self._totals.count("banked")
 
     @property
+    def remembered(self) -> Count:
+        return self._totals.count("remembered")
+
+    @property
     def invented_names(self) -> int:
         return self._totals.tallies.get("invented_names", 0)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from ftest.adapters.files.fixture_store import update_recorded
+from ftest.adapters.files.fixture_store import Update, update_recorded
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture, Unfit
@@ -72,15 +72,15 @@ def opened(path, line=None, warnings=None):
 def test_an_update_changes_only_recorded_and_model(tmp_path, encoding, newline):
     path = tmp_path / "a.json"
     path.write_text(TYPED, encoding, newline=newline)
-    update_recorded([(load(path)[0], [FIGS, Result()])], "m")
+    update_recorded([Update(load(path)[0], [FIGS, Result()])], "m")
     assert path.read_bytes() == UPDATED.replace("\n", newline).encode(encoding)
 
 
 def test_none_keeps_the_old_recording(tmp_path):
     path = write(tmp_path / "a.json", TYPED)
-    update_recorded([(load(path)[0], [None, None])], "m")
+    update_recorded([Update(load(path)[0], [None, None])], "m")
     assert path.read_text() == TYPED
-    update_recorded([(load(path)[0], [None, FIGS])], "m")
+    update_recorded([Update(load(path)[0], [None, FIGS])], "m")
     assert [turn.recorded for turn in load(path)[0].turns] == [Result(), None, FIGS]
 
 
@@ -88,7 +88,7 @@ def test_a_set_keeps_one_fixture_a_line(tmp_path):
     talk = json.dumps(conversation("a", ["One."]))
     path = write(tmp_path / "a.jsonl", f'/* two\nlines */ {talk} // a\n\n{talk}\n{{"text": "row"}}')
     first, _, row = load(path)
-    update_recorded([(row, [FIGS]), (first, [FIGS])], "m")
+    update_recorded([Update(row, [FIGS]), Update(first, [FIGS])], "m")
     assert [(each.line, each.model, each.turns[0].recorded) for each in load(path)] == [
         (2, "m", FIGS), (4, None, None), (5, "m", FIGS),
     ]  # fmt: skip
@@ -98,7 +98,7 @@ def test_a_set_keeps_one_fixture_a_line(tmp_path):
 
 def test_edits_made_during_the_run_are_never_overwritten(tmp_path):
     noted, reworded = write(tmp_path / "a.json", TYPED), write(tmp_path / "b.json", TYPED)
-    updates = [(fixture, [FIGS, Result()]) for fixture in reversed(load(tmp_path))]
+    updates = [Update(fixture, [FIGS, Result()]) for fixture in reversed(load(tmp_path))]
     write(noted, "// new\n" + TYPED)
     write(reworded, TYPED.replace("One.", "Uno."))
     with pytest.raises(InputError, match=r"b\.json: changed since"):

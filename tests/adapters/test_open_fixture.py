@@ -12,7 +12,7 @@ from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture, Unfit
 from ftest.core.records.facts import Entity, Followup, Result, Statement
-from ftest.core.records.fixture import Gold, GoldStatement, Labelling, Turn
+from ftest.core.records.fixture import Fixture, Gold, GoldStatement, Labelling, Turn
 from tests.support import conversation, write
 
 ONTOLOGY = load_ontology(None)
@@ -49,7 +49,9 @@ def change_at_random(file, rng, n):
             lambda: file.add_turn(Turn(rng.choice(["user", "assistant"]), f"Turn {n}")),
             lambda: file.set_recorded([None] * (spoken - 1) + [liking(str(n))], f"model {n}"),
             lambda: file.set_recorded([liking(str(n))], "m"),
-            lambda: file.catch_up([*turns, Turn("assistant", "So?"), Turn("user", "So.", liking("c"))], "m"),
+            lambda: file.catch_up(
+                Fixture("", (*turns, Turn("assistant", "So?"), Turn("user", "So.", liking("c"))), model="m")
+            ),
             *[lambda: file.set_gold(rng.choice(golds), rng.choice([None, Labelling(reviewed_to=n)]))] * 3,
         ]
     )()
@@ -95,14 +97,14 @@ def test_many_turns_are_caught_up_with_in_one_reading(tmp_path, monkeypatch):
         lambda text, *rest, **more: texts.append(text) or read(text, *rest, **more),
     )
     turns = (*file.fixture.turns, *(Turn("user", f"Figs {n}!", liking(str(n))) for n in range(200)))
-    file.catch_up(turns, "m")
+    file.catch_up(Fixture("", turns, model="m"))
     assert (len(texts), load_fixtures([path], ONTOLOGY)[0].turns) == (1, turns)
 
 
 def test_it_can_be_saved_from_any_thread(tmp_path):
     path = write(tmp_path / "a.json", conversation("a", ["One"]))
     file = OpenFixture(str(path), None, ONTOLOGY, pytest.fail)
-    thread = Thread(target=file.catch_up, args=([Turn("user", "One", liking("a"))], "m"))
+    thread = Thread(target=file.catch_up, args=[Fixture("", (Turn("user", "One", liking("a")),), model="m")])
     thread.start()
     thread.join()
     assert load_fixtures([path], ONTOLOGY)[0].turns[0].recorded == liking("a")

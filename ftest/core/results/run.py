@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ftest.core.records.extraction import FailureKind, Usage
 from ftest.core.records.facts import Result
-from ftest.core.records.fixture import REMEMBERED, Fixture, Gold, Labelling, Speaker, Turn
+from ftest.core.records.fixture import Fixture, Gold, Labelling, Speaker, Turn
 from ftest.core.records.grade import Grade, Mark
 from ftest.core.records.memory import Memory, Snapshot
 from ftest.core.records.ontology import Ontology
@@ -113,7 +113,7 @@ class FixtureRun:
 
     def memory_of(self, mark: Mark) -> Memory:
         """The memory that the mark's `fact_index` is into."""
-        if self.whole_memory and str(mark.question) == REMEMBERED.gold_key:
+        if self.whole_memory and mark.question == "remembered":
             return self.whole_memory
         return self.memory
 

@@ -108,6 +108,8 @@ def _fixture_json(fixture: FixtureRun) -> dict[str, Any]:
     """The grade's keys stand beside the fixture's own."""
     own = record_json(fixture)
     grade = own.pop("grade", None) or record_json(_UNGRADED)
+    if "remembered" in own:  # that key is its count's
+        own["remembered_gold"] = own.pop("remembered")
     return {
         "name": fixture.name,
         "graded": fixture.grade is not None,
@@ -160,8 +162,11 @@ def _regroup(run: dict[str, Any]) -> None:
     if type(run.get("fixtures")) is not list:
         return
     for fixture in run["fixtures"]:
-        if type(fixture) is dict and fixture.get("graded"):
+        if type(fixture) is not dict:
+            continue
+        if fixture.get("graded"):
             fixture["grade"] = {**fixture, "tallies": _tallies_in(fixture)}
+        fixture["remembered"] = fixture.get("remembered_gold")
 
 
 def _add_judge_kind(run: dict[str, Any]) -> None:
