@@ -124,7 +124,7 @@ def test_a_reused_handle_means_the_newcomer_and_the_prompt_says_so():
     ]
 
 
-def test_subjects_and_objects_are_resolved_or_dropped():
+def test_subjects_and_objects_are_resolved_or_become_placeholders():
     turn = result(
         who("e1", "me"),
         who("e2", "my wife", "Ines"),
@@ -138,6 +138,8 @@ def test_subjects_and_objects_are_resolved_or_dropped():
         ("user", "spouse_of", "Ines"),
         ("Ines", "prefers_pronoun", "them"),
         ("Ines", "allergic_to", "B12"),
+        ("e7", "likes", "tea"),
+        ("Ines", "friend_of", "e8"),
     ]
 
 
@@ -188,10 +190,15 @@ def test_a_value_can_be_corrected_back():
     assert facts(*turns) == [("my husband", "birthday", "08-08")]
 
 
-def test_facts_join_when_two_handles_turn_out_to_be_one():
+@pytest.mark.parametrize(
+    ("text", "birthdays"), [("Sorry, he's Ivo.", ["08-09"]), ("He's Ivo.", ["08-08", "08-09"])]
+)
+def test_namesakes_with_two_birthdays_are_two_unless_the_turn_corrects_itself(text, birthdays):
     first = result(who("e1", "Ivo", "Ivo"), says("e1", "birthday", "08-08"))
     second = result(who("e2", "my husband"), says("e2", "birthday", "08-09"))
-    assert facts(first, second, result(who("e2", "my husband", "Ivo"))) == [("Ivo", "birthday", "08-09")]
+    memory = told(first, second, (text, result(who("e2", "my husband", "Ivo")))).memory()
+    assert [statement.value for statement in memory.current().statements] == birthdays
+    assert len(memory.entities) == len(birthdays)
 
 
 def test_what_was_withdrawn_of_one_is_withdrawn_of_both_once_they_are_joined():
@@ -224,7 +231,7 @@ def test_a_follow_up_keeps_its_highest_priority_and_first_turn():
     assert (question.followup.priority, question.turn) == ("immediate", 1)
 
 
-@pytest.mark.parametrize(("shared_handles", "handle"), [(True, "e2"), (True, "e9"), (False, "e1")])
+@pytest.mark.parametrize(("shared_handles", "handle"), [(True, "e2"), (False, "e1")])
 def test_a_later_conversation_finds_the_relative_from_an_earlier_one(shared_handles, handle):
     consolidator = Consolidator(ONTOLOGY, "first")
     kids = (who("e2", "our older kid"), who("e3", "our younger kid"))
@@ -340,7 +347,12 @@ def test_what_the_turns_show_of_two_handles(turns, people):
         (
             [PRYCE],
             [who("e1", "my landlord", "Max")],
-            "e1 was 'Ed Pryce' and is now 'Max': taken as a correction",
+            "e1 was 'Ed Pryce' and is now 'Max': taken as another entity",
+        ),
+        (
+            [PRYCE],
+            [who("e1", "my landlord", "Ed Price")],
+            "e1 was 'Ed Pryce' and is now 'Ed Price': taken as a correction",
         ),
         (
             [PRYCE],

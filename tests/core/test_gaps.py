@@ -74,7 +74,9 @@ def test_an_answer_follows_two_handles_that_become_one():
     assert state.context(Turn("user", "")).gaps == Gaps(answered=("p.birthday",))
 
 
-def test_the_next_conversation_sees_what_was_answered_and_may_ask_the_rest_again():
+def test_the_next_conversation_sees_what_was_left_open():
     state = after(asking("p.name"), asking("p.birthday"), stating(Statement("p", "name", "Rosa")))
     state = Consolidator(ONTOLOGY, "second", today=TODAY, store=state.store)
-    assert state.context(Turn("user", "")).gaps == Gaps(answered=("p.name",))
+    assert state.context(Turn("user", "")).gaps == Gaps(open=("p.birthday",))
+    state.add(Turn("user", ""), stating(Statement("p", "birthday", "May 6")))
+    assert state.context(Turn("user", "")).gaps == Gaps(answered=("p.birthday",))

@@ -173,7 +173,7 @@ MATCH (a:`Person` {k: "midnight-with-offset/user"}), (b:`Statement` {k: "midnigh
 MATCH (n {conversation: "shifted-to-utc"}) WHERE n.household IS NULL AND NOT (label(n) + " " + n.k) IN ["Person shifted-to-utc/user", "Statement shifted-to-utc/s:58f0667c1d72"] DETACH DELETE n;
 MATCH (n {conversations: ["shifted-to-utc"]}) WHERE n.shared IS NOT NULL AND NOT exists((n)-[]-()) DELETE n;
 MERGE (n:`Person` {k: "shifted-to-utc/user"}) SET n = {k: "shifted-to-utc/user", conversation: "shifted-to-utc", handle: "user", type: "Person", mention: "me", resolution: "resolved", speaker: true, attrs: {}};
-MERGE (n:`Statement` {k: "shifted-to-utc/s:58f0667c1d72"}) SET n = {k: "shifted-to-utc/s:58f0667c1d72", conversation: "shifted-to-utc", predicate: "employer", value: "Pike Joinery", valid_from: "2026-05-03T15:00:00Z", turn: 1, said_on: "2026-03-10", current: true};
+MERGE (n:`Statement` {k: "shifted-to-utc/s:58f0667c1d72"}) SET n = {k: "shifted-to-utc/s:58f0667c1d72", conversation: "shifted-to-utc", predicate: "employer", value: "Pike Joinery", valid_from: "2026-05-01", valid_from_said: "2026-05-03T15:00:00Z", turn: 1, said_on: "2026-03-10", current: true};
 MATCH (a:`Person` {k: "shifted-to-utc/user"}), (b:`Statement` {k: "shifted-to-utc/s:58f0667c1d72"}) MERGE (a)-[:SUBJECT_OF]->(b);
 MATCH (n {conversation: "leap-birthday"}) WHERE n.household IS NULL AND NOT (label(n) + " " + n.k) IN ["Person leap-birthday/e1", "Person leap-birthday/e2", "Person leap-birthday/user", "Statement leap-birthday/s:69bcadc9ff12", "Statement leap-birthday/s:4f855f88c2e7", "Statement leap-birthday/s:9e5feb998097"] DETACH DELETE n;
 MATCH (n {conversations: ["leap-birthday"]}) WHERE n.shared IS NOT NULL AND NOT exists((n)-[]-()) DELETE n;
@@ -182,7 +182,7 @@ MERGE (n:`Person` {k: "leap-birthday/e2"}) SET n = {k: "leap-birthday/e2", conve
 MERGE (n:`Person` {k: "leap-birthday/user"}) SET n = {k: "leap-birthday/user", conversation: "leap-birthday", handle: "user", type: "Person", mention: "me", resolution: "resolved", speaker: true, attrs: {}};
 MERGE (n:`Statement` {k: "leap-birthday/s:69bcadc9ff12"}) SET n = {k: "leap-birthday/s:69bcadc9ff12", conversation: "leap-birthday", predicate: "birthday", value: "02-29", turn: 1, said_on: "2027-01-15", current: true};
 MERGE (n:`Statement` {k: "leap-birthday/s:4f855f88c2e7"}) SET n = {k: "leap-birthday/s:4f855f88c2e7", conversation: "leap-birthday", predicate: "birthday", value: "03-01", turn: 1, said_on: "2027-01-15", current: true};
-MERGE (n:`Statement` {k: "leap-birthday/s:9e5feb998097"}) SET n = {k: "leap-birthday/s:9e5feb998097", conversation: "leap-birthday", predicate: "birthday", value: "02-29", turn: 1, said_on: "2027-01-15", current: true};
+MERGE (n:`Statement` {k: "leap-birthday/s:9e5feb998097"}) SET n = {k: "leap-birthday/s:9e5feb998097", conversation: "leap-birthday", predicate: "birthday", value: "02-29", year: 1996, turn: 1, said_on: "2027-01-15", current: true};
 MATCH (a:`Person` {k: "leap-birthday/e1"}), (b:`Statement` {k: "leap-birthday/s:69bcadc9ff12"}) MERGE (a)-[:SUBJECT_OF]->(b);
 MATCH (a:`Person` {k: "leap-birthday/e2"}), (b:`Statement` {k: "leap-birthday/s:4f855f88c2e7"}) MERGE (a)-[:SUBJECT_OF]->(b);
 MATCH (a:`Person` {k: "leap-birthday/user"}), (b:`Statement` {k: "leap-birthday/s:9e5feb998097"}) MERGE (a)-[:SUBJECT_OF]->(b);

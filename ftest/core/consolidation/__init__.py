@@ -1,6 +1,10 @@
 """Each turn's Result, merged into one memory.
 
-A `Store` is all that is remembered, and can be saved and restored. A `Consolidator` takes one conversation
-into it: the `Cast` turns the model's handles into the keys of the `Roster`, a `FactBook` settles the
-statements, and a `GapBook` keeps the follow-ups.
+A `Store` is all that a household remembers, and can be saved and restored. A `Consolidator` takes one
+conversation into it:
+
+- before a turn, `speakers` settles who is talking, and the `Briefing` chooses what the model is shown;
+- the `Cast` turns the model's `handles` into the keys of the `Roster`, by the rules in `joins`;
+- a `FactBook` settles the statements in its `Ledger`, and a `GapBook` keeps the follow-ups;
+- `redescribing` keeps descriptions in step with ties, and `forgetting` erases.
 """

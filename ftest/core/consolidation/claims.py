@@ -98,6 +98,17 @@ def claim(
     )
 
 
+def tie_of(statement: Statement) -> Tie | None:
+    """The tie that it states, if its predicate is one for ties."""
+    if statement.predicate == RELATED_TO:
+        return Tie(statement.subject, statement.value, statement.object) if statement.value else None
+    if statement.predicate not in _TIES or not statement.object:
+        return None
+    word, is_subject = _TIES[statement.predicate]
+    ends = (statement.subject, statement.object)
+    return Tie(ends[0], word, ends[1]) if is_subject else Tie(ends[1], word, ends[0])
+
+
 def implied(entity: Entity, handles: Container[str], ontology: Ontology) -> Iterator[Claim]:
     """The statements that an entity's `name` and `attrs.rel` make."""
     if entity.name and (naming := ontology.predicate("name")):

@@ -1,27 +1,33 @@
 """One conversation, taken into a memory turn by turn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import chain, repeat
 
-from ftest.core.consolidation.answers import Gap
+from ftest.core.consolidation.briefing import Briefing
 from ftest.core.consolidation.cast import Cast
-from ftest.core.consolidation.claims import NAMING, implied
+from ftest.core.consolidation.claims import NAMING, implied, tie_of
 from ftest.core.consolidation.facts import FactBook, as_fact
+from ftest.core.consolidation.forgetting import ERASED, Erasure, forget
 from ftest.core.consolidation.gaps import GapBook
-from ftest.core.consolidation.store import Store
+from ftest.core.consolidation.redescribing import follow_ties
+from ftest.core.consolidation.references import on_keys, undeclared_entities
+from ftest.core.consolidation.store import Books, Store
 from ftest.core.records.extraction import Context
-from ftest.core.records.facts import Entity, Followup, Result, Statement
+from ftest.core.records.facts import USER, Entity, Followup, Result, Statement
 from ftest.core.records.fixture import Turn
-from ftest.core.records.gaps import Gaps, split_gap
+from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Answered, Ask, Fact, FlaggedGap, Memory
-from ftest.core.records.ontology import Ontology, Predicate
+from ftest.core.records.ontology import Ontology
 from ftest.core.values import Values
 
 
 class Consolidator:
-    """Call `context` for what the model may know, then `add` with its answer, for each turn in order."""
+    """Call `context` for what the model may know, then `add` with its answer, for each turn in order.
+
+    The memory is the same whether or not `context` is called, so recorded answers need only `add`.
+    """
 
     def __init__(
         self,
@@ -37,76 +43,179 @@ class Consolidator:
 
         `sees_earlier` is false for answers that were given with no sight of those conversations.
         """
-        self._warnings: dict[str, None] = {}
-        self._ontology, self._name, self._path, self._today = ontology, name, path, today
         self.store = store or Store(ontology)
-        self._sees_earlier = sees_earlier
-        self._cast = Cast(
-            self.store.roster, ontology, sees_earlier=sees_earlier, has_earlier=bool(self.store.conversations)
+        self.history: list[Turn] = []  # as the model is shown it
+        self.last_warnings: list[str] = []  # of the last user turn
+        self.last_erasure: Erasure | None = None
+        self._ontology, self._name, self._path, self._today = ontology, name, path, today
+        # Gold is of a conversation's own turns, so these are also settled apart from the earlier ones.
+        self._own = (
+            Books(FactBook(ontology, self.store.roster.label), GapBook()) if store else self.store.books
         )
-        self._answered_before = self._shown_as_answered() if sees_earlier else set()
+        self._books = [self._own, self.store.books] if store else [self._own]
+        self._cast = Cast(self.store, name, sees_earlier=sees_earlier)
+        self._briefing = Briefing(
+            self.store, self._cast, self._own.gaps, name, today, sees_earlier=sees_earlier
+        )
+        self._turn = 0
+        self._warnings: dict[str, None] = {}
+        self._told: list[Fact] = []
+        self._declared: dict[str, int] = {}  # the first turn of each key
+        self._erasures: list[Erasure] = []
         if not self.store.conversations:
             self.store.path = path
         self.store.conversations.append(name)
-        self._history: list[Turn] = []
-        self._turn = 0
-        self._told: list[Fact] = []
-        self._declared: dict[str, int] = {}  # the first turn of each key
-        # Gold is of a conversation's own turns, so these are also settled apart from the earlier ones.
-        self._facts = FactBook(ontology, self.store.roster.label) if store else self.store.facts
-        self._gaps = GapBook() if store else self.store.gaps
 
     @property
     def warnings(self) -> list[str]:
+        """The joins and repairs of all its turns."""
         return list(self._warnings)
 
     def context(self, turn: Turn) -> Context:
         """What an extractor may know when the user says this next."""
-        known, gaps = self._cast.known(), self._gaps_to_show()
-        return Context(turn.text, tuple(self._history), known, self._today, self._ontology, gaps)
+        self._attend(turn)
+        brief, speakers = self._briefing.brief(turn.text), self._cast.speakers
+        return Context(
+            turn.text,
+            tuple(self.history),
+            brief.known,
+            self._today,
+            self._ontology,
+            brief.gaps,
+            brief.facts,
+            speaker=self._briefing.handle(speakers.key) if speakers.has_a_second else None,
+            earlier=self._briefing.earlier,
+        )
 
     def add(self, turn: Turn, result: Result | None = None) -> None:
         """Take in the next turn, and for the user's what was extracted from it, if anything could be."""
-        self._history.append(Turn(turn.speaker, turn.text))
         if not turn.by_user:
+            repeats_a_secret = any(erasure.is_in(turn.text) for erasure in self._erasures)
+            self.history.append(Turn(turn.speaker, ERASED if repeats_a_secret else turn.text))
             return
+        self._attend(turn)
+        if self._briefing.has_earlier:
+            self._briefing.brief(turn.text)  # a handle means what it was shown to mean
         self._turn += 1
-        self._cast.begin_turn(turn.text, result or Result())
-        if result is None:
-            return
-        self._declare(result.entities)
-        statements = list(filter(None, map(self._resolved, result.statements)))
-        for statement in sorted(statements, key=lambda statement: not statement.retracted):
-            self._apply_to_entities(statement)
-        self._warn(self._cast.warnings)
-        self._settle(statements, Values(self._ontology.region, self._today).told_in(turn.text))
+        result, values = result or Result(), Values(self._ontology.region, self._today).told_in(turn.text)
+        self._cast.begin_turn(turn, result, values)
+        self.history.append(Turn(turn.speaker, turn.text, name=self._speakers_name()))
+        self.last_erasure = None
+        result = self._forget(result, values)
+        warnings = self._take_in(result, values)
         for followup in result.followups:
             self._flag(followup)
+        self.last_warnings = [
+            *(f"turn {self._turn}: {message}" for message in self._cast.warnings),
+            *warnings,
+        ]
+        self._warnings.update(dict.fromkeys(self.last_warnings))
 
     def memory(self) -> Memory:
         """Of this conversation's own turns."""
+        roster = self.store.roster
         declared: dict[str, int] = {}
         for key, turn in self._declared.items():
-            declared.setdefault(self.store.roster.final(key), turn)
+            declared.setdefault(roster.final(key), turn)
+        speakers = set(map(roster.final, self._cast.speakers.heard))
         return Memory(
             self._name,
             self._path,
-            entities=tuple(self.store.roster.in_order(self._cast.present)),
-            facts=self._facts.listed(),
-            questions=self._gaps.listed(lambda gap: self.store.is_answered(gap, self._facts)),
+            entities=tuple(roster.in_order(self._cast.present)),
+            facts=self._own.facts.ledger.listed(),
+            questions=self._own.gaps.listed(lambda gap: self.store.is_answered(gap, self._own.facts)),
             declared=declared,
+            speaker=speakers.pop() if len(speakers) == 1 else USER,
+            open_before=self._briefing.open_before,
         )
 
-    def _warn(self, messages: Iterable[str]) -> None:
-        self._keep(f"turn {self._turn}: {message}" for message in messages)
+    def erase_words(self, erasure: Erasure) -> None:
+        """Of the turns that told what has been forgotten, and of the assistant's answers to them."""
+        self._erasures.append(erasure)
+        self._told.clear()
+        for old, new in erasure.rekeyed.items():
+            if old in self._cast.present:
+                self._cast.present[new] = None
+            if old in self._declared:
+                self._declared[new] = self._declared.pop(old)
+        for entity in erasure.entities:
+            self._declared.pop(entity.handle, None)
+        number, places, told_it = 0, erasure.places, False
+        for position, turn in enumerate(self.history):
+            if turn.by_user:
+                number += 1
+                told_it = (self._name, number) in places or erasure.is_in(turn.text)
+            if told_it or erasure.is_in(turn.text):
+                name = None if erasure.is_in(turn.name) else turn.name
+                self.history[position] = Turn(turn.speaker, ERASED, name=name)
 
-    def _keep(self, warnings: Iterable[str]) -> None:
-        self._warnings.update(dict.fromkeys(warnings))
+    def _attend(self, turn: Turn) -> None:
+        if not self._turn:
+            ledger = self.store.facts.ledger
+            for key in dict.fromkeys(
+                end for fact_id in ledger.ties_that_end() for end in ledger[fact_id].ends
+            ):
+                follow_ties(self.store, key, self._today)
+        is_asked = (
+            self.history and not self.history[-1].by_user and self.history[-1].text.rstrip().endswith("?")
+        )
+        self._cast.speakers.attend(turn, opens=not self._turn and not is_asked)
 
-    def _find(self, reference: str) -> str | None:
-        if key := self._cast.find(reference):
-            self._cast.present.add(key)
-        return key
+    def _speakers_name(self) -> str | None:
+        speakers = self._cast.speakers
+        entity = self.store.roster.entity(speakers.key)
+        return entity.name if entity and speakers.has_a_second else None
+
+    def _forget(self, result: Result, values: Values) -> Result:
+        """Erase what the answer says to, and give the rest of it."""
+        entities = [entity for entity in result.entities if entity.forget]
+        statements = [statement for statement in result.statements if statement.forget]
+        if not entities and not statements:
+            return result
+        # Somebody may be declared only to say whose fact it is, and that must not bring back what goes.
+        ends = {end for statement in statements for end in (statement.subject, statement.object)}
+        needed = [entity for entity in result.entities if entity.handle in ends and not entity.forget]
+        self._declare(needed)
+        self._apply_joins()
+        keys = list(map(self._cast.recognise, entities))
+        told = [self._as_fact(statement, values) for statement in self._on_keys(statements)]
+        erasure = self.last_erasure = forget(self.store, filter(None, keys), told, self._own)
+        if None in keys or (told and not erasure.facts):
+            self._cast.warnings.append("something was to be forgotten that is not in the memory")
+        self.erase_words(erasure)
+        self.history[-1] = replace(self.history[-1], text=ERASED)
+        return _without(result, needed, erasure, self._ontology)
+
+    def _take_in(self, result: Result, values: Values) -> list[str]:
+        """Its entities and statements. Gives the warnings about facts."""
+        self._declare(result.entities)
+        self._declare(self._successors(result.statements))
+        for entity in undeclared_entities(result.statements, self._cast, self._ontology):
+            self._cast.warnings.append(
+                f"the handle {entity.handle!r} was never declared: kept as a placeholder"
+            )
+            self._declare([entity])
+        statements = self._on_keys(result.statements)
+        for statement in sorted(statements, key=lambda statement: not statement.retracted):
+            self._apply_to_entities(statement)
+        told = [self._as_fact(statement, values) for statement in statements]
+        warnings = self._apply_joins()
+        self._told += told
+        # The store's warnings are the true ones: in the conversation's own book, an earlier fact is unknown.
+        warnings += [books.facts.add(told) for books in self._books][-1]
+        self._follow_ties(told)
+        return warnings
+
+    def _on_keys(self, statements: Iterable[Statement]) -> list[Statement]:
+        return list(
+            filter(None, (on_keys(statement, self._cast, self._ontology) for statement in statements))
+        )
+
+    def _as_fact(self, statement: Statement, values: Values) -> Fact:
+        fact = as_fact(statement, self._ontology, values, self._name, self._turn)
+        for gone, kept in self._cast.joins:
+            fact = fact.moved(gone, kept)
+        return fact
 
     def _declare(self, entities: Iterable[Entity]) -> None:
         roster = self.store.roster
@@ -114,47 +223,19 @@ class Consolidator:
             self._declared.setdefault(key, self._turn)
             # A relation is pointed at a key now, while its handle still means what the model meant.
             entity, relation = roster.entity(roster.final(key)), declared.relation
-            if entity and relation and entity.relation == relation and (other := self._find(relation.other)):
+            if (
+                entity
+                and relation
+                and entity.relation == relation
+                and (other := self._cast.find(relation.other))
+            ):
                 roster.set_entity(entity.with_relation(relation._replace(other=other)))
 
-    def _resolved(self, statement: Statement) -> Statement | None:
-        """On keys, and with its predicate as the ontology spells it."""
-        predicate, subject, other = (
-            self._ontology.predicate_of(statement),
-            self._find(statement.subject),
-            statement.object,
-        )
-        dangles = other is not None and not self._find(other) and self._cast.looks_like_handle(other)
-        if subject is None or dangles:
-            handle = other if subject else statement.subject
-            self._warn([f"dropped a {predicate.name} statement on the undeclared handle {handle!r}"])
-            return None
-        value, other = self._value_and_object(statement, predicate)
-        if (subject, predicate.name, value, other) == (
-            statement.subject,
-            statement.predicate,
-            statement.value,
-            statement.object,
-        ):
-            return statement
-        return replace(statement, subject=subject, predicate=predicate.name, value=value, object=other)
-
-    def _value_and_object(self, statement: Statement, predicate: Predicate) -> tuple[str | None, str | None]:
-        """Small models put a literal in `object`, and a handle in `value`."""
-        value, written = statement.value, statement.object
-        naming = predicate.name == "name" and written and not self._cast.looks_like_handle(written)
-        other = self._find(written) if written and not naming else None
-        if written and other is None:
-            outcome = "read as its value" if value in (None, written) else "ignored"
-            self._warn([f"the object {written!r} of {predicate.name} is no entity: {outcome}"])
-            value = value or written
-        if value and (
-            predicate.value == "entity" or (predicate.value == "text" and self._cast.looks_like_handle(value))
-        ):
-            found = self._find(value)
-            if found and other in (None, found):
-                return None, found
-        return value, other
+    def _successors(self, statements: Iterable[Statement]) -> list[Entity]:
+        naming = [
+            said for said in statements if said.predicate == "name" and said.value and not said.retracted
+        ]
+        return list(filter(None, (self._cast.successor(said.subject, said.value or "") for said in naming)))
 
     def _apply_to_entities(self, statement: Statement) -> None:
         key, is_main = self.store.roster.final(statement.subject), statement.predicate == "name"
@@ -174,63 +255,69 @@ class Consolidator:
             if any(withdrawn in claim.forms() for claim in implied(entity, ends, self._ontology)):
                 roster.set_entity(entity.with_relation(None))
 
-    def _settle(self, statements: Iterable[Statement], values: Values) -> None:
-        told: list[Fact] = []
-        for statement in statements:
-            fact = as_fact(statement, self._ontology, values, self._name, self._turn)
-            for gone, kept in self._cast.joins:
-                fact = fact.moved(gone, kept)
-            told.append(fact)
+    def _apply_joins(self) -> list[str]:
+        warnings = []
         for gone, kept in self._cast.joins:
-            self._keep(self._facts.join(gone, kept, self._told))
-            self._gaps.join(gone, kept)
-            if self._facts is not self.store.facts:
-                self.store.facts.join(gone, kept, self._told)
-                self.store.gaps.join(gone, kept)
+            for books in self._books:
+                books.gaps.join(gone, kept)
+            warnings += [books.facts.join(gone, kept, self._told) for books in self._books][-1]
             self._told = [fact.moved(gone, kept) for fact in self._told]
-        self._told += told
-        self._keep(self._facts.add(told))
-        if self._facts is not self.store.facts:
-            self.store.facts.add(told)
+        self._cast.joins.clear()
+        return warnings
+
+    def _follow_ties(self, told: Sequence[Fact]) -> None:
+        ledger = self.store.facts.ledger
+        ties = {fact.statement: tie_of(fact.canonical) for fact in told}
+        withdrawn = [tie for statement, tie in ties.items() if tie and statement.retracted]
+        touched = [end for tie in ties.values() if tie for end in (tie.subject, tie.other or USER)]
+        touched += (end for fact_id in self.store.facts.ended for end in ledger[fact_id].ends)
+        for key in dict.fromkeys((*touched, *self._cast.declared)):
+            follow_ties(self.store, key, self._today, withdrawn)
 
     def _flag(self, followup: Followup) -> None:
         handle, topic = split_gap(followup.gap)
-        key = self._find(handle)
+        key = self._cast.find(handle)
         if not key or not topic:
             cause = "is not HANDLE.TOPIC" if key else "is on an undeclared handle"
-            self._warn([f"dropped a follow-up: its gap {followup.gap!r} {cause}"])
+            self._cast.warnings.append(f"dropped a follow-up: its gap {followup.gap!r} {cause}")
             return
-        answered: Answered | None = None
-        if (key, topic) in self._answered_before and self.store.is_answered((key, topic)):
-            answered = "earlier"
-        elif self.store.is_answered((key, topic), self._facts):
-            answered = "here"
         predicate = self._ontology.predicate(followup.gap.rpartition(".")[2])
         plain = replace(followup, gap=f"{key}.{predicate.name if predicate else topic}")
-        ask = Ask(self._turn, followup.gap, followup.priority, followup.question, answered)
-        flagged = FlaggedGap(plain, self._turn, self._name, asks=(ask,))
-        self._gaps.add(flagged)
-        if self._gaps is not self.store.gaps:
-            self.store.gaps.add(flagged)
+        ask = Ask(
+            self._turn, followup.gap, followup.priority, followup.question, self._answered((key, topic))
+        )
+        for books in self._books:
+            books.gaps.add(FlaggedGap(plain, self._turn, self._name, asks=(ask,)))
 
-    def _shown_as_answered(self) -> set[Gap]:
-        gaps = list(self.store.gaps.flagged)
-        gaps += [(key, topic) for key in self.store.roster.known for topic in ("name", "relation")]
-        return set(filter(self.store.is_answered, gaps))
+    def _answered(self, gap: tuple[str, str]) -> Answered | None:
+        if gap in self._briefing.answered_before and self.store.is_answered(gap):
+            return "earlier"
+        if self.store.is_answered(gap, self._own.facts):
+            return "here"
+        return "earlier" if self._briefing.shows(self.store.facts.ledger.answering(gap)) else None
 
-    def _gaps_to_show(self) -> Gaps:
-        """What an earlier conversation left open is left out, to be asked again."""
-        flagged = (self.store.gaps if self._sees_earlier else self._gaps).flagged
-        handles = self._cast.handles() if flagged else {}
-        still_open, answered = [], []
-        for gap, entry in flagged.items():
-            if gap[0] in handles:
-                shown = handles[gap[0]] + entry.followup.gap.removeprefix(gap[0])
-                if self.store.is_answered(gap):
-                    answered.append(shown)
-                elif gap in self._gaps.flagged:
-                    still_open.append(shown)
-        return Gaps(tuple(still_open), tuple(answered))
+
+def _without(result: Result, declared: Sequence[Entity], erasure: Erasure, ontology: Ontology) -> Result:
+    """An answer, less its forgetting, the entities `declared` already, and all about what is gone."""
+    gone = {entity.handle.strip().casefold() for entity in result.entities if entity.forget}
+    gone |= {entity.handle for entity in erasure.entities}
+    topics = {(said.subject, said.predicate) for said in result.statements if said.forget}
+
+    def is_gone(*references: str | None) -> bool:
+        return any(reference and reference.strip().casefold() in gone for reference in references)
+
+    def brings_it_back(said: Statement) -> bool:
+        may_tell_it = (said.subject, said.predicate) in topics or ontology.predicate_of(said).note
+        return is_gone(said.subject, said.object) or (bool(may_tell_it) and erasure.is_in(said.value))
+
+    entities = [entity for entity in result.entities if entity not in declared and not is_gone(entity.handle)]
+    statements = [said for said in result.statements if not said.forget and not brings_it_back(said)]
+    followups = []
+    for followup in result.followups:
+        if not is_gone(split_gap(followup.gap)[0]) and not erasure.is_in(followup.question):
+            followups.append(followup)
+    unquoted = (replace(said, source_span=None) for said in statements)
+    return Result(tuple(entities), tuple(unquoted), tuple(followups))
 
 
 def remember(

@@ -1,31 +1,30 @@
 """Statements, turn by turn, settled into facts: repeats joined, corrections and withdrawals marked."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from itertools import groupby
 
-from ftest.core.consolidation.answers import Gap, answered_by
-from ftest.core.consolidation.claims import DATED
-from ftest.core.consolidation.spells import (
-    Qualifiers,
-    Spells,
-    agree,
-    days_left,
-    moved_day,
-    one_spell,
-    qualifier_keys,
-    spells_meant,
+from ftest.core.consolidation.ledger import Entry, Ledger
+from ftest.core.consolidation.meanings import (
+    Label,
+    meant_by,
+    say_the_same,
+    says_as_much,
+    takes_the_place_of,
+    text_of,
 )
+from ftest.core.consolidation.spells import days_left, holds_on, moved_day, one_spell, period_of, spells_meant
 from ftest.core.identity.names import forms_of_one_name
 from ftest.core.identity.words import words
 from ftest.core.records.facts import USER, Statement
-from ftest.core.records.memory import Fact, Place
+from ftest.core.records.memory import Fact
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import QUALIFIER_KINDS, RULE, Period, Values
+from ftest.core.values.period import in_days
 
-_Content = tuple[str, str, str | None, str | None]
-"""Subject, predicate, value and object, in the form in which equal ones are the same text."""
+_RECENT = 8  # only so many tellings of one thing are likely to be corrected
 
 
 def as_fact(statement: Statement, ontology: Ontology, values: Values, conversation: str, turn: int) -> Fact:
@@ -40,39 +39,45 @@ def as_fact(statement: Statement, ontology: Ontology, values: Values, conversati
         written = getattr(statement, key)
         if written is not None and (read := values.canonical(kind, written)) != written:
             canonical = replace(canonical, **{key: read})  # type: ignore[arg-type]
-    return Fact(statement, canonical, turn, conversation, said_on=values.today)
+    days = in_days(Period(canonical.valid_from, canonical.valid_until), values.today)
+    year = values.year_of(predicate, statement.value or "")
+    return Fact(
+        statement,
+        canonical,
+        turn,
+        conversation,
+        said_on=values.today,
+        first_day=days.first,
+        last_day=days.last,
+        year=year,
+    )
 
 
 class FactBook:
-    """Facts by their ids, which never change. A fact that ends stays, as history."""
+    """The rules by which a ledger changes. An older conversation never ends what a newer one said."""
 
-    def __init__(
-        self, ontology: Ontology, label: Callable[[str], str], facts: Mapping[int, Fact] | None = None
-    ) -> None:
-        """`label` says what the entity of a key is called."""
-        self.facts: dict[int, Fact] = {}
-        self._ontology, self._label = ontology, label
-        self._next_id = 0
+    def __init__(self, ontology: Ontology, label: Label, facts: Mapping[int, Fact] | None = None) -> None:
+        self.ledger = Ledger(ontology, facts or {})
+        self.ended: list[int] = []  # the ids that the last turn ended
+        self._label = label
         self._warnings: list[str] = []
-        self._former_ids: defaultdict[tuple[Place, _Content], list[int]] = defaultdict(list)  # during a join
-        self._qualifiers: dict[int, Qualifiers] = {}
-        self._touching: defaultdict[str, set[int]] = defaultdict(set)  # by the key of either end
-        # These hold only the current facts.
-        self._same: defaultdict[_Content, Spells] = defaultdict(Spells)
-        self._about: defaultdict[tuple[str, str], set[int]] = defaultdict(set)  # by subject and predicate
-        self._answering: defaultdict[Gap, set[int]] = defaultdict(set)
-        for fact_id, fact in (facts or {}).items():
-            self._put(fact_id, fact)
+        self._former_ids: defaultdict[Hashable, list[int]] = defaultdict(list)  # during a join
 
     def add(self, told: Sequence[Fact]) -> list[str]:
         """Take in the statements of one turn, and give a warning for each that replaced or missed another."""
-        self._warnings = []
+        self._warnings, self.ended = [], []
+        entries = [self.ledger.entry(fact) for fact in told]
         # Withdrawals go first, so that `not Tuesday, Wednesday` cannot take Wednesday with it.
-        withdrawn = [(fact, self._withdraw(fact)) for fact in told if fact.statement.retracted]
-        stated = [self._state(fact) for fact in told if not fact.statement.retracted]
+        withdrawn = [(entry, self._withdraw(entry)) for entry in entries if entry.fact.statement.retracted]
+        stated: list[int] = []
+        for entry in entries:
+            if not entry.fact.statement.retracted:
+                stated += map(self._state, self._for_each_day(entry))
         for withdrawal, ended in withdrawn:
-            if not ended and not self._withdraw(withdrawal):
-                self._warnings.append(f"nothing to withdraw for a retracted {withdrawal.statement.predicate}")
+            if not ended and not self._withdraw(withdrawal, exactly=True):
+                self._warnings.append(
+                    f"nothing to withdraw for a retracted {withdrawal.fact.statement.predicate}"
+                )
             for fact_id in ended:
                 self._link_to_successor(fact_id, stated)
         for fact_id in stated:
@@ -85,208 +90,263 @@ class FactBook:
         `recent` is all that the present conversation has told, withdrawals and repeats too. What it did is
         undone, and then done again with the two as one.
         """
-        if not self._touching[gone] and not any(gone in fact.ends for fact in recent):
+        if not self.ledger.touching(gone) and not any(gone in fact.ends for fact in recent):
             return []
-        retold = [fact.moved(gone, kept) for fact in recent]
         undone = {fact.place for fact in recent}
         keys = {gone, kept}.union(*(fact.ends for fact in recent))
         earlier = []
-        for fact_id in sorted(set().union(*(self._touching[key] for key in keys))):
-            fact = self._take_out(fact_id).moved(gone, kept)
+        for fact_id in sorted(set().union(*map(self.ledger.touching, keys))):
+            fact = before = self.ledger[fact_id]
             if (fact.ended_conversation, fact.ended_turn) in undone:
-                fact = replace(fact, ended_turn=None, ended_conversation=None, superseded_by=None)
-            if fact.place not in undone and not (fact.current and kept in fact.ends):
-                self._put(fact_id, fact)
-                continue
-            self._former_ids[fact.place, self._content(fact)].append(fact_id)
-            if fact.place not in undone:
-                earlier.append(fact)
+                fact = replace(
+                    fact, ended_turn=None, ended_conversation=None, ended_on=None, superseded_by=None
+                )
+            fact = fact.moved(gone, kept)
+            if fact.place in undone or (fact.current and kept in fact.ends):
+                self.ledger.remove(fact_id)
+                self._former_ids[_telling(fact)].append(fact_id)
+                earlier += [fact] if fact.place not in undone else []
+            elif fact is not before:
+                self.ledger.put(fact_id, fact)
         warnings = []
-        for _, of_one_turn in groupby(earlier + retold, key=lambda fact: fact.place):
+        retold = earlier + [fact.moved(gone, kept) for fact in recent]
+        for _, of_one_turn in groupby(retold, key=lambda fact: fact.place):
             warnings += self.add(list(of_one_turn))
         self._former_ids.clear()
         return warnings
 
-    def answering(self, gap: Gap) -> list[Fact]:
-        return [self.facts[fact_id] for fact_id in self._answering.get(gap, ())]
+    def meant(self, withdrawal: Entry, *, history: bool = False) -> list[int]:
+        """The facts whose content a withdrawal means, whatever their qualifiers."""
+        said = withdrawal.fact.statement
+        if history:
+            ids = self.ledger.touching(said.subject)
+        else:
+            ids = sorted({*self.ledger.about(said.subject, said.predicate), *self.ledger.like(withdrawal)})
+        meant = meant_by(withdrawal, [self.ledger.entries[fact_id] for fact_id in ids], self._label)
+        chosen = set(map(id, meant))
+        return [fact_id for fact_id in ids if id(self.ledger.entries[fact_id]) in chosen]
 
-    def listed(self) -> tuple[Fact, ...]:
-        """Oldest first, and numbered afresh: in a Memory, a fact's id is its position."""
-        positions: dict[int | None, int] = {fact_id: n for n, fact_id in enumerate(sorted(self.facts))}
-        facts = []
-        for _, fact in sorted(self.facts.items()):
-            successor = positions.get(fact.superseded_by)
-            facts.append(fact if successor == fact.superseded_by else replace(fact, superseded_by=successor))
-        return tuple(facts)
+    def _same_as(self, new: Entry, candidates: Iterable[int]) -> list[int]:
+        """The candidates that say the same, and any fact that says it with an entity in place of a value."""
+        ids, said = list(candidates), new.fact.canonical
+        if new.predicate.value == "text" and not new.tie:
+            if said.object is None:
+                ids += self.ledger.linking(said.subject, new.predicate.name)
+            elif new.value is None:
+                as_value = replace(said, value=self._label(said.object), object=None)
+                ids += self.ledger.like(
+                    self.ledger.entry(replace(new.fact, statement=as_value, canonical=as_value))
+                )
+        return [
+            fact_id
+            for fact_id in sorted(set(ids))
+            if say_the_same(new, self.ledger.entries[fact_id], self._label)
+        ]
 
-    def _state(self, new: Fact) -> int:
+    def _for_each_day(self, new: Entry) -> list[Entry]:
+        """A first or last day is of every stored day of the week that it speaks of: one telling for each."""
+        if period_of(new.qualifiers) == Period():
+            return [new]
+        rule = left = new.qualifiers.get("recurrence")
+        tellings = []
+        for fact_id in self._same_as(new, self.ledger.like(new)[-_RECENT:]):
+            old = self.ledger.entries[fact_id]
+            old_rule = old.qualifiers.get("recurrence")
+            if not old_rule or old_rule == rule or not holds_on(old.fact, new.fact.said_on):
+                continue
+            if rule is None or days_left(old_rule, rule) == "":
+                tellings.append(self._with_rule(new, old.fact))
+                left = days_left(left, old_rule) if left else left
+            elif (
+                "valid_until" in new.qualifiers
+                and days_left(old_rule, rule)
+                and not _is_newer(old.fact, new.fact)
+            ):
+                self._withdraw_days(fact_id, new)
+        if not tellings:
+            return [new]
+        return [*tellings, self._with_rule(new, left)] if left else tellings
+
+    def _with_rule(self, entry: Entry, source: Fact | str) -> Entry:
+        """With another fact's recurrence, or with this one."""
+        if isinstance(source, Fact):
+            written, read = source.statement.recurrence, source.canonical.recurrence
+        else:
+            written = read = entry.values.canonical(RULE, source)
+        fact = entry.fact
+        statement, canonical = (
+            replace(fact.statement, recurrence=written),
+            replace(fact.canonical, recurrence=read),
+        )
+        return self.ledger.entry(replace(fact, statement=statement, canonical=canonical))
+
+    def _state(self, new: Entry) -> int:
         """The id of the fact that now says this: an old one, if it is a repeat."""
-        qualifiers = self._qualifiers_of(new)
-        content = self._content(new)
-        same = self._same[content]
-        for old_id in same.candidates(qualifiers):
-            known = self._qualifiers[old_id]
-            if one_spell(known, qualifiers, new.said_on):
-                if qualifiers.keys() - known.keys():
-                    self._put(old_id, _with_qualifiers_of(self.facts[old_id], new))
-                return old_id
-        former = self._former_ids.get((new.place, content))
-        fact_id = former.pop(0) if former else self._next_id
-        if (moved := self._moved(same, qualifiers, new)) is not None:
-            new = _with_qualifiers_of(new, self.facts[moved])  # what the correction leaves unsaid still holds
-            self._end(moved, new, fact_id)
-        self._put(fact_id, new)
+        for fact_id in self._same_as(new, self.ledger.like_and_agreeing(new)):
+            old = self.ledger.entries[fact_id]
+            would_end_it = (
+                _is_newer(old.fact, new.fact)
+                and "valid_until" in new.qualifiers.keys() - old.qualifiers.keys()
+            )
+            if one_spell(old.qualifiers, new.qualifiers, new.fact.said_on) and not would_end_it:
+                if (repeated := self._repeated(old, new)) != old.fact:
+                    self.ledger.put(fact_id, repeated)
+                return fact_id
+        if (withdrawn := self._withdrawn_since(new)) is not None:
+            return withdrawn
+        former = self._former_ids.get(_telling(new.fact))
+        fact_id = former.pop(0) if former else self.ledger.next_id
+        if (moved := self._moved(new)) is not None:
+            new = self.ledger.entry(
+                _with_qualifiers_of(new.fact, self.ledger[moved])
+            )  # what is unsaid still holds
+            self._end(moved, new.fact, fact_id)
+        self.ledger.put(fact_id, new.fact, new)
         return fact_id
 
-    def _moved(self, same: Spells, qualifiers: Qualifiers, new: Fact) -> int | None:
+    def _repeated(self, old: Entry, new: Entry) -> Fact:
+        """The old fact, with what the repeat adds: a qualifier, a birthday's year, am or pm."""
+        fact = (
+            _with_qualifiers_of(old.fact, new.fact)
+            if new.qualifiers.keys() - old.qualifiers.keys()
+            else old.fact
+        )
+        if old.value and new.value and not old.tie and not says_as_much(old, old.value, new.value):
+            fact = replace(
+                fact,
+                statement=replace(fact.statement, value=new.fact.statement.value),
+                canonical=replace(fact.canonical, value=new.fact.canonical.value),
+                year=new.fact.year,
+            )
+        return replace(fact, repeated_on=_last_told(new.fact)) if _is_newer(new.fact, fact) else fact
+
+    def _withdrawn_since(self, new: Entry) -> int | None:
+        """An older conversation that is added late does not bring back what a newer one has ended."""
+        said_on = new.fact.said_on
+        if said_on is None or said_on >= self.ledger.latest_day:
+            return None
+        for fact_id in self._same_as(new, self.ledger.touching(new.fact.statement.subject)):
+            old = self.ledger.entries[fact_id]
+            if (old.fact.ended_on or date.min) > said_on and one_spell(
+                old.qualifiers, new.qualifiers, said_on
+            ):
+                return fact_id
+        return None
+
+    def _moved(self, new: Entry) -> int | None:
         """The earlier turn's fact that this one tells again with another first or last day."""
-        for old_id in same.latest():
-            old, known = self.facts[old_id], self._qualifiers[old_id]
-            if old.place != new.place and (key := moved_day(known, qualifiers, new.said_on)):
-                about = f"{self._label(old.statement.subject)}'s {old.statement.predicate}"
+        if period_of(new.qualifiers) == Period():
+            return None
+        for fact_id in reversed(self._same_as(new, self.ledger.like(new)[-_RECENT:])):
+            old = self.ledger.entries[fact_id]
+            if old.fact.place == new.fact.place or _is_newer(old.fact, new.fact):
+                continue
+            if key := moved_day(old.qualifiers, new.qualifiers, new.fact.said_on):
+                about = f"{self._label(old.fact.statement.subject)}'s {old.fact.statement.predicate}"
                 self._warnings.append(
-                    f"the {key} of {about} was {known[key]!r} and is now {qualifiers[key]!r}"
+                    f"the {key} of {about} was {old.qualifiers[key]!r} and is now {new.qualifiers[key]!r}"
                 )
-                return old_id
+                return fact_id
         return None
 
     def _supersede_rivals(self, fact_id: int, stated: Sequence[int], telling: Fact) -> None:
-        """A new value of a `single` predicate ends the old. What is over neither replaces nor is replaced."""
-        new = self.facts[fact_id].statement
-        is_own_name = (new.subject, new.predicate) == (USER, "name")
-        if not (is_own_name or self._ontology.predicate_of(new).single) or not self._holds(fact_id, telling):
-            return
-        for rival in sorted(self._about[new.subject, new.predicate].difference(stated)):
-            old = self.facts[rival].statement
-            if self._holds(rival, telling) and not _is_one_name(old, new):
-                self._end(rival, telling, fact_id)
-                change = f"was {self._text(old)!r} and is now {self._text(new)!r}"
-                self._warnings.append(f"the {new.predicate} of {self._label(new.subject)} {change}")
+        """Of two values of a `single` predicate, the newer ends the older. What is over takes no part."""
+        new = self.ledger.entries[fact_id]
+        for rival in self._rivals(new) if holds_on(new.fact, telling.said_on) else ():
+            old = self.ledger.entries[rival]
+            if rival in stated or not holds_on(old.fact, telling.said_on):
+                continue
+            if _is_newer(old.fact, new.fact):
+                self._end(fact_id, old.fact, rival)
+                return
+            self._end(rival, telling, fact_id)
+            was, now = (entry.tie.word if entry.tie else self._written(entry) for entry in (old, new))
+            about = f"{'tie' if new.tie else new.predicate.name} of {self._label(new.fact.statement.subject)}"
+            self._warnings.append(f"the {about} was {was!r} and is now {now!r}")
 
-    def _holds(self, fact_id: int, telling: Fact) -> bool:
-        fact = self.facts[fact_id]
-        return fact.current and not Period(last=fact.canonical.valid_until).is_over(telling.said_on)
+    def _rivals(self, new: Entry) -> list[int]:
+        said, entries = new.fact.canonical, self.ledger.entries
+        if new.predicate.single:
+            return self.ledger.about(said.subject, new.predicate.name)
+        if new.tie:
+            return [fact_id for fact_id in self.ledger.like(new) if takes_the_place_of(new, entries[fact_id])]
+        if (said.subject, said.predicate) != (USER, "name"):
+            return []
+        # `Delia Marsh` does not correct `Delia`.
+        names = {fact_id: words(entries[fact_id].value or "") for fact_id in self.ledger.about(USER, "name")}
+        return [
+            fact_id for fact_id, name in names.items() if not forms_of_one_name(name, words(new.value or ""))
+        ]
 
-    def _withdraw(self, withdrawal: Fact) -> list[int]:
-        """End what it means, and give those ids. Of a weekly fact, the days that it does not name go on."""
-        said, qualifiers = withdrawal.statement, self._qualifiers_of(withdrawal)
-        about = sorted(self._about[said.subject, said.predicate])
-        candidates = [fact_id for fact_id in about if self._means(withdrawal, self.facts[fact_id])]
-        candidates += self._same[self._content(withdrawal)].candidates({})
-        fitting = {
-            fact_id: self._qualifiers[fact_id]
-            for fact_id in candidates
-            if _withdraws(qualifiers, self._qualifiers[fact_id])
-        }
-        ended = spells_meant(fitting, qualifiers, withdrawal.said_on)
+    def _written(self, entry: Entry) -> str:
+        return entry.fact.statement.value or text_of(entry, self._label)
+
+    def _withdraw(self, withdrawal: Entry, *, exactly: bool = False) -> list[int]:
+        """End what it means, and give those ids. `exactly`: only what it says, in this very turn."""
+        meant = [
+            fact_id
+            for fact_id in self.meant(withdrawal)
+            if not _is_newer(self.ledger[fact_id], withdrawal.fact)
+        ]
+        entries = {fact_id: self.ledger.entries[fact_id] for fact_id in meant}
+        if exactly:
+            entries = {
+                key: entry for key, entry in entries.items() if say_the_same(withdrawal, entry, self._label)
+            }
+        spells = {fact_id: entry.qualifiers for fact_id, entry in entries.items()}
+        ended = spells_meant(spells, withdrawal.qualifiers, withdrawal.fact.said_on)
         for fact_id in ended:
-            self._end(fact_id, withdrawal, None)
-            if rule := days_left(fitting[fact_id].get("recurrence"), qualifiers.get("recurrence")):
-                old, rule = self.facts[fact_id], self._values(withdrawal).canonical(RULE, rule)
-                rest = replace(
-                    withdrawal,
-                    statement=replace(old.statement, recurrence=rule),
-                    canonical=replace(old.canonical, recurrence=rule),
-                )
-                self._end(fact_id, withdrawal, self._state(rest))
+            self._withdraw_days(fact_id, withdrawal)
         return ended
 
-    def _means(self, withdrawal: Fact, stated: Fact) -> bool:
-        """A withdrawal may leave out the value, give less of it, or name what was an entity."""
-        said, old = withdrawal.statement, stated.statement
-        if said.value is None and (not said.object or old.object):
-            return said.object in (None, old.object)
-        if said.value is not None and said.object not in (None, old.object):
-            return False
-        predicate, values = self._ontology.predicate_of(old), self._values(withdrawal)
-        named, text = self._value(withdrawal) or self._text(said), self._value(stated) or self._text(old)
-        return values.satisfies(predicate, text, named) or values.satisfies(predicate, named, text)
+    def _withdraw_days(self, fact_id: int, withdrawal: Entry) -> None:
+        """End a fact. Of a weekly one, the days that the withdrawal does not name go on as another."""
+        old, telling = self.ledger.entries[fact_id], withdrawal.fact
+        self._end(fact_id, telling, None)
+        if rule := days_left(old.qualifiers.get("recurrence"), withdrawal.qualifiers.get("recurrence")):
+            rest = replace(
+                old.fact, turn=telling.turn, conversation=telling.conversation, said_on=telling.said_on
+            )
+            self._end(fact_id, telling, self._state(self._with_rule(old._replace(fact=rest), rule)))
 
     def _link_to_successor(self, ended: int, stated: Iterable[int]) -> None:
         """What replaces a withdrawn fact: a new value for its subject, or else its value on a new subject."""
-        old = self.facts[ended].canonical
-        on_another_subject = []
-        for fact_id in stated:
-            new = self.facts[fact_id].canonical
-            if fact_id > ended and new.predicate == old.predicate:
-                if new.subject == old.subject:
-                    return self._put(ended, replace(self.facts[ended], superseded_by=fact_id))
-                if (new.value, new.object) == (old.value, old.object):
-                    on_another_subject.append(fact_id)
-        if on_another_subject:
-            self._put(ended, replace(self.facts[ended], superseded_by=on_another_subject[0]))
-        return None
+        old = self.ledger[ended].canonical
+        later = {fact_id: self.ledger[fact_id].canonical for fact_id in stated if fact_id > ended}
+        rivals = {fact_id: new for fact_id, new in later.items() if new.predicate == old.predicate}
+        successors = [fact_id for fact_id, new in rivals.items() if new.subject == old.subject]
+        successors += [
+            fact_id for fact_id, new in rivals.items() if (new.value, new.object) == (old.value, old.object)
+        ]
+        if successors:
+            self.ledger.put(ended, replace(self.ledger[ended], superseded_by=successors[0]))
 
     def _end(self, fact_id: int, telling: Fact, successor: int | None) -> None:
-        ending = {"ended_turn": telling.turn, "ended_conversation": telling.conversation}
-        self._put(fact_id, replace(self.facts[fact_id], superseded_by=successor, **ending))  # type: ignore[arg-type]
-
-    def _put(self, fact_id: int, fact: Fact) -> None:
-        if fact_id in self.facts:
-            self._take_out(fact_id)
-        self.facts[fact_id] = fact
-        self._next_id = max(self._next_id, fact_id + 1)
-        for listing in self._listings(fact):
-            listing.add(fact_id)
-        if fact.current:
-            self._qualifiers[fact_id] = self._qualifiers_of(fact)
-            self._same[self._content(fact)].add(fact_id, self._qualifiers[fact_id])
-
-    def _take_out(self, fact_id: int) -> Fact:
-        fact = self.facts.pop(fact_id)
-        for listing in self._listings(fact):
-            listing.discard(fact_id)
-        if fact.current:
-            self._same[self._content(fact)].remove(fact_id, self._qualifiers.pop(fact_id))
-        return fact
-
-    def _listings(self, fact: Fact) -> list[set[int]]:
-        said = fact.statement
-        listings = [self._touching[end] for end in fact.ends]
-        if fact.current:
-            listings.append(self._about[said.subject, said.predicate])
-            for gap in answered_by(fact.canonical, self._ontology, self._values(fact)):
-                listings.append(self._answering[gap])
-        return listings
-
-    def _values(self, fact: Fact) -> Values:
-        return Values(self._ontology.region, fact.said_on)
-
-    def _value(self, fact: Fact) -> str | None:
-        """As written, since that may say more; but a day as it was read, since that took its turn's words."""
-        is_dated = self._ontology.predicate_of(fact.statement).value in DATED
-        return fact.canonical.value if is_dated else fact.statement.value
-
-    def _text(self, statement: Statement) -> str:
-        return statement.value or self._label(statement.object or "")
-
-    def _qualifiers_of(self, fact: Fact) -> Qualifiers:
-        return qualifier_keys(fact, self._values(fact))
-
-    def _content(self, fact: Fact) -> _Content:
-        said, predicate, value = (
-            fact.statement,
-            self._ontology.predicate_of(fact.statement),
-            self._value(fact),
+        ended = replace(
+            self.ledger[fact_id],
+            ended_turn=telling.turn,
+            ended_conversation=telling.conversation,
+            ended_on=telling.said_on,
+            superseded_by=successor,
         )
-        if value is not None:
-            value = self._values(fact).key(predicate, value)
-        content = (said.subject, predicate.name.casefold(), value, said.object)
-        if said.object and predicate.opposite:
-            return min(content, (said.object, predicate.opposite, value, said.subject))
-        return content
+        self.ledger.put(fact_id, ended)
+        self.ended.append(fact_id)
 
 
-def _is_one_name(old: Statement, new: Statement) -> bool:
-    """`Delia Marsh` does not correct `Delia`."""
-    return new.predicate == "name" and forms_of_one_name(words(old.value or ""), words(new.value or ""))
+def _telling(fact: Fact) -> Hashable:
+    """Tells a statement from the others of a conversation, so that a retelling gets its old id."""
+    said = fact.canonical
+    return fact.place, said.subject, said.predicate, said.value, said.object
 
 
-def _withdraws(withdrawal: Qualifiers, known: Qualifiers) -> bool:
-    """Of the days of a weekly rule, it need share only one."""
-    if days_left(known.get("recurrence"), withdrawal.get("recurrence")) is not None:
-        withdrawal = {key: withdrawal[key] for key in withdrawal.keys() - {"recurrence"}}
-    return agree(known, withdrawal)
+def _last_told(fact: Fact) -> date | None:
+    return fact.repeated_on or fact.said_on
+
+
+def _is_newer(fact: Fact, other: Fact) -> bool:
+    """Whether it was last told on a later day than the other."""
+    first, second = _last_told(fact), _last_told(other)
+    return first is not None and second is not None and first > second
 
 
 def _with_qualifiers_of(fact: Fact, other: Fact) -> Fact:
@@ -299,4 +359,6 @@ def _with_qualifiers_of(fact: Fact, other: Fact) -> Fact:
         fact,
         statement=filled(fact.statement, other.statement),
         canonical=filled(fact.canonical, other.canonical),
+        first_day=fact.first_day if fact.statement.valid_from else other.first_day,
+        last_day=fact.last_day if fact.statement.valid_until else other.last_day,
     )

@@ -1,5 +1,6 @@
 """The gaps that follow-ups have flagged: one entry for each, however often it was asked."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -13,27 +14,47 @@ class GapBook:
 
     def __init__(self, flagged: Iterable[FlaggedGap] = ()) -> None:
         self.flagged: dict[Gap, FlaggedGap] = {}
+        self.changed: set[str] = set()  # the keys of their entities, since whoever keeps a copy cleared this
+        self._topics: defaultdict[str, dict[str, None]] = defaultdict(dict)  # by key
         for entry in flagged:
             self.add(entry)
+        self.changed.clear()
 
     def add(self, new: FlaggedGap) -> None:
         """A gap keeps its first turn, and the words of its first asking at its highest priority."""
-        gap = split_gap(new.followup.gap)
-        if old := self.flagged.get(gap):
+        if old := self.flagged.get(split_gap(new.followup.gap)):
             is_raised = (old.followup.priority, new.followup.priority) == ("banked", "immediate")
             asks = tuple(sorted(old.asks + new.asks, key=lambda ask: ask.turn))
             new = replace(old, followup=new.followup if is_raised else old.followup, asks=asks)
-        self.flagged[gap] = new
+        self.put(new)
+
+    def put(self, entry: FlaggedGap) -> None:
+        key, topic = split_gap(entry.followup.gap)
+        self.flagged[key, topic] = entry
+        self._topics[key][topic] = None
+        self.changed.add(key)
+
+    def of(self, key: str) -> dict[Gap, FlaggedGap]:
+        """Those about one entity."""
+        return {(key, topic): self.flagged[key, topic] for topic in self._topics.get(key, ())}
+
+    def remove(self, key: str) -> None:
+        for topic in self._topics.pop(key, ()):
+            del self.flagged[key, topic]
+            self.changed.add(key)
 
     def join(self, gone: str, kept: str) -> None:
-        if all(key != gone for key, _ in self.flagged):
+        if gone not in self._topics:
             return
         entries, self.flagged = self.flagged, {}
+        changed = self.changed | {gone, kept}
+        self._topics.clear()
         for (key, _), entry in entries.items():
             if key == gone:
                 gap = kept + entry.followup.gap.removeprefix(gone)
                 entry = replace(entry, followup=replace(entry.followup, gap=gap))
             self.add(entry)
+        self.changed = changed
 
     def listed(self, is_answered: Callable[[Gap], bool]) -> tuple[FlaggedGap, ...]:
         return tuple(replace(entry, answered=is_answered(gap)) for gap, entry in self.flagged.items())

@@ -3,13 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
 
 from ftest.core.consolidation.joins import sole_routes
+from ftest.core.consolidation.ledger import COMMON
+from ftest.core.identity import lexicon
 from ftest.core.identity.mention import Name, anchor_of
 from ftest.core.identity.names import name_keys
+from ftest.core.identity.phrase import term_for
 from ftest.core.identity.profile import Profile, profile, routes_by_name
 from ftest.core.identity.routes import ME, OTHER, UNSTATED
-from ftest.core.identity.words import words
+from ftest.core.identity.ties import is_close
+from ftest.core.identity.words import is_unspaced, stem, words
 from ftest.core.records.facts import USER, Entity
 from ftest.core.records.memory import Known
 from ftest.core.records.ontology import Ontology
@@ -23,8 +29,8 @@ class Roster:
     def __init__(self, ontology: Ontology, known: Iterable[Known] = ()) -> None:
         self.known: dict[str, Known] = {}
         self.profiles: dict[str, Profile] = {}
+        self.changed: set[str] = set()  # since whoever keeps a copy last cleared this
         self._ontology = ontology
-        self._arrivals = 0
         self._keys_by_handle: dict[str, str] = {}
         self._joined_to: dict[str, str] = {}
         self._spares_tried: Counter[str] = Counter()
@@ -33,6 +39,11 @@ class Roster:
         self._listed_in: dict[str, list[_Listing]] = {}
         for entry in known:
             self.put(entry)
+        self.changed.clear()
+
+    @property
+    def next_arrival(self) -> int:
+        return next(reversed(self.known.values())).arrival + 1 if self.known else 0
 
     def entity(self, key: str) -> Entity | None:
         entry = self.known.get(key)
@@ -57,29 +68,45 @@ class Roster:
         relation = entity.relation
         return entity.with_relation(relation and relation._replace(other=self.final(relation.other)))
 
-    def set_entity(self, entity: Entity) -> None:
-        """Add it, or replace the one that has its key."""
+    def set_entity(self, entity: Entity, conversation: str = "") -> None:
+        """Replace the one that has its key, or add it as met in that conversation."""
         entry = self.known.get(entity.handle)
-        self.put(replace(entry, entity=entity) if entry else Known(entity, self._arrivals))
+        self.put(
+            replace(entry, entity=entity) if entry else Known(entity, self.next_arrival, met_in=conversation)
+        )
 
     def put(self, entry: Known) -> None:
         key, old = entry.entity.handle, self.known.get(entry.entity.handle)
         self.known[key] = entry
-        self._arrivals = max(self._arrivals, entry.arrival + 1)
+        self.changed.add(key)
+        if old:
+            self._release(old)
         self._keys_by_handle.update(dict.fromkeys(entry.handles, key))
         self._joined_to.update(dict.fromkeys(entry.joined, key))
-        if old is None or old.entity is not entry.entity:
+        if old is None or old.entity is not entry.entity or old.speaks_as != entry.speaks_as:
             self._unlist(key)
             self.profiles[key] = profile(entry.entity, self._ontology)
             self._list(key)
 
+    def remove(self, key: str) -> Known:
+        self._unlist(key)
+        self._release(self.known[key])
+        self._spares_tried.clear()
+        self.changed.add(key)
+        del self.profiles[key]
+        return self.known.pop(key)
+
     def join(self, gone: str, kept: str) -> None:
         """The kept one takes over the other's key and handles."""
-        self._unlist(gone)
-        del self.profiles[gone]
-        leaving, staying = self.known.pop(gone), self.known[kept]
-        joined = (*staying.joined, gone, *leaving.joined)
-        self.put(replace(staying, handles=staying.handles + leaving.handles, joined=joined))
+        leaving, staying = self.remove(gone), self.known[kept]
+        both = replace(
+            staying,
+            handles=staying.handles + leaving.handles,
+            joined=(*staying.joined, gone, *leaving.joined),
+            gender=staying.gender or leaving.gender,
+            speaks_as=staying.speaks_as + leaving.speaks_as,
+        )
+        self.put(both)
 
     def key_of(self, handle: str) -> str | None:
         return self._keys_by_handle.get(handle)
@@ -98,10 +125,13 @@ class Roster:
         That adds a letter, because a model that counts on would take the next number for somebody new.
         """
         spare = handle
-        while spare in self.known or spare in self._joined_to or spare in self._keys_by_handle:
-            rounds, letter = divmod(self._spares_tried[handle], 25)
-            self._spares_tried[handle] += 1
-            spare = handle + chr(ord("b") + letter) * (1 + rounds)
+        tried = self._spares_tried[handle]
+        while (
+            spare in self.known or spare in self._joined_to or spare in self._keys_by_handle or spare == USER
+        ):
+            self._spares_tried[handle] = tried
+            rounds, letter = divmod(tried, 25)
+            spare, tried = handle + chr(ord("b") + letter) * (1 + rounds), tried + 1
         return spare
 
     def named(self, name: str) -> list[str]:
@@ -115,6 +145,24 @@ class Roster:
     def in_the_place_of(self, person: Profile) -> list[str]:
         """Those who are, like this person, somebody's one wife or mother."""
         return self._listed(sole_routes(person))
+
+    def spoken_of(self, text: str) -> list[str]:
+        """Those whom the text may name, and then those whom it may describe; the latest first."""
+        spoken = [word for word in dict.fromkeys(words(text)) if word not in lexicon.FILLER]
+        names = [("name", part) for word in spoken for part in (stem(word), *_pairs_of_signs(word))]
+        descriptions = [heading for word in spoken for heading in _described_by(word)]
+        keys: list[str] = []
+        for headings in (names, descriptions):
+            rare = [heading for heading in headings if len(self._index.get(heading, ())) <= COMMON]
+            keys += reversed(self._listed(rare))
+        return list(dict.fromkeys(keys))
+
+    def close_family(self) -> list[str]:
+        """By their descriptions; and whoever else has spoken."""
+        return self._listed(["close"])
+
+    def speaking_as(self, name: str) -> list[str]:
+        return self._listed([("speaks as", words(name))])
 
     def relatives(self) -> Iterator[Iterable[str]]:
         """In groups that are described alike, and all named or all unnamed."""
@@ -140,6 +188,11 @@ class Roster:
             headings.append(("whole name", words(entity.name)))
         if own.name:
             headings.append(("possessor", anchor_of(own.name[:1])))
+        headings += (("speaks as", words(name)) for name in self.known[key].speaks_as)
+        if self.known[key].speaks_as or is_close(route.steps for route in own.routes if route.anchor == ME):
+            headings.append("close")
+        for word in words(" ".join((entity.mention, *entity.also))):
+            headings += _described_by(word)
         listings = [self._index[heading] for heading in headings]
         if own.is_relative:
             any_name = ("*",) if own.name else ()
@@ -150,6 +203,27 @@ class Roster:
             listing[key] = None
         self._listed_in[key] = listings
 
+    def _release(self, entry: Known) -> None:
+        key = entry.entity.handle
+        for names, keys in ((entry.handles, self._keys_by_handle), (entry.joined, self._joined_to)):
+            for name in names:
+                if keys.get(name) == key:
+                    del keys[name]
+
     def _unlist(self, key: str) -> None:
         for listing in self._listed_in.pop(key, ()):
             listing.pop(key, None)
+
+
+@lru_cache(maxsize=8192)
+def _described_by(word: str) -> tuple[Hashable, ...]:
+    """The headings of a word in a description. `mum` and `mother` share one."""
+    if word in lexicon.FILLER:
+        return ()
+    term = term_for(word)
+    return (("word", stem(word)), ("term", term)) if term else (("word", stem(word)),)
+
+
+def _pairs_of_signs(word: str) -> Iterator[str]:
+    """Chinese puts no space round a name."""
+    return map("".join, pairwise(word if is_unspaced(word) else ""))

@@ -58,6 +58,46 @@ def descriptions_exclude(a: Profile, b: Profile) -> bool:
     return bool(pairs) and all(_are_other_relatives(*pair) for pair in pairs)
 
 
+def cannot_be_one(a: Profile, b: Profile) -> bool:
+    """Of two people's descriptions, when something else says that they are one.
+
+    My landlord may be my friend too. But my husband is not my cousin, nor Theo's teacher Priya's.
+    """
+    if descriptions_exclude(a, b) or _starts_from(a, b) or _starts_from(b, a):
+        return True
+    if _genders_conflict(a.views, b.views):
+        return True
+    pairs = list(product(_distinctive_views(a), _distinctive_views(b)))
+    if not pairs or are_one_through_a_relative(a, b):
+        return False
+    return all(_have_one_role(*pair) and not _routes_fit(*pair) for pair in pairs)
+
+
+def are_one_through_a_relative(a: Profile, b: Profile) -> bool:
+    """If Dario is my husband, `Dario's son` may well be `my son`."""
+    if _genders_conflict(a.views, b.views) or not any(route.placed for route in (*a.routes, *b.routes)):
+        return False
+    for first, second in product(a.routes, b.routes):
+        if _start(first) == _start(second) == ME and len(first.steps) != len(second.steps):
+            ends_fit = route_fit(Route(ME, first.steps[-1:]), Route(ME, second.steps[-1:]))
+            if ends_fit and not _shortened(_family_kinds(first)).isdisjoint(
+                _shortened(_family_kinds(second))
+            ):
+                return True
+    return False
+
+
+def may_be_the_speaker(person: Profile) -> bool:
+    """If Dario is my husband, `Dario's wife` is me and `Dario's sister` is not. Otherwise either may be."""
+    from_me = [route for route in person.routes if route.anchor == ME]
+    return not from_me or any(() in _shortened(_family_kinds(route)) for route in from_me)
+
+
+def _have_one_role(a: Profile, b: Profile) -> bool:
+    first, second = a.routes[0].steps, b.routes[0].steps
+    return first[-1].kind == second[-1].kind and len(first) == len(second)
+
+
 def _routes_fit(a: Profile, b: Profile) -> int:
     return max((route_fit(*pair) for pair in product(a.routes, b.routes)), default=0)
 
@@ -161,8 +201,7 @@ def _are_other_people(a: Profile, b: Profile) -> bool:
         # My son's father may be my ex, though the ways to him differ.
         doubles_back = any((CHILD, PARENT) in pairwise(_family_kinds(route)) for route in (first, second))
         return not doubles_back or _are_other_relatives(a, b)
-    same_role = first.steps[-1].kind == second.steps[-1].kind and len(first.steps) == len(second.steps)
-    return same_role or _are_other_relatives(a, b)
+    return _have_one_role(a, b) or _are_other_relatives(a, b)
 
 
 def _are_other_relatives(a: Profile, b: Profile) -> bool:

@@ -17,6 +17,7 @@ _LONGEST = 40  # words; more than that is no description of anyone
 _MOST_READINGS = 64
 _COMPOUNDS = re.compile(rf"\b(?:{'|'.join(lexicon.COMPOUNDS)})s?\b", re.IGNORECASE)
 _FUSED = re.compile(rf"({'|'.join(lexicon.FUSED_PREFIXES)})(.+)")
+_MY = re.compile(r"(?<![\w'])(?:my|our)(?= \w)", re.IGNORECASE)
 _PARTITIVE = re.compile(r"^(?:one|two|each|both) of ", re.IGNORECASE)
 
 
@@ -53,6 +54,30 @@ def read_mention(mention: str, own_name: Name = ()) -> Mention:
         wording.update(step.kind for route in aside.routes for step in route.steps)
     name = next((part.name for part in parts if part.name), ())
     return main._replace(name=name, wording=frozenset(wording), asides=asides)
+
+
+@lru_cache(maxsize=8192)
+def is_plural(mention: str) -> bool:
+    """`both kids`, `my parents`, `mum and dad`; but not `one of my kids`, or `my kids' teacher`."""
+    described = _descriptions(_prepared(mention))
+    if not described or words(mention)[:1] == ("one",):
+        return False
+    main = described[0][: _clause_start(_lower(described[0]))]
+    spoken = _lower(_possessors_first(main)[-1])
+    if not spoken:
+        return False
+    if "and" in spoken[1:-1] or not lexicon.SEVERAL.isdisjoint(spoken):
+        return True
+    noun, written = spoken[-1], words(mention)
+    is_a_noun = term_for(noun) or noun.removesuffix("s") in lexicon.SOMEONE
+    if noun in ("inlaw", "folks", "wives"):  # the first has lost its s as a compound
+        return noun != "inlaw" or "laws" in written or "inlaws" in written
+    return bool(is_a_noun) and noun not in lexicon.TERMS and noun not in lexicon.SOMEONE
+
+
+def with_possessor(mention: str, possessor: str) -> str:
+    """`my sister`, as somebody else would say it: `Dario's sister`."""
+    return _MY.sub(lambda _: f"{possessor}'s", mention)
 
 
 def anchor_of(name: Name) -> str:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ftest.core.identity import lexicon
-from ftest.core.identity.mention import Mention, Name, anchor_of, is_speaker, read_mention
+from ftest.core.identity.mention import Mention, Name, anchor_of, is_plural, is_speaker, read_mention
 from ftest.core.identity.names import name_words
 from ftest.core.identity.phrase import term_for
 from ftest.core.identity.routes import ME, OTHER, UNSTATED, Route, continued, route_fit
@@ -65,6 +65,12 @@ class Profile(NamedTuple):
     @property
     def is_relative(self) -> bool:
         return self.person and any(route.steps[-1].is_kin for route in self.routes)
+
+    @property
+    def is_plural(self) -> bool:
+        """Several people. One with a name of their own is one, even if the mention is `my twins`."""
+        has_own_name = bool(self.name) and "and" not in self.name
+        return self.person and not has_own_name and is_plural(self.mention)
 
     def also_called(self, name: Name) -> "Profile":
         if name in self.names:

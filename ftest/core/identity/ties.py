@@ -3,7 +3,7 @@
 `backwards` always means that the given word is said from the other end: a grandchild, for a grandmother.
 """
 
-from collections.abc import Container
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -55,6 +55,14 @@ def same_tie(wanted: str, given: str, *, backwards: bool) -> bool:
     return False
 
 
+def are_one_tie(a: Tie, b: Tie) -> bool:
+    """Of two ties between the same two people. `birth mother` says more than `parent`, and stays apart."""
+    origins = [lexicon.ORIGINS.intersection(words(tie.word)) for tie in (a, b)]
+    backwards = a.subject != b.subject
+    is_same = same_tie(a.word, b.word, backwards=backwards) or same_tie(b.word, a.word, backwards=backwards)
+    return is_same and origins[0] == origins[1]
+
+
 def is_described_kind(wanted: str, given: str, described: Container[str], *, backwards: bool) -> bool:
     """A half-brother is a sibling, provided that one of the two is `described` as that kind of one."""
     for wider, narrower in product(read_tie(wanted), read_tie(given, backwards=backwards)):
@@ -70,6 +78,32 @@ def ties_differ(wanted: str, given: str, *, backwards: bool) -> bool:
     if not read_tie(wanted) or not read_tie(given):
         return False
     return not any(_fit(*pair) for pair in product(read_tie(wanted), read_tie(given, backwards=backwards)))
+
+
+def tie_from(tie: Tie, key: str) -> str:
+    """What the other of its two people is to this one; empty if ftest has no word for that."""
+    if tie.other == key:
+        return plain_tie(tie.word)
+    readings = read_tie(tie.word, backwards=True)
+    if [len(steps) for steps in readings] != [1] or readings[0][0].kind.startswith("former"):
+        return ""
+    kind = readings[0][0].kind.rpartition("/")[2]
+    return kind if kind in lexicon.TERMS else ""
+
+
+def is_close(readings: Iterable[Steps]) -> bool:
+    """A parent, child, sibling or partner."""
+    return any(len(steps) == 1 and steps[0].is_kin for steps in readings)
+
+
+def succeeds(new: Sequence[Steps], old: Sequence[Steps]) -> bool:
+    """Between two people, one kind of partnership ends another: the boyfriend has become the husband."""
+    if any([len(steps) for steps in readings] != [1] for readings in (new, old)):
+        return False
+    now, before = new[0][0].kind, old[0][0].kind
+    are_partnerships = all(kind.removeprefix("former ").startswith(lexicon.PARTNER) for kind in (now, before))
+    both_are_over = now.startswith("former") and before.startswith("former")
+    return are_partnerships and not includes(now, before) and not both_are_over
 
 
 def _fit(first: Steps, second: Steps) -> bool:

@@ -49,6 +49,9 @@ def reply_schema(ontology: Ontology) -> dict[str, Any]:
         for record in (entity, statement, followup):
             for key in record["properties"].keys() - taught - set(record["required"]):
                 del record["properties"][key]
+    if _teaches_forgetting(ontology):
+        for record in (entity, statement):
+            record["properties"]["forget"] = {"type": "boolean"}
     lists = {"entities": entity, "statements": statement, "followups": followup}
     return _record({name: {"type": "array", "items": item} for name, item in lists.items()})
 
@@ -96,6 +99,14 @@ def _taught_keys(ontology: Ontology) -> set[str]:
             taught.update(*items)
     taught.discard("resolution")  # the prompt leaves it out of the examples
     return taught.union(_BASIC, re.findall(r"\w+", ontology.system_prompt))
+
+
+def _teaches_forgetting(ontology: Ontology) -> bool:
+    """It erases, so a chance "don't forget" in a prompt must not offer it: the key has to be in quotes."""
+    for example in ontology.examples:
+        if any("forget" in item for items in result_json(example.result).values() for item in items):
+            return True
+    return bool(re.search(r'["`]forget\b', ontology.system_prompt))
 
 
 def _record(required: dict[str, Any], /, **optional: Any) -> dict[str, Any]:

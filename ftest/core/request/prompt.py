@@ -2,12 +2,11 @@
 that a server's prompt cache can keep it."""
 
 import json
-from collections.abc import Sequence
-from datetime import date
 from functools import lru_cache
 
-from ftest.core.records.extraction import Context
-from ftest.core.records.facts import Entity, result_json
+from ftest.core.consolidation.lines import entity_line, fact_line
+from ftest.core.records.extraction import Brief, Context
+from ftest.core.records.facts import result_json
 from ftest.core.records.fixture import Turn
 from ftest.core.records.gaps import Gaps
 from ftest.core.records.ontology import Example, Ontology, Predicate
@@ -16,8 +15,7 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 
 
 def messages(context: Context) -> list[dict[str, str]]:
-    turn = _turn_message(context.text, context.history, context.known, context.gaps, context.today)
-    return [*_opening(context.ontology), {"role": "user", "content": turn}]
+    return [*_opening(context.ontology), {"role": "user", "content": _turn_message(context)}]
 
 
 @lru_cache(maxsize=16)
@@ -29,7 +27,9 @@ def _opening(ontology: Ontology) -> tuple[dict[str, str], ...]:
     )
     opening = [{"role": "system", "content": system}]
     for example in ontology.examples:
-        shown = _turn_message(example.text, example.before, example.known, example.gaps, example.today)
+        shown = _turn_message(
+            Context(example.text, example.before, example.known, example.today, ontology, example.gaps)
+        )
         opening += [{"role": "user", "content": shown}, {"role": "assistant", "content": _answer(example)}]
     return tuple(opening)
 
@@ -49,34 +49,48 @@ def _answer(example: Example) -> str:
     return json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
 
 
-def _turn_message(
-    text: str,
-    history: Sequence[Turn],
-    known: Sequence[Entity],
-    gaps: Gaps,
-    today: date | None,
-) -> str:
-    dated = [f"Today is {_WEEKDAYS[today.weekday()]}, {today.isoformat()}."] if today else []
-    talk = [f"{turn.speaker}: {turn.text}" for turn in history] or ["(none)"]
-    cast = list(map(_introduced, known)) or ["(none)"]
+def _turn_message(context: Context) -> str:
+    today, earlier = context.today, context.earlier or Brief()
+    lines = [f"Today is {_WEEKDAYS[today.weekday()]}, {today.isoformat()}."] if today else []
+    if context.earlier:
+        lines += ["Stored from earlier conversations.", *_listed(earlier)]
+    lines += ["Conversation so far:", *(map(_said, context.history) if context.history else ["(none)"])]
+    since = _since(earlier, context)
+    lines += (
+        _listed(since) if since.known or context.earlier else ["Known entities:", "(none)", *_listed(since)]
+    )
+    if context.speaker:
+        lines.append(
+            f"Speaking now: {context.speaker}. In this turn, `user`, I and my mean {context.speaker}."
+        )
     # Without the reminder, a small model extracts the first turn again.
-    heading = (
-        "Current user turn (all above is stored already; extract only this):"
-        if history
-        else "Current user turn:"
+    reminder = (
+        " (all above is stored already; extract only this)" if context.history or context.earlier else ""
     )
-    return "\n".join(
-        [*dated, "Conversation so far:", *talk, "Known entities:", *cast, *_flagged(gaps), heading, text]
-    )
+    return "\n".join([*lines, f"Current user turn{reminder}:", context.text])
 
 
-def _introduced(entity: Entity) -> str:
-    """`e1 = Rosa, my mom (resolved)`: by her name alone, nobody could place "my mom" later."""
-    says_more = entity.mention and entity.mention.casefold() != entity.label.casefold()
-    description = f"{entity.label}, {entity.mention}" if says_more else entity.label
-    return f"{entity.handle} = {description} ({entity.resolution})"
+def _said(turn: Turn) -> str:
+    return f"{turn.speaker} ({turn.name}): {turn.text}" if turn.name else f"{turn.speaker}: {turn.text}"
 
 
-def _flagged(gaps: Gaps) -> list[str]:
-    lists = {"Open gaps (flagged already)": gaps.open, "Answered gaps": gaps.answered}
-    return [f"{heading}: {', '.join(listed)}" for heading, listed in lists.items() if listed]
+def _since(earlier: Brief, context: Context) -> Brief:
+    """What the context has that is new or has changed."""
+    shown = set(map(entity_line, earlier.known))
+    known = tuple(entity for entity in context.known if not shown or entity_line(entity) not in shown)
+    still_open = tuple(gap for gap in context.gaps.open if gap not in earlier.gaps.open)
+    answered = tuple(gap for gap in context.gaps.answered if gap not in earlier.gaps.answered)
+    return Brief(known, context.facts[len(earlier.facts) :], Gaps(still_open, answered))
+
+
+def _listed(brief: Brief) -> list[str]:
+    lines = []
+    if brief.known:
+        lines += ["Known entities:", *map(entity_line, brief.known)]
+    if brief.facts:
+        lines += ["Known facts:", *map(fact_line, brief.facts)]
+    if brief.gaps.open:
+        lines.append(f"Open gaps (flagged already): {', '.join(brief.gaps.open)}")
+    if brief.gaps.answered:
+        lines.append(f"Answered gaps: {', '.join(brief.gaps.answered)}")
+    return lines

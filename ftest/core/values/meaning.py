@@ -14,7 +14,7 @@ from ftest.core.values.reading import Reading, fold
 from ftest.core.values.relative_dates import Calendar
 from ftest.core.values.schedules import days_of, same_schedule
 from ftest.core.values.tense import past_days
-from ftest.core.values.times import same_digits
+from ftest.core.values.times import adds_am_or_pm, same_digits
 from ftest.core.values.wording import Glossed, glossed, vocabulary, without_article
 
 DAY = Predicate("day", "date")
@@ -110,6 +110,16 @@ class Values:
         if parts and parts.could_rename() and said == self._term(predicate, parts.head):
             return True
         return self._means_the_same(predicate, said, wanted)
+
+    def settles(self, predicate: Predicate, text: str, bare: str) -> bool:
+        """Whether the text only adds am or pm to the other: `4:30 pm` or `16:30`, to `4:30`."""
+        exact, vague = self._reading(predicate, fold(text)), self._reading(predicate, fold(bare))
+        return exact is not None and vague is not None and adds_am_or_pm(exact, vague)
+
+    def year_of(self, predicate: Predicate, text: str) -> int | None:
+        """The year of a birthday, which its canonical form leaves out."""
+        found = self._reading(predicate, fold(text)) if predicate.value == "month_day" else None
+        return int(found.key[:4]) if found and found.key[:4].isdigit() else None
 
     def _means_the_same(self, predicate: Predicate, said: str, wanted: str) -> bool:
         """Whether both terms are understood, and the extracted one says what gold's does."""
@@ -209,7 +219,7 @@ def _shared_part(kind: ValueKind, found: Reading) -> str:
             return days_of(found.key)
         case "date" | "month_day" | "datetime" | "time" | "text":
             day = found.key.partition("T")[0]
-            return day[:5] if ":" in day else day[-5:]  # HH:MM, or MM-DD
+            return day[2:5] if ":" in day else day[-5:]  # :MM, since 4:30 may be 16:30; or MM-DD
     return found.key
 
 

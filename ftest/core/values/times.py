@@ -70,6 +70,12 @@ def same_digits(first: str, second: str) -> bool:
     return _face(first) is not None and _face(first) == _face(second)
 
 
+def adds_am_or_pm(exact: Reading, vague: Reading) -> bool:
+    if not _CANONICAL.fullmatch(exact.key):
+        return False
+    return vague.key == f"{int(exact.key[:2]) % 12 or 12:02}{exact.key[2:]} am or pm"
+
+
 def _face(text: str) -> str | None:
     """The figures of a time that says neither am nor pm."""
     if bare := _BARE.fullmatch(text):

@@ -1,0 +1,301 @@
+"""Erasing, for a user who asks to have something forgotten. Unlike a retraction, it leaves no history."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from ftest.core.consolidation.claims import NAMING
+from ftest.core.consolidation.declarations import named
+from ftest.core.consolidation.ledger import Ledger
+from ftest.core.consolidation.redescribing import follow_ties
+from ftest.core.consolidation.store import Books, Store
+from ftest.core.identity import lexicon
+from ftest.core.identity.names import name_words
+from ftest.core.identity.phrase import term_for
+from ftest.core.identity.ties import Tie
+from ftest.core.identity.words import is_unspaced, stem, words
+from ftest.core.records.facts import RELATION_KEYS, USER, Entity, Statement
+from ftest.core.records.memory import Fact, FlaggedGap, Known, Place
+
+ERASED = "(erased)"
+"""What stands for the words of a turn that told something forgotten."""
+
+Secret = frozenset[str]
+"""The stems of words that together give away something forgotten."""
+
+_SOMEONE = "someone"
+_WORD = re.compile(r"[^\W_]+")
+
+
+def secret_of(text: str) -> Secret:
+    spoken = words(text)
+    return frozenset(map(stem, [word for word in spoken if word not in lexicon.FILLER] or spoken))
+
+
+def gives_away(secrets: Iterable[Secret], text: str | None) -> bool:
+    spoken = set(map(stem, words(text or "")))
+    unspaced = "".join(word for word in spoken if not word.isascii())
+    for secret in secrets:
+        if all(part in spoken or (is_unspaced(part) and part in unspaced) for part in secret):
+            return True
+    return False
+
+
+@dataclass
+class Erasure:
+    """What was erased, for whoever keeps the words that told it. It must not itself be stored."""
+
+    entities: list[Entity] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    secrets: set[Secret] = field(default_factory=set)  # but for those that the memory still holds
+    rekeyed: dict[str, str] = field(default_factory=dict)  # the keys that gave a secret away
+
+    @property
+    def places(self) -> set[Place]:
+        """The turns that told it, or took it back."""
+        ended = {(fact.ended_conversation or "", fact.ended_turn) for fact in self.facts if fact.ended_turn}
+        return {fact.place for fact in self.facts} | ended
+
+    def is_in(self, text: str | None) -> bool:
+        return gives_away(self.secrets, text)
+
+
+def forget(
+    store: Store, keys: Iterable[str], statements: Iterable[Fact], own: Books | None = None
+) -> Erasure:
+    """Erase these entities with all that is said of them, and the facts that these statements mean.
+
+    A thing that is then nobody's goes too, and what is left no longer quotes any of it. `own` are the books
+    that a conversation keeps beside the store's.
+    """
+    forgetting = _Forgetting(
+        store, [store.books, own] if own and own.facts is not store.facts else [store.books]
+    )
+    for statement in statements:
+        forgetting.erase_meant(statement)
+    for key in keys:
+        forgetting.erase_entity(key)
+    forgetting.erase_what_is_nobodys()
+    forgetting.erase_traces()
+    store.erasures += 1
+    return forgetting.erasure
+
+
+class _Forgetting:
+    def __init__(self, store: Store, books: Sequence[Books]) -> None:
+        self.erasure = Erasure()
+        self._store, self._roster, self._books = store, store.roster, books
+        self._ledger = store.facts.ledger
+        self._names: set[Secret] = set()
+        self._values: dict[str, set[Secret]] = {}  # by the key of the entity that they were said of
+
+    def erase_meant(self, told: Fact) -> None:
+        said, erased_before = told.statement, len(self.erasure.facts)
+        withdrawal = self._ledger.entry(told)
+        for books in self._books:
+            self._erase(books.facts.ledger, books.facts.meant(withdrawal, history=True))
+        erased = self.erasure.facts[erased_before:]
+        texts = [
+            said.value,
+            *(fact.statement.value for fact in erased),
+            *(fact.canonical.value for fact in erased),
+        ]
+        entity = self._roster.entity(said.subject)
+        if entity and said.predicate == "name" and not said.value:
+            texts.append(entity.name)
+        secrets = {secret_of(text) for text in texts if text} - {frozenset()}
+        self._values.setdefault(said.subject, set()).update(secrets)
+        if said.predicate in NAMING:
+            self._names |= secrets
+        ties = list(filter(None, (withdrawal.tie, *(self._ledger.entry(fact).tie for fact in erased))))
+        for key in {
+            end for tie in ties for end in (tie.subject, tie.other or USER)
+        } & self._roster.known.keys():
+            self._erase_descriptions(key, ties, told)
+
+    def erase_entity(self, key: str) -> None:
+        for books in self._books:
+            self._erase(books.facts.ledger, books.facts.ledger.touching(key))
+            books.gaps.remove(key)
+        if key not in self._roster.known:
+            return
+        own, entry = self._roster.profiles[key], self._roster.remove(key)
+        self.erasure.entities.append(entry.entity)
+        for name in filter(None, (*own.names, *map(name_words, entry.speaks_as))):
+            parts = [word for word in name if len(word) > 1 and not term_for(word)] if own.person else []
+            self._names |= {secret_of(" ".join(name)), *map(secret_of, parts)}
+        if not own.name and key != USER:
+            self.erasure.secrets.add(secret_of(entry.entity.mention))
+
+    def erase_what_is_nobodys(self) -> None:
+        """`user member_of aa` is not forgotten while the group is still known."""
+        for fact in list(self.erasure.facts):
+            thing = fact.canonical.object
+            if not thing or thing not in self._roster.known or self._roster.profiles[thing].person:
+                continue
+            if not any(self._ledger[fact_id].canonical.object for fact_id in self._ledger.touching(thing)):
+                self.erase_entity(thing)
+
+    def erase_traces(self) -> None:
+        for key, secrets in self._values.items():
+            if key in self._roster.known:
+                self._erase_from_entity(key, secrets)
+        self._names = self._no_longer_held(self._names, notes=False)
+        for books in self._books:
+            ledger = books.facts.ledger
+            self._erase(
+                ledger, [fact_id for fact_id in ledger.entries if self._is_a_note_of_it(ledger[fact_id])]
+            )
+        values = [
+            text
+            for fact in self.erasure.facts
+            for text in (fact.statement.value, fact.canonical.value)
+            if text
+        ]
+        secrets = self.erasure.secrets.union(map(secret_of, values), *self._values.values())
+        self.erasure.secrets = self._names | self._no_longer_held(secrets, notes=True)
+        for entry in list(self._roster.known.values()):
+            self._scrub_entity(entry)
+        for entry in list(self._roster.known.values()):
+            self._scrub_relation(entry.entity)
+        for books in self._books:
+            self._scrub_facts(books.facts.ledger)
+            for gap in list(books.gaps.flagged.values()):
+                if (scrubbed := self._scrubbed_gap(gap)) != gap:
+                    books.gaps.put(scrubbed)
+
+    def _erase(self, ledger: Ledger, fact_ids: Iterable[int]) -> None:
+        erased = [ledger.remove(fact_id) for fact_id in fact_ids]
+        if ledger is self._ledger:
+            self.erasure.facts += erased
+
+    def _erase_descriptions(self, key: str, ties: Sequence[Tie], told: Fact) -> None:
+        """Those that state a forgotten tie."""
+        before = self._roster.known[key].entity
+        follow_ties(self._store, key, told.said_on, ties)
+        entity = self._roster.known[key].entity
+        own_name = set(map(stem, words(entity.name or "")))
+        gone = {secret_of(text) - own_name for text in entity.formerly if text not in before.formerly}
+        self._values.setdefault(key, set()).update(gone - {frozenset()})
+
+    def _erase_from_entity(self, key: str, secrets: set[Secret]) -> None:
+        """`my sister the nurse`, when her job is forgotten."""
+        entity = self._roster.known[key].entity
+        if gives_away(secrets & self._names, entity.name):
+            entity = named(entity, None)
+        kept = [text for text in (entity.mention, *entity.also) if not gives_away(secrets, text)]
+        mention, *also = kept or [entity.name or _SOMEONE]
+        formerly = tuple(text for text in entity.formerly if not gives_away(secrets, text))
+        attrs = {name: text for name, text in entity.attrs.items() if not gives_away(secrets, text)}
+        self._roster.set_entity(
+            replace(entity, mention=mention, also=tuple(also), formerly=formerly, attrs=attrs)
+        )
+
+    def _no_longer_held(self, secrets: set[Secret], *, notes: bool) -> set[Secret]:
+        """With another Tammy in the memory, or a home in Austin, that word gives nothing away."""
+        held = [entry.entity.name for entry in self._roster.known.values()]
+        for entry in self._ledger.entries.values():
+            if (notes or not entry.predicate.note) and entry.fact.statement.value:
+                held.append(_without_possessors(entry.fact.statement.value))
+        return {
+            secret for secret in secrets if secret and not any(gives_away([secret], text) for text in held)
+        }
+
+    def _is_a_note_of_it(self, fact: Fact) -> bool:
+        """A name in lower case may be an ordinary word, unless the turn spoke of its bearer."""
+        said = fact.statement
+        if not said.value or not self._store.ontology.predicate_of(said).note:
+            return False
+        if gives_away(self._values.get(said.subject, ()), said.value):
+            return True
+        if not gives_away(self._names, said.value):
+            return False
+        capitalised = " ".join(word for word in _WORD.findall(said.value) if not word.islower())
+        return gives_away(self._names, capitalised) or fact.place in self.erasure.places
+
+    def _without_names(self, text: str) -> str:
+        """`Tammy Burke's daughter` is `someone's daughter`."""
+        if not gives_away(self._names, text):
+            return text
+        stems = frozenset().union(*(name for name in self._names if gives_away([name], text)))
+        scrubbed = _WORD.sub(lambda word: _SOMEONE if secret_of(word[0]) <= stems else word[0], text)
+        scrubbed = re.sub(rf"{_SOMEONE}(?:[ -]{_SOMEONE})+", _SOMEONE, scrubbed)
+        return _SOMEONE if gives_away(self._names, scrubbed) else scrubbed
+
+    def _scrub_entity(self, entry: Known) -> None:
+        entity, key = entry.entity, entry.entity.handle
+        secrets = self._names | self._values.get(key, set())
+        entity = replace(
+            entity,
+            mention=self._without_names(entity.mention),
+            also=tuple(map(self._without_names, entity.also)),
+            formerly=tuple(map(self._without_names, entity.formerly)),
+            attrs={
+                name: text if name in RELATION_KEYS else self._without_names(text)
+                for name, text in entity.attrs.items()
+            },
+        )
+        handles, joined, speaks_as = (
+            tuple(text for text in texts if not gives_away(secrets, text))
+            for texts in (entry.handles, entry.joined, entry.speaks_as)
+        )
+        scrubbed = replace(entry, entity=entity, handles=handles, joined=joined, speaks_as=speaks_as)
+        if key != USER and gives_away(secrets, key):
+            self._rekey(scrubbed)
+        elif scrubbed != entry:
+            self._roster.put(scrubbed)
+
+    def _rekey(self, entry: Known) -> None:
+        old = entry.entity.handle
+        self._roster.remove(old)
+        new = self.erasure.rekeyed[old] = self._roster.spare(
+            "".join(words(entry.entity.label)[-1:]) or _SOMEONE
+        )
+        entity, arrival = replace(entry.entity, handle=new), self._roster.next_arrival
+        self._roster.put(replace(entry, entity=entity, arrival=arrival, handles=entry.handles or (new,)))
+        for facts, gaps in self._books:
+            gaps.join(old, new)
+            for fact_id in facts.ledger.touching(old):
+                facts.ledger.put(fact_id, facts.ledger[fact_id].moved(old, new))
+
+    def _scrub_relation(self, entity: Entity) -> None:
+        if not (relation := entity.relation):
+            return
+        if relation.other in self.erasure.rekeyed:
+            relation = relation._replace(other=self.erasure.rekeyed[relation.other])
+            self._roster.set_entity(entity.with_relation(relation))
+        elif relation.other != USER and self._roster.final(relation.other) not in self._roster.known:
+            was_erased = any(relation.other == gone.handle for gone in self.erasure.entities)
+            if was_erased or self.erasure.is_in(relation.other):
+                self._roster.set_entity(entity.with_relation(None))
+
+    def _scrub_facts(self, ledger: Ledger) -> None:
+        places = self.erasure.places
+        for fact_id, fact in ledger.facts().items():
+            keeps_its_span = fact.place not in places and not self.erasure.is_in(fact.statement.source_span)
+            statement, canonical = (
+                self._scrubbed(form, keeps_its_span) for form in (fact.statement, fact.canonical)
+            )
+            successor = fact.superseded_by if fact.superseded_by in ledger.entries else None
+            scrubbed = replace(fact, statement=statement, canonical=canonical, superseded_by=successor)
+            if scrubbed != fact:
+                ledger.put(fact_id, scrubbed)
+
+    def _scrubbed(self, statement: Statement, keeps_its_span: bool) -> Statement:
+        """`Tammy's lasagne` is still liked."""
+        value = statement.value
+        if value and value != _without_possessors(value):
+            value = self._without_names(value)
+        return replace(statement, value=value, source_span=statement.source_span if keeps_its_span else None)
+
+    def _scrubbed_gap(self, flagged: FlaggedGap) -> FlaggedGap:
+        texts = [flagged.followup.question, flagged.followup.reason]
+        texts += (text for ask in flagged.asks for text in (ask.gap, ask.question))
+        if not any(map(self.erasure.is_in, texts)):
+            return flagged
+        asks = tuple(replace(ask, gap=flagged.followup.gap, question=None) for ask in flagged.asks)
+        return replace(flagged, followup=replace(flagged.followup, question=None, reason=None), asks=asks)
+
+
+def _without_possessors(text: str) -> str:
+    return re.sub(r"(?:[A-Z]\w+ )?\w+['’]s\b", "", text)

@@ -1,0 +1,197 @@
+"""Who is speaking. A memory is kept from the side of its first speaker, whose key is `user`; anybody else
+who speaks is a person in it, and their "I" and "my sister" are theirs."""
+
+import re
+from dataclasses import replace
+
+from ftest.core.consolidation.declarations import named
+from ftest.core.consolidation.handles import Handles
+from ftest.core.consolidation.joins import TurnWords
+from ftest.core.consolidation.store import Store
+from ftest.core.identity import lexicon
+from ftest.core.identity.descriptions import may_be_the_speaker
+from ftest.core.identity.mention import is_speaker, with_possessor
+from ftest.core.identity.names import forms_of_one_name, name_words, real_name
+from ftest.core.identity.profile import Profile, profile
+from ftest.core.identity.routes import ME, UNSTATED
+from ftest.core.identity.transcript import tied_names
+from ftest.core.identity.verdict import compare_names
+from ftest.core.identity.words import words
+from ftest.core.records.facts import USER, Entity, Result
+from ftest.core.records.fixture import Turn
+
+FIRST_SPEAKER = Entity(USER, "Person", "I", "resolved")
+
+_UNNAMED = "the first speaker"
+_GREETING = rf"(?:{'|'.join(lexicon.GREETINGS)})(?: (?:there|again|assistant))?[\s,.!—-]+"
+_NAME = r"(?P<name>\w[\w-]*(?: (?-i:[A-Z])[\w-]+)?)"
+_STOP = r"(?: (?:here|again|speaking|now|this time))?\s*(?:[,.!;:(—-]|$)"
+_INTRODUCTION = re.compile(
+    rf"\W*(?P<greeting>{_GREETING})?(?:(?P<is>it['’]?s|this is|i['’]?m|i am) )?{_NAME}(?P<stop>{_STOP})", re.I
+)
+
+
+class Speakers:
+    """Of one conversation. The speaker stays until a turn shows that it is somebody else."""
+
+    def __init__(self, store: Store, handles: Handles, conversation: str) -> None:
+        self.heard: set[str] = set()  # the keys of all who have spoken
+        self._store, self._roster, self._handles = store, store.roster, handles
+        self._conversation = conversation
+
+    @property
+    def key(self) -> str:
+        return self._roster.final(self._handles.speaker)
+
+    @property
+    def has_a_second(self) -> bool:
+        """If so, the model is shown everybody under a handle of their own, and told which is `user`."""
+        return self.key != USER or not self.heard <= {USER}
+
+    def attend(self, turn: Turn, *, opens: bool) -> None:
+        """Go by the turn's name, or by its words. `opens`: it cannot be the answer to a question."""
+        if self.key != USER and self.key not in self._roster.known:
+            self._turn_to(self._newcomer(turn.name))  # they have asked to be forgotten
+        if turn.name:
+            self._turn_to(self._called(turn.name))
+        elif name := _introduced_as(turn.text, opens=opens):
+            self._turn_to(self._at_home(name) or self.key)
+
+    def hear(self, turn: Turn, result: Result, said: TurnWords) -> None:
+        """Go by the name that the answer gives `user`, unless that may well be the speaker's own."""
+        name = None if turn.name else _name_of_user(result)
+        if name and not self._fits(self.key, name) and not said.corrects and not tied_names(turn.text):
+            self._turn_to(self._introduced(name, result))
+        self.heard.add(self.key)
+        self._store.has_first_speaker |= self.key == USER
+
+    def from_first_speakers_side(self, entity: Entity) -> Entity:
+        """When Dario speaks, `my sister` is `Dario's sister`; and `Marisol's sister` is `my sister`."""
+        if not self.has_a_second or is_speaker(entity.mention):
+            return entity
+        mention, relation = entity.mention, entity.relation
+        if self.key != USER:
+            own = profile(replace(entity, attrs={}), self._store.ontology)
+            is_bare = own.is_relative and not own.name and own.routes[0].anchor == UNSTATED
+            if is_bare and words(mention)[0] not in lexicon.ARTICLES:
+                mention = f"my {mention}"
+            mention = with_possessor(mention, self._roster.label(self.key))
+        if relation and is_speaker(relation.other):
+            entity = entity.with_relation(relation._replace(other=self.key))
+        name = self._first_name()
+        possessive = rf"(?<![\w'] )\b(?:{re.escape(name)}|{re.escape(name.split()[0])})['’]s(?= \w)"
+        return replace(entity, mention=re.sub(possessive, "my", mention))
+
+    def as_shown(self, entity: Entity) -> Entity:
+        """With no "I" or "my" that a second speaker could take for their own."""
+        if not self.has_a_second:
+            return entity
+        if entity.handle == USER:
+            return replace(entity, mention=self._first_name())
+        return replace(entity, mention=with_possessor(entity.mention, self._first_name()))
+
+    def means_the_first(self, handle: str, person: Profile) -> bool:
+        """Whether a second speaker's `my wife Marisol` is the first speaker. `person` has been placed."""
+        if not self.has_a_second or not person.person:
+            return False
+        names = compare_names(self._roster.profiles[USER], person)
+        if self._handles.key_of(handle) == USER:
+            return names != "different"
+        if names != "unknown":
+            return names == "same" and may_be_the_speaker(person)
+        partners = [[step.family for step in route.steps] for route in person.routes if route.anchor == ME]
+        return [lexicon.PARTNER, lexicon.PARTNER] in partners
+
+    def _turn_to(self, key: str) -> None:
+        self._handles.speaker = key
+        if key != USER:
+            first = self._roster.entity(USER) or FIRST_SPEAKER
+            self._roster.set_entity(first, self._conversation)
+            if not self._roster.known[USER].handles:
+                handle = words(first.name or "")[:1] or ("first_speaker",)
+                self._handles.point(self._roster.spare(handle[0]), USER)
+
+    def _first_name(self) -> str:
+        return (self._roster.entity(USER) or FIRST_SPEAKER).name or _UNNAMED
+
+    def _called(self, name: str) -> str:
+        """Whose turn it is that has this name."""
+        if keys := self._roster.speaking_as(name):
+            return keys[0]
+        key = self._at_home(name, takes_other_names=False) if self._store.has_first_speaker else USER
+        key = key or self._newcomer(name)
+        entity = self._roster.entity(key) or FIRST_SPEAKER
+        self._roster.set_entity(named(entity, entity.name or name), self._conversation)
+        entry = self._roster.known[key]
+        self._roster.put(replace(entry, speaks_as=(*entry.speaks_as, name)))
+        return key
+
+    def _at_home(self, name: str, *, takes_other_names: bool = True) -> str | None:
+        """The one person of that name who may be speaking here: a husband, but not a plumber.
+
+        Without `takes_other_names`, one whose turns have another name is somebody else: Ana and Ana Maria.
+        """
+        fitting = []
+        for key in self._roster.named_like(name_words(name)):
+            is_taken = self._roster.known[key].speaks_as and not takes_other_names
+            if self._fits(key, name) and not is_taken and self._may_be_at_home(key):
+                fitting.append(key)
+        if USER in fitting:
+            return USER
+        if len(fitting) > 1:
+            fitting = [key for key in fitting if key in self._roster.close_family()]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _may_be_at_home(self, key: str) -> bool:
+        person = self._roster.profiles[key]
+        if key == USER or self._roster.known[key].speaks_as:
+            return True
+        roles = {route.steps[-1].family for route in person.routes if route.steps}
+        return person.person and (not person.familiar or person.is_relative or bool(roles & lexicon.AT_HOME))
+
+    def _fits(self, key: str, name: str) -> bool:
+        names = self._roster.profiles[key].names if key in self._roster.known else []
+        return any(forms_of_one_name(known, name_words(name)) for known in names)
+
+    def _introduced(self, name: str, result: Result) -> str:
+        """Who says that this is their name, which is not the speaker's so far."""
+        speaker = self._roster.known.get(self.key)
+        withdraws = any(said.takes_back and said.predicate == "name" for said in result.statements)
+        if withdraws or not self._store.has_first_speaker:
+            return self.key
+        other = self._at_home(name)
+        if speaker and speaker.entity.name:
+            return other or (self.key if self.heard else self._newcomer(name))
+        # An unnamed speaker may be their father's namesake. But one who opens with a name says who it is.
+        return other if other and not self.heard else self.key
+
+    def _newcomer(self, name: str | None) -> str:
+        key = self._roster.spare("".join(words(name or "")[:1]) or "speaker")
+        self._roster.set_entity(named(Entity(key, "Person", name or "a speaker"), name), self._conversation)
+        self._handles.point(key, key)
+        return key
+
+
+def _introduced_as(text: str, *, opens: bool) -> str | None:
+    """`Hi, it's Dario` or `Dario here`. A bare `It's Dario` may answer a question."""
+    found = _INTRODUCTION.match(text[:200])
+    if not found:
+        return None
+    says_it = found["is"] and (opens or found["greeting"])
+    return found["name"] if says_it or words(found["stop"])[:1] in (("here",), ("speaking",)) else None
+
+
+def _name_of_user(result: Result) -> str | None:
+    names = [
+        said.value
+        for said in result.statements
+        if _names_user(said.subject, said.predicate) and not said.takes_back
+    ]
+    names += [
+        entity.name for entity in result.entities if is_speaker(entity.handle) or is_speaker(entity.mention)
+    ]
+    return next(filter(None, (real_name(name, "I", person=True) for name in names)), None)
+
+
+def _names_user(subject: str, predicate: str) -> bool:
+    return predicate == "name" and is_speaker(subject)

@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import pytest
+
+from ftest.core.records.facts import Followup
+from ftest.core.records.fixture import Turn
+from ftest.core.reply.schema import reply_schema, statement_keys
+from tests.core.homes import Home, forgotten
+from tests.core.worlds import ONTOLOGY, says, who
+
+TAMMY = who("tammy", "my cleaner", "Tammy Burke")
+
+
+def with_tammy():
+    home = Home().say(
+        "I like plums, and my cleaner Tammy Burke lives in Zanesville.",
+        TAMMY,
+        who("tammys_girl", "Tammy's daughter"),
+        who("yoga", "yoga", type="Activity"),
+        says("user", "likes", "plums", source_span="I like plums, and my cleaner Tammy"),
+        says("user", "likes", "Tammy's lasagne"),
+        says("user", "note", "Owes Tammy a key"),
+        says("tammy", "located_in", "Zanesville"),
+        says("tammy", "has_activity", object="yoga"),
+        says("tammys_girl", "likes", "kites"),
+        Followup("tammys_girl.name", "immediate", question="What's Tammy's daughter called?"),
+    )
+    home.talk.add(Turn("assistant", "Noted: Zanesville."))
+    return home.say("She has moved.", says("tammy", "located_in", "Zanesville", retracted=True))
+
+
+@pytest.mark.parametrize("later", [False, True])
+@pytest.mark.parametrize("meant", [TAMMY, who("t", "Tammy", "Tammy"), who("tammy", "her")])
+def test_a_forgotten_person_is_nowhere(meant, later):
+    home = with_tammy().later() if later else with_tammy()
+    home.say("Please forget Tammy.", forgotten(meant))
+    home.talk.add(Turn("assistant", "Tammy is forgotten."))
+    left = home.everything() + home.request().lower() + repr(home.talk.memory()).lower()
+    assert [word for word in ("tammy", "burke", "zanesville", "yoga") if word in left] == []
+    assert home.facts() == ["me likes plums", "me likes someone's lasagne", "someone's daughter likes kites"]
+
+
+def test_forgetting_one_person_leaves_their_namesake():
+    other = who("t2", "my niece", "Tammy")
+    home = with_tammy().later().say("", other, says("t2", "note", "Tammy is shy")).say("", forgotten(TAMMY))
+    assert "Tammy note Tammy is shy" in home.facts()
+    assert "burke" not in home.everything()
+
+
+def test_a_name_that_is_also_a_word_erases_nothing_else():
+    kept = [says("user", "located_in", "Austin"), says("user", "note", "will retire soon")]
+    people = [who("a", "my ex", "Austin"), who("w", "my cousin", "Will")]
+    home = Home().say("", *kept).say("", *people).later().say("", *map(forgotten, people))
+    assert (home.facts(), home.people()) == (["me located_in Austin", "me note will retire soon"], [])
+
+
+@pytest.mark.parametrize(
+    "meant", [who("tammy", "my niece", "Ada"), who("x", "my friend"), who("x", "Al", "Al")]
+)
+def test_forgetting_never_guesses(meant):
+    home = with_tammy()
+    before = home.facts()
+    assert home.later().say("", forgotten(meant)).facts() == before
+    assert "not in the memory" in home.talk.last_warnings[0]
+
+
+@pytest.mark.parametrize("value", ["(212) 555-0148", None])
+def test_a_forgotten_fact_leaves_no_history_and_the_rest_stays(value):
+    home = Home().say(
+        "Ysolde likes jam, and is on 212 555 0148.",
+        who("y", "my neighbour", "Ysolde"),
+        says("y", "phone", "212 555 0148"),
+        says("y", "likes", "jam", source_span="likes jam, and is on 212 555 0148"),
+    )
+    home.say("Delete her number.", says("y", "phone", value, forget=True))
+    assert home.facts() == ["Ysolde likes jam"]
+    assert "0148" not in home.everything() + home.request()
+
+
+def test_a_forgotten_fact_leaves_the_description_too():
+    nurse = who("nurse", "my sister the nurse", "Ann")
+    home = Home().say("", nurse, says("nurse", "role", "nurse"), says("nurse", "likes", "jam"))
+    home.later().say("", nurse, says("nurse", "role", "nurse", forget=True))
+    assert home.facts() == ["Ann likes jam"]
+    assert "nurse" not in home.everything()
+
+
+def test_what_the_same_turn_tells_of_another_is_kept():
+    home = Home().say("", who("lev", "Lev", "Lev"), says("user", "allergic_to", "eggs"))
+    home.later().say("", says("user", "allergic_to", "eggs", forget=True), says("lev", "allergic_to", "eggs"))
+    assert home.facts() == ["Lev allergic_to eggs"]
+
+
+def test_a_retraction_keeps_history():
+    assert "zanesville" in with_tammy().everything()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "offered"), [("Don't forget the names.", False), ("Set `forget` if asked.", True)]
+)
+def test_only_a_prompt_that_teaches_forgetting_offers_it(prompt, offered):
+    ontology = replace(ONTOLOGY, system_prompt=prompt)
+    entity_keys = reply_schema(ontology)["properties"]["entities"]["items"]["properties"]
+    assert ("forget" in statement_keys(ontology), "forget" in entity_keys) == (offered, offered)
+    assert "forget" in statement_keys(ONTOLOGY)

@@ -1,0 +1,86 @@
+import pytest
+
+from tests.core.homes import Home
+from tests.core.worlds import says, who
+
+
+def marisols_home():
+    return Home().say(
+        "I'm Marisol. My husband is Dario, my plumber is Ivo, and my sister likes figs.",
+        says("user", "name", "Marisol"),
+        who("dario", "my husband", "Dario"),
+        who("ivo", "my plumber", "Ivo"),
+        who("sister", "my sister"),
+        says("sister", "likes", "figs"),
+    )
+
+
+def allergic(home):
+    return [line.partition(" allergic_to")[0] for line in home.facts() if "allergic_to" in line]
+
+
+SHRIMP = says("user", "allergic_to", "shrimp")
+
+
+@pytest.mark.parametrize(
+    ("text", "by", "items", "bearer"),
+    [
+        ("I can't eat shrimp.", "Dario", [], "Dario"),
+        ("I can't eat shrimp.", "marisol", [], "me"),
+        ("I can't eat shrimp.", "Nuria", [], "Nuria"),
+        ("Hi, it's Dario. I can't eat shrimp.", None, [], "Dario"),
+        ("hey there, this is dario, i can't eat shrimp", None, [], "Dario"),
+        ("Dario here. I can't eat shrimp.", None, [], "Dario"),
+        ("Soy Dario, no puedo comer gambas.", None, [says("user", "name", "Dario")], "Dario"),
+        ("I'm Nuria, I can't eat shrimp.", None, [says("user", "name", "Nuria")], "Nuria"),
+        ("It's Dario's birthday, and I can't eat shrimp.", None, [], "me"),
+        ("Hi, it's Ivo. He says I can't eat shrimp.", None, [], "me"),
+        ("I'm Marisol Vega.", None, [says("user", "name", "Marisol Vega")], "me"),
+    ],
+)
+def test_whose_i_it_is(text, by, items, bearer):
+    home = marisols_home().later().say(text, *items, SHRIMP, by=by)
+    assert allergic(home) == [bearer]
+    assert home.store.roster.entity("user").name.startswith("Marisol")
+    assert [entity.name for entity in home.people()].count("Dario") == 1
+
+
+def test_a_name_that_answers_a_question_is_no_introduction():
+    home = marisols_home().later().say("Guess who cooked.").say("It's Dario. I can't eat shrimp.", SHRIMP)
+    assert allergic(home) == ["me"]
+
+
+def test_a_speaker_stays_for_the_conversation_until_another_speaks():
+    home = marisols_home().later().say("Hi, it's Dario.").say("And shrimp.", SHRIMP)
+    home.say("Marisol here.", says("user", "likes", "jam"))
+    home.later().say("Hi, it's Dario.").later().say("Latex too.", says("user", "allergic_to", "latex"))
+    assert {"Dario allergic_to shrimp", "me likes jam", "me allergic_to latex"} <= set(home.facts())
+
+
+def test_a_second_speakers_relatives_are_theirs():
+    home = marisols_home().later()
+    home.say("", who("sister", "my sister"), says("sister", "likes", "jam"), by="Dario")
+    home.say("", who("mum", "Mum"), says("mum", "likes", "tea"))
+    home.say("", who("wife", "my wife"), says("wife", "likes", "kites"))
+    home.say("", who("sisterb", "Marisol's sister"), says("sisterb", "likes", "opera"))
+    assert [line for line in home.facts() if "likes" in line] == [
+        "Dario's Mum likes tea",
+        "Dario's sister likes jam",
+        "me likes kites",
+        "my sister likes figs",
+        "my sister likes opera",
+    ]
+
+
+def test_a_second_speaker_is_shown_everybody_by_name():
+    request = marisols_home().later().request(by="Dario")
+    assert "marisol = Marisol (resolved)" in request
+    assert "sister = Marisol's sister" in request
+    assert 'marisol name "Marisol"' in request
+    assert "Speaking now: dario." in request
+
+
+def test_the_first_named_speaker_is_the_first_speaker():
+    home = Home().say("", SHRIMP, by="Ana").later().say("", SHRIMP, by="Ana Maria")
+    assert allergic(home) == ["Ana Maria", "me"]
+    assert home.talk.memory().speaker == home.people()[0].handle
