@@ -4,6 +4,7 @@ The marker lines and the grade line are the Go program's: scripts read them.
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -78,12 +79,14 @@ def miss_lines(fixture: FixtureRun, repeats: int) -> list[str]:
 
 
 def grade_line(grade: Grade) -> str:
-    statements, immediate = grade.statements, grade.immediate
-    extra = f", {statements.extra} extra" if statements.extra else ""
-    return (
-        f"statements: {statements.found}/{statements.gold} found{extra}; "
-        f"immediate follow-ups: {immediate.found}/{immediate.gold} flagged"
-    )
+    immediate = f"{grade.immediate.found}/{grade.immediate.gold} flagged"
+    line = f"statements: {_found(grade.statements)}; immediate follow-ups: {immediate}"
+    return line if grade.remembered == Count() else f"{line}; remembered: {_found(grade.remembered)}"
+
+
+def _found(count: Count) -> str:
+    extra = f", {count.extra} extra" if count.extra else ""
+    return f"{count.found}/{count.gold} found{extra}"
 
 
 def mark_lines(grade: Grade) -> Iterator[str]:
@@ -100,6 +103,8 @@ def _mark_line(mark: Mark) -> str:
         word = f"{mark.outcome.upper()}:"
         why = f"{mark.why} ({mark.detail})" if mark.detail else mark.why
     line = f"  {word:7} {words.item(mark)}  {words.separated(': ', mark.who, why)}"
+    if places := words.places(mark):
+        line = f"{line}  [{places}]"
     return f"{line}  [near]" if mark.near else line.rstrip()
 
 
@@ -143,9 +148,10 @@ def summary_lines(run: Run, total: Totals) -> Iterator[str]:
     yield from _how_it_was_run(run, total)
     if total.graded:
         yield from ("", *_questions(total))
-        if near := total.tallies.get("near"):
-            reach = words.percent((total.count("statements") + Count(found=near)).recall)
-            yield f"with near misses settled by `ftest review`, statements could reach {reach}"
+        nears = Counter(mark.question for fixture in run.fixtures for mark in fixture.marks if mark.near)
+        for question, near in nears.items():
+            reach = words.percent((total.count(question) + Count(found=near)).recall)
+            yield f"with near misses settled by `ftest review`, {question} could reach {reach}"
         yield from ("", *words.table(list(words.quality_rows([run], [total]))))
         yield from _misses(run, total)
         yield from _breakdown("predicate", total.by_predicate)

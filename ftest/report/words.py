@@ -132,7 +132,7 @@ def quality_rows(runs: Sequence[Run], totals: Sequence[Totals]) -> Iterator[list
     yield row("precision", lambda total: percent(total.precision))
     yield row("immediate precision", lambda total: percent(total.immediate_precision))
     yield row("perfect fixtures", lambda total: share(total.perfect))
-    yield row("extra statements", lambda total: _figure(total.count("statements").extra))
+    yield row("extra statements", lambda total: _figure(total.extra))
     for tally in TALLIES:
         numbers = [total.tallies.get(tally.key) for total in totals]
         if any(numbers) or (not tally.rare and 0 in numbers):
@@ -180,8 +180,14 @@ def duration(seconds: float) -> str:
 
 
 def item(mark: Mark) -> str:
-    """What a mark is about. A gap's topic says little without its question."""
-    return f"{mark.question} {mark.label}" if mark.question in ("immediate", "banked") else mark.label
+    """What a mark is about. A gap's topic, or a fact of the whole memory, needs its question."""
+    return mark.label if mark.question in ("statements", "placeholders") else f"{mark.question} {mark.label}"
+
+
+def places(mark: Mark) -> str:
+    """`said in spring, turn 2; changed in autumn, turn 1`; empty if the mark names no turn."""
+    told = (("said", mark.said_in), ("changed", mark.changed_in))
+    return "; ".join(f"{verb} in {place[0]}, turn {place[1]}" for verb, place in told if place)
 
 
 def cause(mark: Mark) -> str:

@@ -5,17 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ftest.core.errors import InputError
-from ftest.core.records.extraction import Extraction
-from ftest.core.records.facts import Result
-from ftest.core.records.fixture import Fixture
+from ftest.core.records.fixture import Fixture, Gold
 from ftest.core.records.grade import QUESTIONS, TALLIES
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.gate import Gate, ensure_gradable
 from ftest.core.results.run import FixtureRun, Run
 from ftest.core.results.totals import Totals, totals
 from ftest.core.scoring.damage import DAMAGES, Damage
-from ftest.core.scoring.right_answer import as_turns, right_answer
-from ftest.runner.extractors import Extractor
+from ftest.runner.extractors import Extractor, gold_player
 from ftest.runner.grading import Grading
 from ftest.runner.runs import Plan, execute
 from ftest.runner.sources import Answerer
@@ -53,17 +50,17 @@ def audit_gold(
     """A trial for each kind of damage. Raises InputError if the gates fail even the undamaged gold."""
     ensure_gradable(gates, grading.blanks(fixtures, ontology))
 
-    def scored(damage: Damage) -> Run:
+    def scored(damage: Damage | None) -> Run:
         def extractor(fixture: Fixture, _repeat: int) -> Extractor:
-            answers = iter(as_turns(damage(_right(fixture, ontology), fixture, ontology), fixture))
-            return lambda _context: Extraction(next(answers))
+            bare = replace(fixture, gold=_required(fixture.gold), remembered=_required(fixture.remembered))
+            return gold_player(bare, ontology, damage)
 
         run = execute(Plan(fixtures, ontology, Answerer("gold", "gold", extractor), grading))
         if run.interrupted:
             raise KeyboardInterrupt
         return run
 
-    sound = scored(lambda right, *_: right)
+    sound = scored(None)
     if failing := _failed(gates, totals(sound)):
         raise InputError(f"the gold itself fails the gate on {failing[0].measure}; `ftest check` says where")
     trials = []
@@ -79,12 +76,11 @@ def _failed(gates: Sequence[Gate], total: Totals) -> tuple[Gate, ...]:
     return tuple(gate for gate in gates if not gate.holds(total))
 
 
-def _right(fixture: Fixture, ontology: Ontology) -> Result:
-    """The answer that holds all that gold requires, and no more."""
-    if not fixture.gold:
-        return Result()
-    required = tuple(statement for statement in fixture.gold.statements if not statement.optional)
-    return right_answer(replace(fixture, gold=replace(fixture.gold, statements=required)), ontology)
+def _required(gold: Gold | None) -> Gold | None:
+    """Without its optional statements, whose loss no gate could notice."""
+    return gold and replace(
+        gold, statements=tuple(stated for stated in gold.statements if not stated.optional)
+    )
 
 
 def _is_worse(damaged: FixtureRun, sound: FixtureRun) -> bool:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from ftest.adapters.user_function import call_function, is_outage
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.records.extraction import Context, Exchange, Extraction, FailureKind, Usage
+from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 from ftest.core.reply.read import read_reply, read_result
@@ -23,7 +24,9 @@ from ftest.core.reply.text import raw_text
 from ftest.core.request.body import as_sent, chat_request
 from ftest.core.request.prompt import messages
 from ftest.core.results.run import Failure, FixtureRun, TurnRun, differences
-from ftest.core.scoring.right_answer import as_turns, right_answer
+from ftest.core.scoring.damage import Damage
+from ftest.core.scoring.household_answer import answer_after
+from ftest.core.scoring.right_answer import as_turns
 
 if TYPE_CHECKING:
     from ftest.adapters.model.client import ModelClient
@@ -113,9 +116,17 @@ def recorded_player(fixture: Fixture) -> Extractor:
     return _in_turn(extractions)
 
 
-def gold_player(fixture: Fixture, ontology: Ontology) -> Extractor:
-    """The answers of a model that is always right, made from gold."""
-    return _in_turn(map(Extraction, as_turns(right_answer(fixture, ontology), fixture)))
+def gold_player(fixture: Fixture, ontology: Ontology, damage: Damage | None = None) -> Extractor:
+    """The answers of a model that is always right, made from gold; or wrong in just that way."""
+    answers: list[Result] = []
+
+    def extract(context: Context) -> Extraction:
+        if not answers:  # the first turn shows what earlier conversations left
+            whole, told = answer_after(context, fixture)
+            answers.extend(as_turns(damage(whole, told, ontology) if damage else whole, told))
+        return Extraction(answers.pop(0))
+
+    return extract
 
 
 def ensure_recorded(fixtures: Sequence[Fixture]) -> None:

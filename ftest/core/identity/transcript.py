@@ -10,10 +10,17 @@ from ftest.core.identity import lexicon
 from ftest.core.identity.names import name_words
 from ftest.core.identity.phrase import term_for
 from ftest.core.identity.words import POSSESSIVE, spaced, stem, tokens, words
+from ftest.core.language import word_lists, word_set
+from ftest.core.records.fixture import Turn
 
 _PLAIN_WORDS = frozenset(map(stem, lexicon.FILLER | lexicon.GENERIC))
 _SENTENCE_END = re.compile(r"[!?\n]|(?<!\b[DMS][rst])(?<!\bMrs)(?<!\b[A-Z])\.")  # not in Dr. or Mrs.
 _IS = ("is", POSSESSIVE)
+
+_QUESTION_WORDS = word_lists("questions")["words"]
+_ENGLISH = word_set(_QUESTION_WORDS["grammar"]) | word_set(_QUESTION_WORDS["telling"])
+_SHORTEST_STEM = 2  # letters: the Ol of Ola
+_LONGEST_ENDING = 4
 
 _SMALL = (
     r"(?:(?:[,(;]|but|and|or|though|who|whose|he|she|they|we|i|it|is|'s|all|just|always|usually|mostly|now|also|"
@@ -71,10 +78,17 @@ class Transcript:
         self._in_other_scripts: list[str] = []
         self._running = ""
         self._tied: defaultdict[str, set[str]] | None = None
+        self._name_stems: set[str] | None = None
+
+    @classmethod
+    def of(cls, turns: Iterable[Turn], names: Iterable[str | None] = ()) -> "Transcript":
+        """The name on a turn counts as said, as do these `names`."""
+        texts = [text for turn in turns for text in (turn.text, turn.name)]
+        return cls(filter(None, (*texts, *names)))
 
     def add(self, texts: Iterable[str]) -> None:
         self._texts += texts
-        self._running, self._tied = "", None
+        self._running, self._tied, self._name_stems = "", None, None
 
     def has(self, word: str) -> bool:
         """Whether this word, in lower case and without accents, was said."""
@@ -83,6 +97,23 @@ class Transcript:
         return word in self._words or (
             not word.isascii() and any(word in text for text in self._in_other_scripts)
         )
+
+    def has_name(self, word: str) -> bool:
+        """Whether this word of a name was said, if only in another grammatical case: `Marka`, for Marek.
+
+        A case changes the last letters, drops the one before the last, or adds an ending. English has no
+        cases, so there Daniel is not said by `Danielle`.
+        """
+        if self.has(word):
+            return True
+        if self._name_stems is None:
+            self._name_stems = set() if _is_english(self._texts) else set(_stems_of_names(self._texts))
+        stems = [word, word[:-1]]
+        if len(word) > 3:
+            stems.append(word[:-2] + word[-1])
+        if len(word) > 5:
+            stems.append(word[:-2])
+        return not self._name_stems.isdisjoint(stems)
 
     def has_words(self, text: str) -> bool:
         """Whether every word that matters was said, in some form."""
@@ -100,8 +131,8 @@ class Transcript:
         """A name must be said whole. A thing's may gain a plain word: `Soccer Practice` for `soccer`."""
         if person:
             spoken = name_words(name)
-            return not all(map(self.has, spoken)) and not self.has("".join(spoken))
-        unsaid = {stem(word) for word in words(name) if not self.has(word)} - _PLAIN_WORDS
+            return not all(map(self.has_name, spoken)) and not self.has("".join(spoken))
+        unsaid = {stem(word) for word in words(name) if not self.has_name(word)} - _PLAIN_WORDS
         return not all(map(self._has_stem, unsaid))
 
     def side_by_side(self, wording: str, other: str) -> bool:
@@ -137,6 +168,25 @@ class Transcript:
             if not text.isascii():
                 self._in_other_scripts.append("".join(spoken))
         self._read = len(self._texts)
+
+
+def _is_english(texts: Iterable[str]) -> bool:
+    """A fifth of it is English grammar, or it is too short to tell."""
+    spoken = [word for text in texts for word in words(text)]
+    if len(spoken) < 4:
+        return all(word.isascii() for word in spoken)
+    return 5 * sum(word in _ENGLISH for word in spoken) >= len(spoken)
+
+
+def _stems_of_names(texts: Iterable[str]) -> Iterator[str]:
+    """Each word that may be a name, without an ending of any length."""
+    for text in texts:
+        has_capitals = not text.islower()
+        for token in tokens(text):
+            if not has_capitals or not token[0].islower():
+                word = token.casefold()
+                shortest = max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING)
+                yield from (word[:length] for length in range(shortest, len(word) + 1))
 
 
 def _bare_possessors(spoken: tuple[str, ...]) -> Iterator[str]:

@@ -14,7 +14,7 @@ ON_FACTS: tuple[QuestionName, ...] = ("statements", "remembered")
 
 Outcome = Literal[
     "found", "missed", "extra", "forbidden", "invented", "unscored", "ungrounded", "unsure", "note", "known",
-    "unfit", "repeated",
+    "unfit", "repeated", "undeclared",
 ]  # fmt: skip
 FAULTS: tuple[Outcome, ...] = ("missed", "extra", "forbidden", "invented", "known", "unfit")
 """The outcomes that keep a fixture from being perfect."""
@@ -105,6 +105,7 @@ TALLIES = (
     Tally("forbidden", "forbidden statements", lambda mark: mark.outcome == "forbidden"),
     Tally("near", "near misses", lambda mark: mark.near, rare=True),
     Tally("notes", "notes that gold does not list", lambda mark: mark.outcome == "note", rare=True),
+    Tally("undeclared", "undeclared handles", lambda mark: mark.outcome == "undeclared", rare=True),
     Tally("ungrounded_spans", "spans not in their turn", lambda mark: mark.outcome == "ungrounded"),
     Tally("unsure", "unsure statements", lambda mark: mark.outcome == "unsure"),
     Tally("judged", "matched by the judge", lambda mark: mark.why == JUDGED, rare=True),

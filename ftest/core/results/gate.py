@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ftest.core.errors import InputError
 from ftest.core.phrasing import nearest
 from ftest.core.records.fixture import Fixture
-from ftest.core.records.grade import QUESTIONS, TALLIES, Count, Grade, QuestionName
+from ftest.core.records.grade import ON_FACTS, QUESTIONS, TALLIES, Count, Grade, QuestionName
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import FixtureRun, Run
 from ftest.core.results.totals import Totals
@@ -33,7 +33,7 @@ RATES: dict[str, _Reader] = {
 }
 COUNTS: dict[str, _Reader] = {
     **{tally.key: _tally(tally.key) for tally in TALLIES},
-    "extra": lambda total: total.count("statements").extra,
+    "extra": lambda total: total.extra,
     "failed_turns": lambda total: total.failed_turns,
 }
 SECONDS: dict[str, _Reader] = {
@@ -123,8 +123,13 @@ def _without_unscored(fixture: FixtureRun) -> FixtureRun:
     if not grade or not grade.tallies.get("unscored"):
         return fixture
     marks = [replace(mark, outcome="missed") if mark.outcome == "unscored" else mark for mark in grade.marks]
-    statements = grade.statements + Count(gold=grade.tallies["unscored"], extra=grade.tallies["unscored"])
-    return replace(fixture, grade=replace(grade, statements=statements, marks=tuple(marks)))
+    of_the_whole = sum(mark.outcome == "unscored" and mark.question == "remembered" for mark in grade.marks)
+    own = grade.tallies["unscored"] - of_the_whole
+    statements = grade.statements + Count(gold=own, extra=own)
+    remembered = grade.remembered + Count(gold=of_the_whole, extra=of_the_whole)
+    return replace(
+        fixture, grade=replace(grade, statements=statements, remembered=remembered, marks=tuple(marks))
+    )
 
 
 def ensure_gradable(gates: Sequence[Gate], blanks: Iterable[tuple[Fixture, Grade]]) -> None:
@@ -142,19 +147,21 @@ def ensure_gradable(gates: Sequence[Gate], blanks: Iterable[tuple[Fixture, Grade
 
 def _can_fail(gate: Gate, fixture: Fixture, blank: Grade) -> bool:
     """Whether any answer to this fixture could move the gate's measure."""
-    forbids = bool(fixture.gold and fixture.gold.forbidden)
-    rules_out = forbids or bool(fixture.gold and not fixture.gold.partial)
+    blocks = [gold for gold in (fixture.gold, fixture.remembered) if gold]
+    forbids = any(gold.forbidden for gold in blocks)
+    rules_out = forbids or any(not gold.partial for gold in blocks)
     has: dict[str, bool] = {question: blank.count(question).gold > 0 for question in QUESTIONS}
+    has_facts = any(has[question] for question in ON_FACTS)
     if gate.at_most:
         needs = {
             "forbidden": forbids and "forbidden" in blank.tallies,
-            "extra": rules_out or has["statements"],
+            "extra": rules_out or has_facts,
         }
         return needs.get(gate.measure, gate.measure in blank.tallies)
     rates = {
         **has,
         "accuracy": any(has.values()),
-        "precision": has["statements"],
+        "precision": has_facts,
         "immediate_precision": has["immediate"],
         "perfect": rules_out or any(has.values()),
     }

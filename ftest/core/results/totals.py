@@ -8,7 +8,7 @@ from statistics import median
 
 from ftest.core.records.extraction import Usage
 from ftest.core.records.facts import USER, qualifiers_of
-from ftest.core.records.grade import QUESTIONS, TALLIES, Count, Grade, Mark, QuestionName
+from ftest.core.records.grade import ON_FACTS, QUESTIONS, TALLIES, Count, Grade, Mark, QuestionName
 from ftest.core.records.memory import Memory
 from ftest.core.results.run import FixtureRun, Run
 from ftest.core.results.stats import Interval, rate_interval, units
@@ -56,7 +56,14 @@ class Totals:
 
     @property
     def precision(self) -> float | None:
-        return self.counts["statements"].precision
+        """The lower of the two, where both statements and `remembered` have one."""
+        rates = (self.counts[question].precision for question in ON_FACTS)
+        return min((rate for rate in rates if rate is not None), default=None)
+
+    @property
+    def extra(self) -> int:
+        """The extra statements, in conversations and in whole memories."""
+        return sum(self.counts[question].extra for question in ON_FACTS)
 
     @property
     def immediate_precision(self) -> float | None:
@@ -187,11 +194,7 @@ def _by_predicate(grades: Iterable[Grade]) -> dict[str, Count]:
     outcomes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for grade in grades:
         for mark in grade.marks:
-            if (
-                mark.predicate
-                and mark.question == "statements"
-                and mark.outcome in ("found", "missed", "extra")
-            ):
+            if mark.predicate and mark.question in ON_FACTS and mark.outcome in ("found", "missed", "extra"):
                 outcomes[mark.predicate][mark.outcome] += 1
     return {
         name: Count(seen["found"] + seen["missed"], seen["found"], seen["extra"])
@@ -204,7 +207,7 @@ def _by_tag(fixtures: Iterable[FixtureRun]) -> dict[str, Count]:
     for fixture in fixtures:
         if fixture.grade:
             for tag in set(fixture.tags):
-                counts[tag].append(fixture.grade.statements)
+                counts[tag].append(fixture.grade.statements + fixture.grade.remembered)
     return {tag: _sum(counts[tag]) for tag in sorted(counts)}
 
 

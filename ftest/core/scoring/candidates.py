@@ -100,7 +100,7 @@ class Candidates:
                     entries += self._entries("value", predicate, values_naming(self._entities[end]))
             for key in _DAYS:
                 if day := getattr(given, key):
-                    entries += self._entries(key, DAY, [day])
+                    entries += self._entries(key, DAY, [day, *given.wordings(key)])
             for entry in entries:
                 index[entry].append(position)
         return index

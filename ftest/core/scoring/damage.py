@@ -6,8 +6,8 @@ from datetime import date, timedelta
 
 from ftest.core.consolidation.answers import DAY_KINDS
 from ftest.core.identity.mention import is_speaker
-from ftest.core.records.facts import USER, Entity, Result
-from ftest.core.records.fixture import Fixture
+from ftest.core.records.facts import USER, Entity, Result, Statement, as_kind
+from ftest.core.records.fixture import ANYONE, Fixture
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.scoring.asking.timeline import Timeline
@@ -30,9 +30,25 @@ def wrong_person(right: Result, _fixture: Fixture, _ontology: Ontology) -> Resul
 
 def dropped_fact(right: Result, _fixture: Fixture, _ontology: Ontology) -> Result:
     """The last statement that no entity's `name` or `rel` would stand in for."""
-    plain = [stated for stated in right.statements if stated.predicate != "name" and not stated.object]
-    droppable = plain or right.statements
+    told = [stated for stated in right.statements if not stated.retracted]
+    droppable = [stated for stated in told if stated.predicate != "name" and not stated.object] or told
+    if not droppable:
+        return right
     return replace(right, statements=tuple(kept for kept in right.statements if kept is not droppable[-1]))
+
+
+def change_not_taken_in(right: Result, fixture: Fixture, ontology: Ontology) -> Result:
+    """What is forbidden stays in the memory. Where there is room for one value, the new one is not stored."""
+    stale = [stated for stated in right.statements if stated.retracted]
+    statements = [stated for stated in right.statements if not stated.retracted]
+    retold = []
+    if fixture.remembered and fixture.gold and not stale:  # no earlier conversation has stored it
+        for ban in fixture.gold.forbidden:
+            if ban.subject != ANYONE and (ban.value or ban.object):
+                retold.append(as_kind(Statement, ban))
+    held = {(old.subject, old.predicate) for old in stale + retold if ontology.predicate_of(old).single}
+    kept = [stated for stated in statements if (stated.subject, stated.predicate) not in held]
+    return replace(right, statements=(*retold, *kept))
 
 
 def shifted_date(right: Result, fixture: Fixture, ontology: Ontology) -> Result:
@@ -109,6 +125,7 @@ DAMAGES: dict[str, tuple[Damage, str]] = {
     "facts on the wrong person": (wrong_person, "declared entities with statements"),
     "a dropped fact": (dropped_fact, "statements"),
     "a shifted date": (shifted_date, "statements with a date"),
+    "a change is not taken in": (change_not_taken_in, "a household that forbids what once held"),
     "an invented name": (invented_name, "unnamed people"),
     "everything immediate": (everything_immediate, "banked follow-ups"),
     "nothing asked": (nothing_asked, "immediate follow-ups"),

@@ -197,7 +197,8 @@ def wrong_qualifiers(wanted: Claim, given: Claim, values: Values) -> list[str]:
         gold_text, text = getattr(wanted, key), getattr(given, key)
         if gold_text:
             right_texts = (gold_text, *wanted.wordings(key))
-            if not text or not any(values.satisfies(kind, text, right) for right in right_texts):
+            pairs = product((text, *given.wordings(key)), right_texts)
+            if not text or not any(values.satisfies(kind, *pair) for pair in pairs):
                 wrong.append(key)
         elif given.past and key == "valid_until":
             wrong.append(key)

@@ -48,7 +48,7 @@ def right_answer(fixture: Fixture, ontology: Ontology) -> Result:
 
 
 def as_turns(whole: Result, fixture: Fixture) -> list[Result]:
-    """Each statement in the turn that says it, and each follow-up in its `turn`.
+    """Each statement in the turn that says it, withdrawals in the first, and each follow-up in its `turn`.
 
     Entities are all declared in the first turn, so that the handles in a graph's keys stay gold's.
     """
@@ -56,7 +56,7 @@ def as_turns(whole: Result, fixture: Fixture) -> list[Result]:
     statements: list[list[Statement]] = [[] for _ in texts]
     followups: list[list[Followup]] = [[] for _ in texts]
     for statement in whole.statements:
-        turn = turn_of(statement, texts)
+        turn = 0 if statement.retracted else turn_of(statement, texts)
         statements[-1 if turn is None else turn].append(statement)
     for followup in whole.followups:
         followups[(followup.turn or 1) - 1].append(replace(followup, turn=None))
@@ -68,21 +68,28 @@ def as_turns(whole: Result, fixture: Fixture) -> list[Result]:
 
 def gold_warnings(fixture: Fixture, ontology: Ontology) -> Iterator[str]:
     """What is legal in a fixture's gold, but would mark a right answer down: a date that reads as none."""
-    if not fixture.gold:
-        return
+    if fixture.gold:
+        yield from _warnings(fixture.gold, replace(fixture, remembered=None), ontology)
+    if fixture.remembered:
+        for warning in _warnings(fixture.remembered, replace(fixture, gold=None), ontology):
+            yield f"remembered: {warning}"
+
+
+def _warnings(gold: Gold, fixture: Fixture, ontology: Ontology) -> Iterator[str]:
+    """`fixture` has no gold but this."""
     values = Values(ontology.region, fixture.today)
-    for statement in fixture.gold.statements:
+    for statement in gold.statements:
         typed = [(ontology.predicate_of(statement), statement.value)]
         typed += [(kind, getattr(statement, key)) for key, kind in QUALIFIER_KINDS.items()]
         for predicate, text in typed:
             if text and predicate.value not in ("text", "entity") and not values.understands(predicate, text):
                 cause = f"{text!r} does not read as a {predicate.value}"
                 yield f"{statement.predicate}: {cause}, so only those words will match"
-    for entity in fixture.gold.entities:
+    for entity in gold.entities:
         if not ontology.is_person(entity.type) and _describes_a_person(entity):
             cause = f"{entity.mention!r} seems to be a person, but {entity.type} is not a type of people"
             yield f'{entity.handle}: {cause}; if it should be, list it in the ontology\'s "people"'
-    answer = as_result(fixture.gold, ontology.entity_types[0])
+    answer = as_result(gold, ontology.entity_types[0])
     talk = "\n".join(fixture.user_texts)
     memory = remember([answer], ontology, today=fixture.today, texts=[talk])
     for mark in score(fixture, memory, ontology).marks:

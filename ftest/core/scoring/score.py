@@ -23,9 +23,11 @@ from ftest.core.records.ontology import Ontology
 from ftest.core.reply.schema import statement_keys
 from ftest.core.scoring.asking.marks import followup_marks, most_in_a_turn
 from ftest.core.scoring.pairing.align import Pairing, pair_entities
+from ftest.core.scoring.remembered import remembered_marks, remembered_pairing, stale_marks, without_repeats
 from ftest.core.scoring.sides import Sides, read_sides
 from ftest.core.scoring.statements.judge import Judge
 from ftest.core.scoring.statements.marks import statement_marks, turn_of
+from ftest.core.scoring.viewpoint import speaker_of, swapped
 
 REVIEW_BELOW = 0.7
 
@@ -44,35 +46,68 @@ def score(
     """A mark for each thing that gold wants and for each fault, with their counts.
 
     Only a `judge` calls a model. A statement whose confidence is under `review_below` is marked unsure.
-    `earlier_talk` is of conversations taken together with this one: a name said there is not invented.
+    `memory` is of this conversation's own turns, and `so_far` the household as it leaves it; without that,
+    `memory` is the whole. `earlier_talk` is of the conversations before: a name said there is not invented.
     `exact` compares text as it is written, with no synonyms.
     """
-    gold = fixture.gold or Gold()
-    sides = read_sides(
-        gold, memory, fixture.turns, fixture.today, ontology, earlier_talk=earlier_talk, exact=exact
-    )
-    pairing = pair_entities(sides)
-    marks = (
-        *statement_marks(pairing, judge),
-        *_placeholder_marks(pairing),
-        *followup_marks(pairing, fixture),
-        *_cautions(sides, review_below),
-    )
+    so_far = so_far or SoFar(memory, {memory.name: fixture})
+    pairing = _own_pairing(fixture, memory, ontology, earlier_talk, exact)
+    sides, proved = pairing.sides, pairing.proved
+    marks = statement_marks(pairing, judge) if fixture.gold or not fixture.remembered else []
+    marks += _placeholder_marks(pairing)
+    marks += followup_marks(pairing, fixture)
+    marks += _cautions(sides, review_below)
+    marks += _undeclared(memory)
+
+    of_the_whole = []
+    if fixture.remembered:
+        whole = remembered_pairing(fixture, so_far, ontology, exact=exact)
+        of_the_whole, proved = remembered_marks(whole, so_far, judge), proved and whole.proved
+    rightly_kept = {mark.fact_index for mark in of_the_whole if mark.outcome == "found"} - {None}
+    of_the_whole += [
+        mark for mark in stale_marks(pairing, fixture, so_far) if mark.fact_index not in rightly_kept
+    ]
+    if of_the_whole:
+        marks = without_repeats(marks + of_the_whole, memory, so_far.memory, ontology)
+
     counts: dict[str, Count] = {question: _count(question, marks) for question in QUESTIONS}
     return Grade(
         **counts,
         packed=_packed(sides, marks) if counts["statements"].gold > 1 else Count(),
         tallies=_tallies(sides, marks),
         perfect=not any(mark.outcome in FAULTS or mark.outcome == "unscored" for mark in marks),
-        exact=pairing.proved,
-        marks=marks,
+        exact=proved,
+        marks=tuple(marks),
     )
 
 
 def who_is_who(fixture: Fixture, memory: Memory, ontology: Ontology) -> dict[str, str]:
     """The memory's handle for each of gold's that has one, as `score` pairs them."""
-    sides = read_sides(fixture.gold or Gold(), memory, fixture.turns, fixture.today, ontology)
-    return pair_entities(sides).given_handles
+    pairing = _own_pairing(fixture, memory, ontology)
+    return {wanted: swapped(given, pairing.sides.speaker) for wanted, given in pairing.given_handles.items()}
+
+
+def _own_pairing(
+    fixture: Fixture,
+    memory: Memory,
+    ontology: Ontology,
+    earlier: Transcript | None = None,
+    exact: bool = False,
+) -> Pairing:
+    """A fixture that has only `remembered` rules out nothing in its own turns."""
+    gold = fixture.gold or Gold(partial=fixture.remembered is not None)
+    speaker = speaker_of(gold, memory, ontology)
+    sides = read_sides(gold, memory, fixture, ontology, speaker=speaker, earlier_talk=earlier, exact=exact)
+    return pair_entities(sides)
+
+
+def _undeclared(memory: Memory) -> Iterator[Mark]:
+    """Only in the conversation that first used the handle: later ones are shown it."""
+    for entity in memory.entities:
+        if entity.undeclared and entity.handle in memory.declared:
+            yield Mark(
+                "placeholders", "undeclared", entity.handle, entity.mention, "used, and never declared"
+            )
 
 
 def _placeholder_marks(pairing: Pairing) -> Iterator[Mark]:

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,12 +15,13 @@ from ftest.core.identity.profile import Profile, profiles
 from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import words
 from ftest.core.records.facts import USER, Entity, Priority, Statement
-from ftest.core.records.fixture import ANYONE, Gold, GoldStatement, Turn
+from ftest.core.records.fixture import ANYONE, Fixture, Gold, GoldStatement, SoFar
 from ftest.core.records.gaps import split_gap
-from ftest.core.records.memory import Fact, Memory
+from ftest.core.records.memory import Fact, Memory, Place
 from ftest.core.records.ontology import Ontology
 from ftest.core.scoring.candidates import Candidates
-from ftest.core.values import Values
+from ftest.core.scoring.viewpoint import seen_by
+from ftest.core.values import RULE, Period, Values
 
 _SPEAKER = Entity(USER, "Person", "the speaker", "resolved")
 _HANDLE = re.compile(r"E\d+|[a-z]+_?\d+")
@@ -78,16 +78,24 @@ class ExtractedSide(Side):
     guesses: set[int]  # the positions of claims among several values of a `single` predicate
     invented: list[Entity]  # each with a name that nobody said
     named_before: set[str]  # the handles whose name was said only in an earlier conversation
+    open_before: set[Gap]  # left open by an earlier conversation, and shown to the model so
+    nobodies: set[str]  # the undeclared handles that say nothing of who is meant
+
+    def is_of_nobody(self, given: Claim) -> bool:
+        return given.subject in self.nobodies or given.object in self.nobodies
 
     def left_unnamed(self, handle: str) -> bool:
         return not self.entities[handle].name or handle in self.named_before
 
     def treats_as(self, priority: Priority, handle: str, topic: str) -> bool:
-        """Whether a gap is treated as that priority wants. A name known from before needs no asking."""
+        """Whether a gap is treated as that priority wants. What is known or open already needs no asking."""
         is_immediate = self.gaps.get((handle, topic)) == "immediate"
         if priority == "banked":
             return not is_immediate
-        return is_immediate or (topic == "name" and handle in self.named_before)
+        return is_immediate or self.needs_no_asking(handle, topic)
+
+    def needs_no_asking(self, handle: str, topic: str) -> bool:
+        return (handle, topic) in self.open_before or (topic == "name" and handle in self.named_before)
 
 
 class Sides(NamedTuple):
@@ -96,33 +104,50 @@ class Sides(NamedTuple):
     gold: GoldSide
     extracted: ExtractedSide
     transcript: Transcript
-    user_texts: list[str]
+    user_texts: list[str]  # of the fixture itself
+    turn_texts: Mapping[Place, str]  # of every user turn that the memory comes from
     values: Values
     ontology: Ontology
+    speaker: str  # the memory's handle for gold's `user`; see `viewpoint`
+    is_whole: bool  # the memory is a household's, so most of its people have no part in this conversation
 
 
 def read_sides(
     gold: Gold,
     memory: Memory,
-    turns: Sequence[Turn],
-    today: date | None,
+    fixture: Fixture,
     ontology: Ontology,
+    so_far: SoFar | None = None,
     *,
+    speaker: str = USER,
     earlier_talk: Transcript | None = None,
     exact: bool = False,
 ) -> Sides:
-    """Gold and a memory, read in the light of the `turns` that both come from.
+    """Gold and a memory, read in the light of a fixture's turns, and as of its day.
 
+    With `so_far`, the memory comes from all of those conversations. Gold is from the side of `speaker`.
     A name that is in `earlier_talk` is not invented. `exact` compares text as written, with no synonyms.
     """
-    texts = [turn.text for turn in turns]
-    user_texts = [turn.text for turn in turns if turn.by_user]
-    values = Values(ontology.region, today, exact, talk="\n".join(texts))
-    gold_side = _gold_side(gold, ontology, values.told_in("\n".join(user_texts)))
+    conversations = so_far.conversations if so_far else {memory.name: fixture}
+    turns = [turn for conversation in conversations.values() for turn in conversation.turns]
+    turn_texts = {}
+    for name, conversation in conversations.items():
+        turn_texts.update({(name, turn): text for turn, text in enumerate(conversation.user_texts, start=1)})
+    values = Values(ontology.region, fixture.today, exact, talk="\n".join(turn.text for turn in turns))
+    gold_side = _gold_side(gold, ontology, values.told_in("\n".join(fixture.user_texts)))
+
     # Gold's names count as said, since it may mend one that speech-to-text misspelt.
-    transcript = Transcript(texts + [entity.name for entity in gold_side.entities.values() if entity.name])
+    named = list(gold_side.entities.values())
+    if fixture.remembered and not fixture.gold:
+        named += fixture.remembered.entities
+    transcript = Transcript.of(turns, (entity.name for entity in named))
+    if speaker != USER:
+        memory = seen_by(speaker, memory, Transcript.of(fixture.turns))
     extracted = _extracted_side(memory, gold_side, transcript, earlier_talk or Transcript(), ontology, values)
-    return Sides(gold_side, extracted, transcript, user_texts, values, ontology)
+    user_texts, is_whole = fixture.user_texts, len(conversations) > 1
+    return Sides(
+        gold_side, extracted, transcript, user_texts, turn_texts, values, ontology, speaker, is_whole
+    )
 
 
 def _gold_side(gold: Gold, ontology: Ontology, values: Values) -> GoldSide:
@@ -202,10 +227,11 @@ def _extracted_side(
     for entity in memory.entities:
         entities[entity.handle] = replace(_SPEAKER, name=entity.name) if entity.handle == USER else entity
         person = ontology.is_person(entity.type)
+        with_former = replace(entity, also=entity.also + entity.formerly) if entity.formerly else entity
         if not entity.name or not talk.invents(entity.name, person=person):
-            as_said.append(entity)
+            as_said.append(with_former)
             continue
-        as_said.append(_without_unsaid(entity, talk, person))
+        as_said.append(_without_unsaid(with_former, talk, person))
         if earlier.invents(entity.name, person=person):
             invented.append(entity)
         else:
@@ -214,8 +240,7 @@ def _extracted_side(
     claims = []
     for position, fact in enumerate(memory.facts):
         if fact.current:
-            stated = claim(_dated(fact, ontology), position, ontology, values)
-            claims.append(_with_value_as_object(stated, entities))
+            claims.append(_with_value_as_object(_as_claim(fact, position, ontology, values), entities))
     invented += _invented_by(claims, entities, (talk, earlier), ontology)
 
     identities = _profiles(as_said, claims, ontology, talk)
@@ -233,13 +258,19 @@ def _extracted_side(
         guesses=guesses_among([stated for stated in claims if stated.predicate.single], values),
         invented=invented,
         named_before=named_before,
+        open_before={_gap(followup.gap, speakers) for followup in memory.open_before},
+        nobodies={
+            handle
+            for handle, profile in identities.items()
+            if entities[handle].undeclared and profile.anonymous
+        },
     )
 
 
 def _without_unsaid(entity: Entity, talk: Transcript, person: bool) -> Entity:
     """An invented name tells nothing of who is meant; of a person's half-invented one, the said half does."""
     name = words(entity.name or "")
-    unsaid = {word for word in name if not talk.has(word)}
+    unsaid = {word for word in name if not talk.has_name(word)}
 
     def said(text: str) -> str:
         return " ".join(part for part in text.split() if unsaid.isdisjoint(words(part)))
@@ -249,13 +280,32 @@ def _without_unsaid(entity: Entity, talk: Transcript, person: bool) -> Entity:
     return replace(entity, name=real_name(kept, mention, person=person), mention=mention, also=also)
 
 
-def _dated(fact: Fact, ontology: Ontology) -> Statement:
-    """As it was written, but with the days that its own turn showed to be meant."""
+def _as_claim(fact: Fact, position: int, ontology: Ontology, values: Values) -> Claim:
+    """A vague end, such as `this month`, also stands for its day, and is over once that has gone by."""
+    stated = claim(_dated(fact, ontology, values), position, ontology, values)
+    days = {"valid_from": fact.first_day, "valid_until": fact.last_day}
+    also = tuple((key, day) for key, day in days.items() if day and day != getattr(stated, key))
+    if not also:
+        return stated
+    return stated._replace(also=also, past=stated.past or Period(last=fact.last_day).is_over(values.today))
+
+
+def _dated(fact: Fact, ontology: Ontology, values: Values) -> Statement:
+    """As it was written, but with the days that its own turn, on its own day, showed to be meant."""
     written, read = fact.statement, fact.canonical
     if written == read:
         return written
-    value = read.value if ontology.predicate_of(written).value in DATED else written.value
-    return replace(written, value=value, valid_from=read.valid_from, valid_until=read.valid_until)
+    predicate = ontology.predicate_of(written)
+    dated = replace(written, valid_from=read.valid_from, valid_until=read.valid_until)
+    if predicate.value in DATED:
+        dated = replace(dated, value=read.value)
+    if fact.said_on != values.today:
+        # The written form may say more, such as a birthday's year. It stays unless today would misread it.
+        if written.value and values.canonical(predicate, written.value) != read.value:
+            dated = replace(dated, value=read.value)
+        if written.recurrence and values.canonical(RULE, written.recurrence) != read.recurrence:
+            dated = replace(dated, recurrence=read.recurrence)
+    return dated
 
 
 def _invented_by(

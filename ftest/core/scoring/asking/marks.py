@@ -24,6 +24,7 @@ from ftest.core.scoring.asking.question_words import (
 )
 from ftest.core.scoring.asking.timeline import Timeline
 from ftest.core.scoring.pairing.align import Pairing
+from ftest.core.scoring.plurals import left_out
 from ftest.core.scoring.sides import ExtractedSide
 from ftest.core.scoring.statements.marks import NOT_IN_GOLD
 
@@ -68,14 +69,14 @@ class _Asking:
 
     def extras(self) -> Iterator[Mark]:
         for (handle, topic), priority in self._extracted.gaps.items():
-            if priority != "immediate":
+            if priority != "immediate" or (handle, topic) in self._extracted.open_before:
                 continue
             wanted = self._gold.gaps.get((self._pairing.gold_handles.get(handle, ""), topic))
             if wanted == "banked":
                 yield Mark(
                     priority, "extra", topic, self._extracted.who(handle), _WRONG_PRIORITY, "gold banks it"
                 )
-            elif not wanted and not self._gold.written.partial:
+            elif not wanted and not self._may_leave_out(handle, topic):
                 yield Mark(priority, "extra", topic, self._extracted.who(handle), NOT_IN_GOLD)
 
     def faults(self) -> Iterator[Mark]:
@@ -88,13 +89,19 @@ class _Asking:
                     "unfit": self._why_unfit(handle, topic, ask),
                 }
                 is_open = not known and not ask.answered
-                if is_open and first and ask.priority == "immediate" and ask.turn > first.turn:
-                    faults["repeated"] = f"first asked in turn {first.turn}"
+                if is_open and first and ask.priority == "immediate":
+                    if (handle, topic) in self._extracted.open_before:
+                        faults["repeated"] = "first asked in an earlier conversation"
+                    elif ask.turn > first.turn:
+                        faults["repeated"] = f"first asked in turn {first.turn}"
                 for outcome, why in faults.items():
                     if why:
                         yield Mark(
                             ask.priority, outcome, topic, self._extracted.who(handle), why, _quoted(ask)
                         )
+
+    def _may_leave_out(self, handle: str, topic: str) -> bool:
+        return self._gold.written.partial or (topic == "name" and handle in self._plurals)
 
     def _why_missed(self, gold_handle: str, topic: str, priority: Priority) -> tuple[str, str] | None:
         """The `why` and `detail` of a miss; None if the follow-up is found."""
@@ -109,7 +116,7 @@ class _Asking:
         first = _first_immediate(self._asks.get((handle, topic), []))
         if priority == "banked" or first is None or first.turn == 1 or first.answered == "earlier":
             return None
-        if topic == "name" and handle in self._extracted.named_before:
+        if self._extracted.needs_no_asking(handle, topic):
             return None
         if self._why_known(handle, topic, first):
             return "after the answer", _quoted(first)
@@ -203,6 +210,10 @@ class _Asking:
             if fact.current and not fact.statement.object and fact.statement.predicate != RELATED_TO:
                 turns.setdefault(fact.statement.subject, fact.turn)
         return turns
+
+    @cached_property
+    def _plurals(self) -> set[str]:
+        return left_out(self._pairing)
 
     @cached_property
     def _talk(self) -> str:

@@ -76,14 +76,14 @@ def pair_entities(sides: Sides) -> Pairing:
     undeclared = [handle for handle in used if handle not in gold.entities]
     # The search works on a table, with a row for each of gold's handles and a column for each given one.
     rows = _in_order(gold, [*gold.profiles, *undeclared])
-    columns = _in_order(extracted, list(extracted.profiles))
+    profiles = read_profiles(sides)
+    columns = _in_order(extracted, list(profiles.given))
     given_handles = {}
     if undeclared and USER not in used:
         columns.append(USER)
     else:
         given_handles[USER] = USER
 
-    profiles = read_profiles(sides)
     likenesses = recognise(sides, profiles) | dict.fromkeys(undeclared, dict.fromkeys(columns, POSSIBLE))
     column_of = {handle: column for column, handle in enumerate(columns)}
     weights = {}

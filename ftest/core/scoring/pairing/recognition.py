@@ -6,6 +6,7 @@ unknown     A candidate if the conversation's words tie the two, or as a last re
 different   Never a candidate. If it is only their names that differ, that too may be a near miss.
 
 Gold has the last word: its `also` makes a candidate whatever the verdict, and its `unlike` rules one out.
+A plural is never a candidate for one person, nor an undeclared handle that says nothing for anybody.
 """
 
 from collections import Counter, defaultdict
@@ -45,7 +46,10 @@ def read_profiles(sides: Sides) -> Profiles:
     if speaker := gold.entities[USER].name:
         known.setdefault(anchor_of(name_words(speaker)[:1]), (Route(ME, ()),))
     wanted = {handle: profile.placed(known) for handle, profile in gold.profiles.items()}
-    given = {handle: profile.placed(known) for handle, profile in extracted.profiles.items()}
+    given = {}
+    for handle, profile in extracted.profiles.items():
+        if handle not in extracted.nobodies:
+            given[handle] = profile.placed(known)
 
     # Bob is gold's Robert if the talk says so, unless either side has both.
     given_names = {profile.name for profile in given.values()}
@@ -67,6 +71,8 @@ def recognise(sides: Sides, profiles: Profiles) -> Likenesses:
 
     def add(gold_handle: str, given_handle: str, likeness: int) -> None:
         is_better = likeness > likenesses[gold_handle].get(given_handle, 0)
+        if _is_one_for_several(profiles.wanted[gold_handle], profiles.given[given_handle]):
+            return
         if is_better and not _is_unlike(sides, gold_handle, given_handle):
             likenesses[gold_handle][given_handle] = likeness
 
@@ -94,6 +100,8 @@ def may_be_one(sides: Sides, profiles: Profiles, gold_handle: str, given_handle:
     wanted, given = profiles.wanted[gold_handle], profiles.given[given_handle]
     if wanted.person != given.person or _is_unlike(sides, gold_handle, given_handle):
         return False
+    if _is_one_for_several(wanted, given):
+        return False
     if not wanted.person:  # a thing has many names: soccer may be football, if that was said
         label = sides.extracted.entities[given_handle].label
         return not descriptions_conflict(wanted, given) and sides.transcript.has_words(label)
@@ -104,6 +112,13 @@ def may_be_one(sides: Sides, profiles: Profiles, gold_handle: str, given_handle:
     if not description_fit(wanted, given) or descriptions_conflict(wanted, given):
         return False
     return not _has_namesake(given, profiles.wanted) and not _has_namesake(wanted, profiles.given)
+
+
+def _is_one_for_several(wanted: Profile, given: Profile) -> bool:
+    """Gold's is plainly one person. In words that ftest does not know, it may be a plural itself."""
+    if not given.is_plural or not wanted.person or any(view.is_plural for view in wanted.views):
+        return False
+    return bool(wanted.familiar or wanted.names or wanted.gender)
 
 
 def _has_namesake(profile: Profile, side: Mapping[str, Profile]) -> bool:

@@ -82,7 +82,10 @@ def consult_judge(
 
     It is asked about each pair once. If it takes one entity for two, it is believed the first time.
     """
-    asked = [(near.match, _pairs(sides, near)) for near in doubtful if near.said or _is_free_text(near)]
+    asked = []
+    for near in doubtful:
+        if not near.is_bare_time and (near.said or _is_free_text(near)):
+            asked.append((near.match, _pairs(sides, near)))
     distinct = list(dict.fromkeys(pair for _, pairs in asked for pair in pairs))
     verdicts = dict(zip(distinct, judge(distinct), strict=True)) if distinct else {}
 
@@ -130,7 +133,7 @@ def _pairs(sides: Sides, near: NearMatch) -> list[ValuePair]:
 def _turn_text(sides: Sides, given: Claim) -> str:
     """The turn that a claim came from; all of them, if an entity implies it."""
     if given.position is not None:
-        turn = sides.extracted.memory.facts[given.position].turn
-        if 0 < turn <= len(sides.user_texts):
-            return sides.user_texts[turn - 1]
+        place = sides.extracted.memory.facts[given.position].place
+        if place in sides.turn_texts:
+            return sides.turn_texts[place]
     return "\n".join(sides.user_texts)

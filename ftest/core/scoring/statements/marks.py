@@ -12,6 +12,7 @@ from ftest.core.records.grade import ABSENT, GUESS, JUDGED, Doubt, Mark, Outcome
 from ftest.core.scoring.candidates import Candidates
 from ftest.core.scoring.matches import Match, find_matches, forbidden_matches, serve_once
 from ftest.core.scoring.pairing.align import Pairing
+from ftest.core.scoring.plurals import of_plurals
 from ftest.core.scoring.sides import Side, Sides, guesses_among
 from ftest.core.scoring.statements.judge import Judge, consult_judge
 from ftest.core.scoring.statements.near import near_matches
@@ -50,15 +51,13 @@ def statement_marks(
 ) -> list[Mark]:
     """A mark for each statement that gold requires; then the extras and notes; then the forbidden ones.
 
-    A judge is asked about what the rules leave open, and then no miss is near. This needs no fixture:
-
-        statement_marks(pair_entities(read_sides(gold, memory, turns, today, ontology)))
+    A judge is asked about what the rules leave open, and then only a bare time is a near miss.
     """
     gold, extracted = pairing.sides.gold, pairing.sides.extracted
     findings = _by_the_rules(pairing)
     if judge:
         findings = _with_judge(findings, pairing, judge)
-    findings = _with_reasons(findings, pairing, near=not judge)
+    findings = _with_reasons(findings, pairing, judged=bool(judge))
     marks = []
     for wanted in filter(gold.requires, gold.claims):
         marks.append(_mark(question, gold, wanted, _ruling_on(wanted, pairing, findings), wanted.position))
@@ -67,10 +66,19 @@ def statement_marks(
     return marks
 
 
+def forbidden_marks(pairing: Pairing, question: QuestionName) -> list[Mark]:
+    """Of the marks that `statement_marks` gives, only the forbidden ones."""
+    broken = _bans_broken(_by_the_rules(pairing))
+    return [_mark(question, pairing.sides.extracted, given, ruling, None) for given, ruling in broken]
+
+
 def _by_the_rules(pairing: Pairing) -> _Findings:
-    guesses = pairing.sides.extracted.guesses | _guessed_labels(pairing.sides)
-    matches = find_matches(pairing.sides, pairing.partners)
-    matches = [match for match in matches if match.given.position not in guesses]
+    extracted = pairing.sides.extracted
+    guesses = extracted.guesses | _guessed_labels(pairing.sides)
+    matches = []
+    for match in find_matches(pairing.sides, pairing.partners):
+        if match.given.position not in guesses and not extracted.is_of_nobody(match.given):
+            matches.append(match)
     found = serve_once(match for match in matches if pairing.sides.gold.requires(match.wanted))
     accounted_for = {given for match in matches for given in match.all_given}
     return _Findings(matches, accounted_for, _forbidden(pairing, accounted_for), guesses, found)
@@ -91,13 +99,14 @@ def _with_judge(findings: _Findings, pairing: Pairing, judge: Judge) -> _Finding
     return findings._replace(judged=judged, unscored=unscored, accounted_for=findings.accounted_for | spent)
 
 
-def _with_reasons(findings: _Findings, pairing: Pairing, *, near: bool) -> _Findings:
-    """`near` looks for near misses too."""
+def _with_reasons(findings: _Findings, pairing: Pairing, *, judged: bool) -> _Findings:
     sides, decided = pairing.sides, {*findings.found, *findings.judged, *findings.unscored}
     missed = [wanted for wanted in filter(sides.gold.requires, sides.gold.claims) if wanted not in decided]
     if not missed:
         return findings
-    nears = near_matches(pairing, missed, _spare(findings, sides, sound=True)) if near else []
+    nears = near_matches(pairing, missed, _spare(findings, sides, sound=True))
+    if judged:
+        nears = [near for near in nears if near.is_bare_time]
     spare = _spare(findings, sides, sound=False)
     return findings._replace(reasons=explain_misses(pairing, missed, nears, spare, findings.guesses))
 
@@ -106,8 +115,10 @@ def _spare(findings: _Findings, sides: Sides, *, sound: bool) -> Candidates:
     """The extracted claims that match nothing. `sound` leaves out those that could never be right."""
     claims = []
     for given in sides.extracted.claims + sides.extracted.implied:
-        is_unsound = sound and (given.position in findings.guesses or given in findings.forbidden)
-        if given not in findings.accounted_for and not is_unsound:
+        is_unsound = given.position in findings.guesses or given in findings.forbidden
+        if sound and (is_unsound or sides.extracted.is_of_nobody(given)):
+            continue
+        if given not in findings.accounted_for:
             claims.append(given)
     return Candidates(claims, sides.extracted.entities, sides.values)
 
@@ -130,9 +141,11 @@ def _forbidden(pairing: Pairing, accounted_for: set[Claim]) -> Collection[Claim]
     if not pairing.sides.gold.forbidden:
         return ()
     # A doubt about who is who lets no denied allergy through, unless they might be somebody else too.
-    claimants = Counter(handle for handles in pairing.possible_partners.values() for handle in handles)
+    # Among all of a household's people and things, there is always another that they might be.
+    partners = pairing.partners if pairing.sides.is_whole else pairing.possible_partners
+    claimants = Counter(handle for handles in partners.values() for handle in handles)
     suspects = {}
-    for gold_handle, handles in pairing.possible_partners.items():
+    for gold_handle, handles in partners.items():
         suspects[gold_handle] = [handle for handle in handles if claimants[handle] == 1]
     # A wide ban leaves room for what gold itself wants; one on a qualifier is meant as it stands.
     return dict.fromkeys(
@@ -161,11 +174,13 @@ def _ruling_on(wanted: Claim, pairing: Pairing, findings: _Findings) -> _Ruling:
 
 
 def _extras(pairing: Pairing, findings: _Findings) -> Iterator[tuple[Claim, _Ruling]]:
-    """What matches nothing is extra, but for history, notes, repeats and what partial gold leaves out."""
+    """What matches nothing is extra, but for history, notes, repeats, and what gold may leave out."""
     gold = pairing.sides.gold
     blamed = {reason.given: reason for reason in findings.reasons.values()}
-    for given in pairing.sides.extracted.claims:
-        if given in findings.accounted_for or given.past:
+    spare = [given for given in pairing.sides.extracted.claims if given not in findings.accounted_for]
+    plural = of_plurals(pairing, set(spare))
+    for given in spare:
+        if given.past:
             continue
         is_guess, reason = given.position in findings.guesses, blamed.get(given)
         if given not in findings.forbidden:
@@ -175,6 +190,8 @@ def _extras(pairing: Pairing, findings: _Findings) -> Iterator[tuple[Claim, _Rul
             if gold.written.partial and not is_guess and not _contradicts_gold(pairing, given):
                 continue
             if not reason and repeats_identity(pairing, given):
+                continue
+            if given in plural and not is_guess and not _contradicts_gold(pairing, given):
                 continue
         if is_guess:
             yield given, _Ruling("extra", GUESS, "one of several values at once", given)

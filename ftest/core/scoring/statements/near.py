@@ -32,6 +32,7 @@ class NearMatch(NamedTuple):
     match: Match
     doubts: tuple[Doubt, ...]
     said: bool  # the talk has the words in doubt; if not, it is no near miss, but a judge may still be asked
+    is_bare_time: bool = False  # `4:30` for 16:30. No judge is asked, since what is stored stays unclear
 
     def is_about_who(self, doubt: Doubt) -> bool:
         """Whether the doubt is between two entities, and not between an entity and a value."""
@@ -64,14 +65,15 @@ class _Doubter:
             qualifier_doubts = self._qualifier_doubts(wanted, given)
             if qualifier_doubts is None:
                 return
-            doubts, said = list(self._entity_doubts(needs)), True
+            doubts, said, is_bare = list(self._entity_doubts(needs)), True, False
             if content_doubt:
                 if self._is_ruled_out(wanted, content_doubt):
                     continue
                 doubts.append(content_doubt)
-                said = self._is_said(wanted.predicate, content_doubt)
+                is_bare = self._values.settles(wanted.predicate, content_doubt.gold, content_doubt.extracted)
+                said = is_bare or self._is_said(wanted.predicate, content_doubt)
             if doubts or qualifier_doubts:
-                yield NearMatch(Match(wanted, given, needs), (*doubts, *qualifier_doubts), said)
+                yield NearMatch(Match(wanted, given, needs), (*doubts, *qualifier_doubts), said, is_bare)
 
     def _contents(self, wanted: Claim, given: Claim) -> Iterator[tuple[Needs, Doubt | None]]:
         """Each way in which the two agree but for a value, with the doubt about that, if there is one."""
@@ -117,6 +119,8 @@ class _Doubter:
 
     def _is_open(self, predicate: Predicate, gold_text: str, text: str) -> bool:
         """Not if both are understood, or if gold has the given value elsewhere and so shows it is another."""
+        if self._values.settles(predicate, gold_text, text):
+            return True
         if predicate.value == "choice" or self._values.key(predicate, text) in self._keys_in_gold(predicate):
             return False
         return bool(self._unread(predicate, gold_text, text))

@@ -1,0 +1,107 @@
+"""The answer that gold wants in a household, where it must go on from what earlier conversations left."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from ftest.core.identity.mention import is_speaker
+from ftest.core.identity.profile import profiles
+from ftest.core.identity.verdict import compare_entities
+from ftest.core.records.extraction import Context
+from ftest.core.records.facts import USER, Entity, Result, Statement, as_kind, qualifier_phrases
+from ftest.core.records.fixture import ANYONE, Fixture, Gold, GoldStatement
+from ftest.core.records.gaps import split_gap
+from ftest.core.records.ontology import Ontology
+from ftest.core.scoring.right_answer import right_answer
+
+
+def answer_after(context: Context, fixture: Fixture) -> tuple[Result, Fixture]:
+    """The right answer, given the first turn's context; and the fixture with the gold that it tells.
+
+    It uses the handles of those who are known, and withdraws what is forbidden. With no `gold`, it tells
+    all of `remembered`.
+    """
+    ontology, known = context.ontology, context.known
+    gold = fixture.gold or replace(fixture.remembered or Gold(), followups=())
+    if not known and not context.facts:
+        fixture = replace(fixture, gold=gold)
+        return right_answer(fixture, ontology), fixture
+
+    gold = _on_known_handles(gold, known, ontology)
+    bans = gold.forbidden
+    if fixture.gold and fixture.remembered:
+        bans += _on_known_handles(fixture.remembered, known, ontology).forbidden
+    fixture = replace(fixture, gold=gold)
+    right = right_answer(fixture, ontology)
+    withdrawals = _withdrawals(bans, right.statements, {USER, *(entity.handle for entity in known)})
+    return replace(right, statements=(*withdrawals, *right.statements)), fixture
+
+
+def _withdrawals(
+    bans: Sequence[GoldStatement], told: Sequence[Statement], known: set[str]
+) -> Iterator[Statement]:
+    """None that is so wide that it would take a right statement with it."""
+    for ban in bans:
+        subject = USER if ban.subject == ANYONE else ban.subject
+        covers_a_right_one = not qualifier_phrases(ban) and any(
+            (right.subject, right.predicate) == (subject, ban.predicate)
+            and ban.value in (None, right.value)
+            and ban.object in (None, right.object)
+            for right in told
+        )
+        if subject in known and ban.object in (None, *known) and not covers_a_right_one:
+            yield as_kind(Statement, ban, subject=subject, retracted=True)
+
+
+def _on_known_handles(gold: Gold, known: Sequence[Entity], ontology: Ontology) -> Gold:
+    handles = _known_handles(gold.entities, known, ontology)
+    taken = {entity.handle for entity in known} - {USER}
+    in_use = taken | {entity.handle for entity in gold.entities}
+    for entity in gold.entities:
+        if entity.handle not in handles and entity.handle in taken:
+            free = (f"{entity.handle}_{number}" for number in range(2, len(in_use) + 3))
+            handles[entity.handle] = next(handle for handle in free if handle not in in_use)
+    return _renamed(gold, handles)
+
+
+def _known_handles(entities: Sequence[Entity], known: Sequence[Entity], ontology: Ontology) -> dict[str, str]:
+    """By gold's handle. The likest pair is taken first; of equals, one that has its handle in common."""
+    wanted = profiles((entity for entity in entities if not is_speaker(entity.mention)), ontology)
+    given = profiles((entity for entity in known if entity.handle != USER), ontology)
+    pairs = []
+    for gold_handle, ours in wanted.items():
+        for handle, theirs in given.items():
+            verdict = compare_entities(ours, theirs)
+            if verdict.answer == "same" and ours.is_plural == theirs.is_plural:
+                pairs.append((verdict.likeness, gold_handle == handle, gold_handle, handle))
+    handles: dict[str, str] = {}
+    for *_, gold_handle, handle in sorted(pairs, reverse=True):
+        if gold_handle not in handles and handle not in handles.values():
+            handles[gold_handle] = handle
+    return handles
+
+
+def _renamed(gold: Gold, handles: Mapping[str, str]) -> Gold:
+    def statement(said: GoldStatement) -> GoldStatement:
+        other = said.object and handles.get(said.object, said.object)
+        return replace(said, subject=handles.get(said.subject, said.subject), object=other)
+
+    entities = []
+    for entity in gold.entities:
+        if relation := entity.relation:
+            entity = entity.with_relation(
+                relation._replace(other=handles.get(relation.other, relation.other))
+            )
+        entities.append(replace(entity, handle=handles.get(entity.handle, entity.handle)))
+    followups = []
+    for followup in gold.followups:
+        handle, topic = split_gap(followup.gap)
+        followups.append(
+            replace(followup, gap=f"{handles[handle]}.{topic}") if handle in handles else followup
+        )
+    return replace(
+        gold,
+        entities=tuple(entities),
+        statements=tuple(map(statement, gold.statements)),
+        followups=tuple(followups),
+        forbidden=tuple(map(statement, gold.forbidden)),
+    )
