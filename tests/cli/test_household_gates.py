@@ -1,0 +1,88 @@
+"""The gates, `audit`, `-gold` and the reports, on a household."""
+
+import json
+
+import pytest
+
+from tests.support import ftest, write
+
+SISTER = {"handle": "e1", "type": "Person", "mention": "my sister", "name": "Bea"}
+BOSS = {"handle": "e1", "type": "Person", "mention": "my boss", "name": "Carla"}
+LARCH = {"subject": "e1", "predicate": "employer", "value": "Larch Print"}
+QUILLON = {**LARCH, "value": "Quillon", "source_span": "at Quillon now"}
+TEA = {"subject": "e1", "predicate": "likes", "value": "tea"}
+
+TALKS = (
+    ("My sister Bea works at Larch Print.", {"entities": [SISTER], "statements": [LARCH]}),
+    ("My boss Carla likes tea.", {"entities": [BOSS], "statements": [TEA]}),
+    (
+        "My sister is at Quillon now.",
+        {"entities": [{**SISTER, "name": None}], "statements": [QUILLON], "forbidden": [LARCH]},
+    ),
+)
+REMEMBERED = {
+    "entities": [SISTER, {**BOSS, "handle": "e2"}],
+    "statements": [QUILLON, {**TEA, "subject": "e2"}],
+    "forbidden": [LARCH],
+}
+
+
+def household(folder, *keys):
+    """With those keys of gold. Its recorded answers never withdraw the old employer."""
+    fixtures = []
+    for month, (text, gold) in enumerate(TALKS, start=1):
+        recorded = {"entities": gold["entities"], "statements": gold["statements"]}
+        recorded = json.loads(json.dumps(recorded).replace("e1", "boss" if month == 2 else "bea"))
+        turns = [{"speaker": "user", "text": text, "recorded": recorded}]
+        fixtures.append({"name": f"m{month}", "household": "h", "today": f"2026-0{month}-10", "turns": turns})
+        if "gold" in keys:
+            fixtures[-1]["gold"] = gold
+    if "remembered" in keys:
+        fixtures[-1]["remembered"] = REMEMBERED
+    return write(folder / "home.jsonl", fixtures)
+
+
+KEYS = pytest.mark.parametrize("keys", [["gold"], ["remembered"], ["gold", "remembered"]], ids="+".join)
+
+
+@KEYS
+def test_a_stale_fact_fails_the_gate_and_is_shown_from_the_saved_run(tmp_path, keys):
+    saved, junit = tmp_path / "run.json", tmp_path / "junit.xml"
+    done = ftest(
+        "run", "-replay", "-max", "forbidden=0", "-o", saved, "-junit", junit, household(tmp_path, *keys)
+    )
+    assert done.returncode == 1
+    assert "gate FAILED: forbidden is 1," in done.stdout
+    for text in (done.stdout, junit.read_text(), ftest("report", saved).stdout):
+        assert "[said in m1, turn 1; changed in m3, turn 1]" in text
+    assert ("\nremembered " in done.stdout) == ("remembered" in keys)
+
+
+@pytest.mark.parametrize(
+    ("gate", "status"),
+    [
+        ("-min remembered=1", 0),
+        ("-min employer=1", 0),
+        ("-max extra=0", 1),
+        ("-min precision=1", 1),
+        ("-min statements=1", 2),
+    ],
+)
+def test_remembered_alone_can_be_gated(tmp_path, gate, status):
+    assert ftest("run", "-replay", *gate.split(), household(tmp_path, "remembered")).returncode == status
+
+
+@KEYS
+def test_gold_itself_is_perfect(tmp_path, keys):
+    done = ftest("run", "-gold", "-json", household(tmp_path, *keys))
+    perfect = json.loads(done.stdout)["totals"]["perfect"]
+    assert perfect["found"] == perfect["gold"] > 0
+
+
+@KEYS
+@pytest.mark.parametrize(
+    ("gate", "verdict"), [("-min-accuracy 1", "gets through"), ("-max forbidden=0", "caught")]
+)
+def test_audit_tries_a_change_that_is_not_taken_in(tmp_path, keys, gate, verdict):
+    trials = json.loads(ftest("audit", "-json", *gate.split(), household(tmp_path, *keys)).stdout)["trials"]
+    assert {trial["damage"]: trial["verdict"] for trial in trials}["a change is not taken in"] == verdict
