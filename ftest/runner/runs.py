@@ -173,7 +173,7 @@ class _Execution:
                 earlier=earlier,
                 answered_apart=not sees_earlier,
             )
-            shared.talk.add(turn.text for turn in fixture.turns)
+            shared.talk.add(text for turn in fixture.turns for text in (turn.text, turn.name) if text)
             if position == positions[-1] and repeat == 1 and key is not None:
                 self._memories[key] = shared.memory()
             yield position, outcome
@@ -240,6 +240,8 @@ class _Execution:
             # Left unscored instead, every doubtful value would drop out, and the score would rise.
             failure = Failure(len(outcome.user_turns), "endpoint", f"the judge: {error}")
             return replace(outcome, failures=(*outcome.failures, failure))
+        if so_far and grade and any(mark.question == "remembered" for mark in grade.marks):
+            outcome = replace(outcome, whole_memory=so_far.memory)  # gold forbids something in it
         return replace(outcome, grade=replace(grade, perfect=False) if grade and outcome.failures else grade)
 
 

@@ -53,7 +53,7 @@ class Answerer:
         """Whether this fixture's answers are given with sight of its household's earlier conversations."""
         if self.saw_earlier:
             return self.saw_earlier(fixture)
-        return self.source in ("live", "extractor")
+        return self.source in ("live", "extractor") or (self.source == "gold" and bool(fixture.household))
 
 
 @dataclass(frozen=True)
@@ -148,8 +148,14 @@ def _from_recordings(fixtures: Sequence[Fixture]) -> Answerer:
 
 
 def _from_gold(fixtures: Sequence[Fixture], ontology: Ontology) -> Answerer:
-    if bare := [f"{fixture.place}: -gold needs a gold block" for fixture in fixtures if not fixture.gold]:
-        raise InputError(*bare)
+    described = {fixture.household for fixture in fixtures if fixture.household and fixture.remembered}
+    bare = [
+        fixture
+        for fixture in fixtures
+        if not (fixture.gold or fixture.remembered or fixture.household in described)
+    ]
+    if bare:
+        raise InputError(*(f"{fixture.place}: -gold needs a gold block" for fixture in bare))
     return Answerer("gold", "gold", lambda fixture, _: gold_player(fixture, ontology), instant=True)
 
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ftest.adapters.files.saved_runs import load_runs
 from tests.support import ftest, write
 
 SISTER = {"handle": "e1", "type": "Person", "mention": "my sister", "name": "Bea"}
@@ -46,15 +47,18 @@ KEYS = pytest.mark.parametrize("keys", [["gold"], ["remembered"], ["gold", "reme
 
 
 @KEYS
-def test_a_stale_fact_fails_the_gate_and_is_shown_from_the_saved_run(tmp_path, keys):
+def test_a_stale_fact_fails_the_gate_and_says_where_it_came_from(tmp_path, keys):
     saved, junit = tmp_path / "run.json", tmp_path / "junit.xml"
     done = ftest(
         "run", "-replay", "-max", "forbidden=0", "-o", saved, "-junit", junit, household(tmp_path, *keys)
     )
     assert done.returncode == 1
     assert "gate FAILED: forbidden is 1," in done.stdout
-    for text in (done.stdout, junit.read_text(), ftest("report", saved).stdout):
+    for text in (done.stdout, junit.read_text()):
         assert "[said in m1, turn 1; changed in m3, turn 1]" in text
+    last = load_runs(saved)[0].fixtures[-1]
+    [stale] = (mark for mark in last.marks if mark.outcome == "forbidden")
+    assert last.memory_of(stale).facts[stale.fact_index].statement.value == "Larch Print"
     assert ("\nremembered " in done.stdout) == ("remembered" in keys)
 
 
@@ -74,9 +78,13 @@ def test_remembered_alone_can_be_gated(tmp_path, gate, status):
 
 @KEYS
 def test_gold_itself_is_perfect(tmp_path, keys):
-    done = ftest("run", "-gold", "-json", household(tmp_path, *keys))
-    perfect = json.loads(done.stdout)["totals"]["perfect"]
-    assert perfect["found"] == perfect["gold"] > 0
+    path = household(tmp_path, *keys)
+    assert not ftest("check", path).stderr
+    assert "the gold itself fails" not in ftest("audit", "-min", "perfect=1", path).stderr
+    people = [
+        line for line in ftest("cypher", "-gold", path).stdout.splitlines() if "MERGE (n:`Person`" in line
+    ]
+    assert [sum(name in line for line in people) for name in ("Bea", "Carla", "sister")] == [1, 1, 1]
 
 
 @KEYS

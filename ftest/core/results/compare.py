@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from ftest.core.errors import InputError
-from ftest.core.records.grade import Grade, Mark, QuestionName, questions_shown
+from ftest.core.records.grade import ON_FACTS, Grade, Mark, QuestionName, questions_shown
 from ftest.core.results import stats
 from ftest.core.results.run import Run
 from ftest.core.results.totals import (
@@ -164,7 +164,7 @@ def _reasons(pairs: Sequence[_Pair]) -> dict[str, tuple[float, float]]:
 
 def _extra(pairs: Sequence[_Pair]) -> Difference:
     def mean(repeats: Sequence[Grade]) -> Fraction:
-        return Fraction(summed(repeats, "statements").extra, len(repeats))
+        return Fraction(sum(summed(repeats, question).extra for question in ON_FACTS), len(repeats))
 
     return _tested(
         [_Row(mean(a), mean(b), Fraction(1), household) for a, b, household in pairs], is_rate=False

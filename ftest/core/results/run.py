@@ -90,7 +90,7 @@ class FixtureRun:
     labelling: Labelling | None = None
     household: str | None = None  # as the fixture names it; see `Run.household_of`
     remembered: Gold | None = None
-    whole_memory: Memory | None = None  # what the marks of `remembered` index; kept only with that
+    whole_memory: Memory | None = None  # what the marks of `remembered` index; kept only if it is graded
     earlier: Snapshot | None = None  # the memory that it began from; kept only if the fixture has such a key
     answered_apart: bool = False  # it shares a memory, but its answers were given with no sight of that
 

@@ -1,5 +1,6 @@
 """The answer that gold wants in a household, where it must go on from what earlier conversations left."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -64,7 +65,7 @@ def _on_known_handles(gold: Gold, known: Sequence[Entity], ontology: Ontology) -
 
 
 def _known_handles(entities: Sequence[Entity], known: Sequence[Entity], ontology: Ontology) -> dict[str, str]:
-    """By gold's handle. The likest pair is taken first; of equals, one that has its handle in common."""
+    """By gold's handle. The likest pair is taken first. One that fits several alike needs its handle too."""
     wanted = profiles((entity for entity in entities if not is_speaker(entity.mention)), ontology)
     given = profiles((entity for entity in known if entity.handle != USER), ontology)
     pairs = []
@@ -73,9 +74,11 @@ def _known_handles(entities: Sequence[Entity], known: Sequence[Entity], ontology
             verdict = compare_entities(ours, theirs)
             if verdict.answer == "same" and ours.is_plural == theirs.is_plural:
                 pairs.append((verdict.likeness, gold_handle == handle, gold_handle, handle))
+    equals = Counter((gold_handle, likeness) for likeness, _, gold_handle, _ in pairs)
     handles: dict[str, str] = {}
-    for *_, gold_handle, handle in sorted(pairs, reverse=True):
-        if gold_handle not in handles and handle not in handles.values():
+    for likeness, has_its_handle, gold_handle, handle in sorted(pairs, reverse=True):
+        is_plain = has_its_handle or equals[gold_handle, likeness] == 1
+        if is_plain and gold_handle not in handles and handle not in handles.values():
             handles[gold_handle] = handle
     return handles
 

@@ -93,7 +93,8 @@ def _warnings(gold: Gold, fixture: Fixture, ontology: Ontology) -> Iterator[str]
     talk = "\n".join(fixture.user_texts)
     memory = remember([answer], ontology, today=fixture.today, texts=[talk])
     for mark in score(fixture, memory, ontology).marks:
-        if mark.outcome in FAULTS:
+        # The names in `remembered` may have been said in any earlier conversation.
+        if mark.outcome in FAULTS and (fixture.gold or mark.question == "remembered"):
             yield f"gold fails against itself: {mark.outcome} {mark.label} of {mark.who} ({mark.why})"
 
 
