@@ -1,7 +1,7 @@
 """What is true of several people at once. Gold may leave `my kids` out, and then it is not extra."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import lru_cache
 
 from ftest.core.consolidation.claims import Claim
@@ -18,30 +18,39 @@ def left_out(pairing: Pairing) -> set[str]:
 
     For `my parents`, a model may give one entity, or a mother and a father.
     """
-    people, talk = pairing.profiles.given, pairing.sides.transcript
-    spare = {handle: person for handle, person in people.items() if handle not in pairing.gold_handles}
-    handles = {handle for handle, person in spare.items() if person.is_plural}
-    unnamed = {handle for handle, person in spare.items() if person.routes and not person.names}
-    if not unnamed - handles:
+    people, sides = pairing.profiles.given, pairing.sides
+    spare = people.keys() - pairing.gold_handles.keys()
+    handles = {handle for handle in spare if people[handle].is_plural}
+    unnamed = {handle for handle in spare - handles if not sides.extracted.entities[handle].name}
+    if not unnamed:
         return handles
-    for plural in _left_out_in(pairing, pairing.sides.turn_texts.values()):
+    for plural in _left_out_in(pairing, sides.turn_texts.values()):
         members = _members(plural, pairing, people)
-        if len(members) > 1:
-            handles.update(
-                handle for handle in members & unnamed if not talk.has_phrase(people[handle].mention)
-            )
+        in_gold = [handle for handle, person in pairing.profiles.wanted.items() if _fits(plural, person)]
+        # Gold that has the members has not left them out.
+        if (
+            len(members) > 1
+            and len(in_gold) < 2
+            and all(handle in pairing.given_handles for handle in in_gold)
+        ):
+            for handle in members & unnamed:
+                if not sides.transcript.has_phrase(people[handle].mention):
+                    handles.add(handle)
     return handles
 
 
-def of_plurals(pairing: Pairing, spare: Collection[Claim]) -> set[Claim]:
-    """Of the `spare` claims, those about a plural that gold lacks, or about each of its members."""
+def of_plurals(pairing: Pairing, spare: Set[Claim], blamed: Set[Claim]) -> set[Claim]:
+    """Of the `spare` claims, those about a plural that gold lacks, or about each of its members.
+
+    One that is `blamed` for a miss is a mistake about a member, and is not among them.
+    """
     if not spare:
         return set()
-    handles = left_out(pairing)
+    handles, blameless = left_out(pairing), spare - blamed
     plurals = {handle for handle in handles if pairing.profiles.given[handle].is_plural}
     found = {given for given in spare if not plurals.isdisjoint((given.subject, given.object))}
-    found.update(given for given in spare if given.ties() and handles & {given.subject, given.object})
-    found.update(_told_of_each(pairing, spare))
+    found.update(given for given in blameless if given.ties() and handles & {given.subject, given.object})
+    found.update(_told_of_each(pairing, blameless))
 
     theirs = set()  # a thing that gold lacks, such as the kids' swimming
     for given in found:
@@ -51,7 +60,7 @@ def of_plurals(pairing: Pairing, spare: Collection[Claim]) -> set[Claim]:
     return found | {given for given in spare if given.subject in theirs}
 
 
-def _told_of_each(pairing: Pairing, spare: Collection[Claim]) -> Iterator[Claim]:
+def _told_of_each(pairing: Pairing, spare: Set[Claim]) -> Iterator[Claim]:
     """The same thing, of several members of a plural that its turn has.
 
     If gold has it of one of them, it is not left out: then the others are on the wrong person.

@@ -178,7 +178,7 @@ def _extras(pairing: Pairing, findings: _Findings) -> Iterator[tuple[Claim, _Rul
     gold = pairing.sides.gold
     blamed = {reason.given: reason for reason in findings.reasons.values()}
     spare = [given for given in pairing.sides.extracted.claims if given not in findings.accounted_for]
-    plural = of_plurals(pairing, set(spare))
+    plural = of_plurals(pairing, set(spare), blamed.keys())
     for given in spare:
         if given.past:
             continue
