@@ -16,6 +16,7 @@ def test_a_narrow_gate_lets_the_other_kinds_through(tmp_path):
             "facts on the wrong person": "caught",
             "a dropped fact": "caught",
             "a shifted date": "caught",
+            "a change is not taken in": "cannot test",
             "an invented name": "gets through",
             "everything immediate": "cannot test",
             "nothing asked": "gets through",
@@ -35,9 +36,10 @@ def test_a_damage_is_noticed_by_any_count(tmp_path):
     assert verdicts("-max", "known=0", path)[1]["asked after the answer"] == "caught"
 
 
-def test_the_suite_can_test_every_kind_of_damage():
+def test_the_suite_can_test_every_kind_of_damage_to_one_conversation():
     for part in ("tuning", "test"):
         status, outcomes = verdicts("-min-accuracy", 0.95, ROOT / "fixtures" / "suite" / f"{part}.jsonl")
+        assert outcomes.pop("a change is not taken in") == "cannot test"
         assert (status, set(outcomes.values())) == (0, {"caught"})
 
 
