@@ -1,9 +1,12 @@
+import random
 from dataclasses import replace
 
 import pytest
 
+from ftest.adapters.files.snapshots import read_stored, stored_json
 from ftest.core.records.facts import Followup
 from ftest.core.records.fixture import Turn
+from ftest.core.records.memory import Snapshot
 from ftest.core.reply.schema import reply_schema, statement_keys
 from tests.core.homes import Home, forgotten
 from tests.core.worlds import ONTOLOGY, says, who
@@ -103,3 +106,50 @@ def test_only_a_prompt_that_teaches_forgetting_offers_it(prompt, offered):
     entity_keys = reply_schema(ontology)["properties"]["entities"]["items"]["properties"]
     assert ("forget" in statement_keys(ontology), "forget" in entity_keys) == (offered, offered)
     assert "forget" in statement_keys(ONTOLOGY)
+
+
+CLAIMS = (
+    ("name", "Dario"), ("name", "Tammy"), ("likes", "jam"), ("birthday", "May 2"), ("spouse_of", None),
+    ("related_to", "boyfriend"), ("has_activity", None),
+)  # fmt: skip
+
+
+def wild_answer(chance):
+    """Anything that a model might write, on a few handles."""
+    handles = ("a", "b", "tammy", "user", "e7")
+    mentions = ("my sister", "my boyfriend", "my wife", "Tammy's son", "both kids", "I", "yoga", "our son")
+    items = []
+    for _ in range(chance.randrange(3)):
+        name, kind = (
+            chance.choice((None, "Tammy", "Dario", "Ann")),
+            chance.choice(("Person",) * 3 + ("Activity",)),
+        )
+        entity = who(chance.choice(handles), chance.choice(mentions), name, type=kind)
+        items.append(forgotten(entity) if chance.random() < 0.1 else entity)
+    for _ in range(chance.randrange(4)):
+        predicate, value = chance.choice(CLAIMS)
+        other = chance.choice(handles) if value in (None, "boyfriend") else None
+        flags = chance.choice(({},) * 5 + ({"retracted": True}, {"forget": True}))
+        items.append(says(chance.choice(handles), predicate, value, object=other, **flags))
+    return [*items, Followup(f"{chance.choice(handles)}.name", "immediate")]
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_whatever_a_model_answers_the_memory_stays_whole(seed):
+    chance, home = random.Random(seed), Home()
+    for _ in range(5):
+        home.later()
+        for _ in range(5):
+            text, by = (
+                chance.choice(("Hi, it's Dario.", "Sorry.", "New now.")),
+                chance.choice((None, None, "Dario", "Ann")),
+            )
+            home.request(text, by)
+            home.say(text, *wild_answer(chance), by=by)
+            own = home.talk.memory()
+            assert {end for fact in own.facts for end in fact.ends} <= {
+                "user",
+                *(e.handle for e in own.entities),
+            }
+        snapshot = home.store.snapshot()
+        assert read_stored(Snapshot, stored_json(snapshot), "it") == snapshot

@@ -60,7 +60,7 @@ class Briefing:
         if self.has_earlier and self._fixed_under != self._state():
             self._fix(text)
         selection = self._selection(self._room)
-        present = [key for key in reversed(self._cast.present) if key in self._roster.known]
+        present = self._present()
         selection.take_entities(self._spoken_of(text, present))
         selection.take_entities(present[:_MOST_RECENT])
         if self.has_earlier:
@@ -87,6 +87,11 @@ class Briefing:
         """Whether one of these facts has been shown."""
         return not self._ever_shown.isdisjoint(fact_ids)
 
+    def _present(self) -> list[str]:
+        """This conversation's entities, the latest first."""
+        keys = dict.fromkeys(map(self._roster.final, reversed(self._cast.present)))
+        return [key for key in keys if key in self._roster.known]
+
     def _spoken_of(self, text: str, present: list[str]) -> list[str]:
         if len(present) <= _MOST_RECENT:
             return []
@@ -101,7 +106,7 @@ class Briefing:
         self._fixed, self._fixed_ids, self.earlier = {}, set(), None
         selection = self._selection(_ROOM_FOR_EARLIER)
         selection.take_spoken_of(text)
-        selection.take_with_facts(key for key in reversed(self._cast.present) if key in self._roster.known)
+        selection.take_with_facts(self._present())
         selection.take_the_rest()
         brief = self._as_brief(selection.keys, selection.fact_ids)
         self.earlier = brief if brief.known or brief.facts else None

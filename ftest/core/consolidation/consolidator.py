@@ -8,10 +8,12 @@ from itertools import chain, repeat
 from ftest.core.consolidation.briefing import Briefing
 from ftest.core.consolidation.cast import Cast
 from ftest.core.consolidation.claims import NAMING, implied, tie_of
+from ftest.core.consolidation.erasure import Erasure, rest_of
 from ftest.core.consolidation.facts import FactBook, as_fact
-from ftest.core.consolidation.forgetting import ERASED, Erasure, forget
+from ftest.core.consolidation.forgetting import forget
 from ftest.core.consolidation.gaps import GapBook
-from ftest.core.consolidation.redescribing import follow_ties
+from ftest.core.consolidation.history import History
+from ftest.core.consolidation.redescribing import follow_ended_ties, follow_ties
 from ftest.core.consolidation.references import on_keys, undeclared_entities
 from ftest.core.consolidation.store import Books, Store
 from ftest.core.records.extraction import Context
@@ -44,7 +46,7 @@ class Consolidator:
         `sees_earlier` is false for answers that were given with no sight of those conversations.
         """
         self.store = store or Store(ontology)
-        self.history: list[Turn] = []  # as the model is shown it
+        self.history = History(name)
         self.last_warnings: list[str] = []  # of the last user turn
         self.last_erasure: Erasure | None = None
         self._ontology, self._name, self._path, self._today = ontology, name, path, today
@@ -57,11 +59,10 @@ class Consolidator:
         self._briefing = Briefing(
             self.store, self._cast, self._own.gaps, name, today, sees_earlier=sees_earlier
         )
-        self._turn = 0
+        self._briefed_for: Turn | None = None
         self._warnings: dict[str, None] = {}
         self._told: list[Fact] = []
         self._declared: dict[str, int] = {}  # the first turn of each key
-        self._erasures: list[Erasure] = []
         if not self.store.conversations:
             self.store.path = path
         self.store.conversations.append(name)
@@ -74,10 +75,11 @@ class Consolidator:
     def context(self, turn: Turn) -> Context:
         """What an extractor may know when the user says this next."""
         self._attend(turn)
+        self._briefed_for = turn
         brief, speakers = self._briefing.brief(turn.text), self._cast.speakers
         return Context(
             turn.text,
-            tuple(self.history),
+            tuple(self.history.turns),
             brief.known,
             self._today,
             self._ontology,
@@ -90,16 +92,18 @@ class Consolidator:
     def add(self, turn: Turn, result: Result | None = None) -> None:
         """Take in the next turn, and for the user's what was extracted from it, if anything could be."""
         if not turn.by_user:
-            repeats_a_secret = any(erasure.is_in(turn.text) for erasure in self._erasures)
-            self.history.append(Turn(turn.speaker, ERASED if repeats_a_secret else turn.text))
+            self.history.add(turn)
             return
-        self._attend(turn)
-        if self._briefing.has_earlier:
-            self._briefing.brief(turn.text)  # a handle means what it was shown to mean
-        self._turn += 1
+        if self._briefed_for != turn:
+            self._attend(turn)
+            if self._briefing.has_earlier:
+                self._briefing.brief(turn.text)  # a handle means what it was shown to mean
+        if self.store.last_told_in != self._name:
+            self._told.clear()  # retelling these would undo what has happened to them since
+        self.store.last_told_in, self._briefed_for = self._name, None
         result, values = result or Result(), Values(self._ontology.region, self._today).told_in(turn.text)
         self._cast.begin_turn(turn, result, values)
-        self.history.append(Turn(turn.speaker, turn.text, name=self._speakers_name()))
+        self.history.add(turn, self._speakers_name())
         self.last_erasure = None
         result = self._forget(result, values)
         warnings = self._take_in(result, values)
@@ -129,37 +133,14 @@ class Consolidator:
             open_before=self._briefing.open_before,
         )
 
-    def erase_words(self, erasure: Erasure) -> None:
-        """Of the turns that told what has been forgotten, and of the assistant's answers to them."""
-        self._erasures.append(erasure)
-        self._told.clear()
-        for old, new in erasure.rekeyed.items():
-            if old in self._cast.present:
-                self._cast.present[new] = None
-            if old in self._declared:
-                self._declared[new] = self._declared.pop(old)
-        for entity in erasure.entities:
-            self._declared.pop(entity.handle, None)
-        number, places, told_it = 0, erasure.places, False
-        for position, turn in enumerate(self.history):
-            if turn.by_user:
-                number += 1
-                told_it = (self._name, number) in places or erasure.is_in(turn.text)
-            if told_it or erasure.is_in(turn.text):
-                name = None if erasure.is_in(turn.name) else turn.name
-                self.history[position] = Turn(turn.speaker, ERASED, name=name)
+    @property
+    def _turn(self) -> int:
+        return self.history.user_turns
 
     def _attend(self, turn: Turn) -> None:
         if not self._turn:
-            ledger = self.store.facts.ledger
-            for key in dict.fromkeys(
-                end for fact_id in ledger.ties_that_end() for end in ledger[fact_id].ends
-            ):
-                follow_ties(self.store, key, self._today)
-        is_asked = (
-            self.history and not self.history[-1].by_user and self.history[-1].text.rstrip().endswith("?")
-        )
-        self._cast.speakers.attend(turn, opens=not self._turn and not is_asked)
+            follow_ended_ties(self.store, self._today)
+        self._cast.speakers.attend(turn, opens=self.history.awaits_an_opening)
 
     def _speakers_name(self) -> str | None:
         speakers = self._cast.speakers
@@ -182,9 +163,21 @@ class Consolidator:
         erasure = self.last_erasure = forget(self.store, filter(None, keys), told, self._own)
         if None in keys or (told and not erasure.facts):
             self._cast.warnings.append("something was to be forgotten that is not in the memory")
-        self.erase_words(erasure)
-        self.history[-1] = replace(self.history[-1], text=ERASED)
-        return _without(result, needed, erasure, self._ontology)
+        self._drop_traces(erasure)
+        return rest_of(result, needed, erasure, self._ontology)
+
+    def _drop_traces(self, erasure: Erasure) -> None:
+        self.history.erase(erasure)
+        self._told.clear()
+        self._cast.declared.clear()
+        for old, new in erasure.rekeyed.items():
+            if old in self._cast.present:
+                self._cast.present[new] = None
+            if old in self._declared:
+                self._declared[new] = self._declared.pop(old)
+        for entity in erasure.entities:
+            self._declared.pop(entity.handle, None)
+        self._cast.speakers.after_erasure()
 
     def _take_in(self, result: Result, values: Values) -> list[str]:
         """Its entities and statements. Gives the warnings about facts."""
@@ -295,29 +288,6 @@ class Consolidator:
         if self.store.is_answered(gap, self._own.facts):
             return "here"
         return "earlier" if self._briefing.shows(self.store.facts.ledger.answering(gap)) else None
-
-
-def _without(result: Result, declared: Sequence[Entity], erasure: Erasure, ontology: Ontology) -> Result:
-    """An answer, less its forgetting, the entities `declared` already, and all about what is gone."""
-    gone = {entity.handle.strip().casefold() for entity in result.entities if entity.forget}
-    gone |= {entity.handle for entity in erasure.entities}
-    topics = {(said.subject, said.predicate) for said in result.statements if said.forget}
-
-    def is_gone(*references: str | None) -> bool:
-        return any(reference and reference.strip().casefold() in gone for reference in references)
-
-    def brings_it_back(said: Statement) -> bool:
-        may_tell_it = (said.subject, said.predicate) in topics or ontology.predicate_of(said).note
-        return is_gone(said.subject, said.object) or (bool(may_tell_it) and erasure.is_in(said.value))
-
-    entities = [entity for entity in result.entities if entity not in declared and not is_gone(entity.handle)]
-    statements = [said for said in result.statements if not said.forget and not brings_it_back(said)]
-    followups = []
-    for followup in result.followups:
-        if not is_gone(split_gap(followup.gap)[0]) and not erasure.is_in(followup.question):
-            followups.append(followup)
-    unquoted = (replace(said, source_span=None) for said in statements)
-    return Result(tuple(entities), tuple(unquoted), tuple(followups))
 
 
 def remember(

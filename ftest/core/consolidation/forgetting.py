@@ -2,62 +2,23 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from ftest.core.consolidation.claims import NAMING
 from ftest.core.consolidation.declarations import named
+from ftest.core.consolidation.erasure import Erasure, Secret, gives_away, secret_of
 from ftest.core.consolidation.ledger import Ledger
 from ftest.core.consolidation.redescribing import follow_ties
 from ftest.core.consolidation.store import Books, Store
-from ftest.core.identity import lexicon
 from ftest.core.identity.names import name_words
 from ftest.core.identity.phrase import term_for
 from ftest.core.identity.ties import Tie
-from ftest.core.identity.words import is_unspaced, stem, words
+from ftest.core.identity.words import stem, words
 from ftest.core.records.facts import RELATION_KEYS, USER, Entity, Statement
-from ftest.core.records.memory import Fact, FlaggedGap, Known, Place
-
-ERASED = "(erased)"
-"""What stands for the words of a turn that told something forgotten."""
-
-Secret = frozenset[str]
-"""The stems of words that together give away something forgotten."""
+from ftest.core.records.memory import Fact, FlaggedGap, Known
 
 _SOMEONE = "someone"
 _WORD = re.compile(r"[^\W_]+")
-
-
-def secret_of(text: str) -> Secret:
-    spoken = words(text)
-    return frozenset(map(stem, [word for word in spoken if word not in lexicon.FILLER] or spoken))
-
-
-def gives_away(secrets: Iterable[Secret], text: str | None) -> bool:
-    spoken = set(map(stem, words(text or "")))
-    unspaced = "".join(word for word in spoken if not word.isascii())
-    for secret in secrets:
-        if all(part in spoken or (is_unspaced(part) and part in unspaced) for part in secret):
-            return True
-    return False
-
-
-@dataclass
-class Erasure:
-    """What was erased, for whoever keeps the words that told it. It must not itself be stored."""
-
-    entities: list[Entity] = field(default_factory=list)
-    facts: list[Fact] = field(default_factory=list)
-    secrets: set[Secret] = field(default_factory=set)  # but for those that the memory still holds
-    rekeyed: dict[str, str] = field(default_factory=dict)  # the keys that gave a secret away
-
-    @property
-    def places(self) -> set[Place]:
-        """The turns that told it, or took it back."""
-        ended = {(fact.ended_conversation or "", fact.ended_turn) for fact in self.facts if fact.ended_turn}
-        return {fact.place for fact in self.facts} | ended
-
-    def is_in(self, text: str | None) -> bool:
-        return gives_away(self.secrets, text)
 
 
 def forget(

@@ -42,6 +42,14 @@ def follow_ties(store: Store, key: str, today: date | None, withdrawn: Sequence[
         store.roster.put(replace(entry, entity=entity, handles=_handles_for(entity, entry.handles, store)))
 
 
+def follow_ended_ties(store: Store, today: date | None) -> None:
+    """For the ties whose last day may have passed since the last conversation."""
+    ledger = store.facts.ledger
+    for fact_id in ledger.ties_that_end():
+        for key in ledger[fact_id].ends:
+            follow_ties(store, key, today)
+
+
 def _handles_for(entity: Entity, handles: tuple[str, ...], store: Store) -> tuple[str, ...]:
     """Later conversations do not show the husband as `boyfriend`, though that still means him."""
     outdated = set(words(" ".join(entity.formerly))) - set(words(f"{entity.name or ''} {entity.mention}"))

@@ -108,6 +108,10 @@ class Roster:
         )
         self.put(both)
 
+    def by_seniority(self, *keys: str) -> list[str]:
+        """Of two who are one, the first keeps its key."""
+        return sorted(keys, key=lambda key: (key != USER, self.known[key].arrival))
+
     def key_of(self, handle: str) -> str | None:
         return self._keys_by_handle.get(handle)
 

@@ -12,7 +12,7 @@ from ftest.core.identity import lexicon
 from ftest.core.identity.descriptions import may_be_the_speaker
 from ftest.core.identity.mention import is_speaker, with_possessor
 from ftest.core.identity.names import forms_of_one_name, name_words, real_name
-from ftest.core.identity.profile import Profile, profile
+from ftest.core.identity.profile import profile
 from ftest.core.identity.routes import ME, UNSTATED
 from ftest.core.identity.transcript import tied_names
 from ftest.core.identity.verdict import compare_names
@@ -50,12 +50,15 @@ class Speakers:
 
     def attend(self, turn: Turn, *, opens: bool) -> None:
         """Go by the turn's name, or by its words. `opens`: it cannot be the answer to a question."""
-        if self.key != USER and self.key not in self._roster.known:
-            self._turn_to(self._newcomer(turn.name))  # they have asked to be forgotten
         if turn.name:
             self._turn_to(self._called(turn.name))
         elif name := _introduced_as(turn.text, opens=opens):
             self._turn_to(self._at_home(name) or self.key)
+
+    def after_erasure(self) -> None:
+        """A speaker who has been forgotten goes on as somebody unknown."""
+        is_gone = self.key != USER and self.key not in self._roster.known
+        self._turn_to(self._newcomer(None) if is_gone else self.key)
 
     def hear(self, turn: Turn, result: Result, said: TurnWords) -> None:
         """Go by the name that the answer gives `user`, unless that may well be the speaker's own."""
@@ -90,10 +93,11 @@ class Speakers:
             return replace(entity, mention=self._first_name())
         return replace(entity, mention=with_possessor(entity.mention, self._first_name()))
 
-    def means_the_first(self, handle: str, person: Profile) -> bool:
-        """Whether a second speaker's `my wife Marisol` is the first speaker. `person` has been placed."""
-        if not self.has_a_second or not person.person:
+    def means_the_first(self, handle: str, entity: Entity) -> bool:
+        """Whether a second speaker's `my wife Marisol` is the first speaker."""
+        if not self.has_a_second or not self._store.ontology.is_person(entity.type):
             return False
+        person = self._roster.placed(profile(entity, self._store.ontology))
         names = compare_names(self._roster.profiles[USER], person)
         if self._handles.key_of(handle) == USER:
             return names != "different"
@@ -104,7 +108,7 @@ class Speakers:
 
     def _turn_to(self, key: str) -> None:
         self._handles.speaker = key
-        if key != USER:
+        if self.has_a_second:
             first = self._roster.entity(USER) or FIRST_SPEAKER
             self._roster.set_entity(first, self._conversation)
             if not self._roster.known[USER].handles:

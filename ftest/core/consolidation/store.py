@@ -29,6 +29,7 @@ class Store:
         self.facts = FactBook(ontology, self.roster.label, saved.facts)
         self.gaps = GapBook(saved.gaps)
         self.books = Books(self.facts, self.gaps)
+        self.last_told_in: str | None = None  # the conversation that changed it last, if one did
         self.erasures = 0  # what was prepared for a request before the last of them must not be sent
 
     def snapshot(self) -> Snapshot:

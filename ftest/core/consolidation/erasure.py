@@ -1,0 +1,86 @@
+"""What was forgotten, and how to tell the words that would give it away."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from ftest.core.identity import lexicon
+from ftest.core.identity.words import is_unspaced, stem, words
+from ftest.core.records.facts import Entity, Result, Statement
+from ftest.core.records.fixture import Turn
+from ftest.core.records.gaps import split_gap
+from ftest.core.records.memory import Fact, Place
+from ftest.core.records.ontology import Ontology
+
+ERASED = "(erased)"
+"""What stands for the words of a turn that told something forgotten."""
+
+Secret = frozenset[str]
+"""The stems of words that together give away something forgotten."""
+
+
+def secret_of(text: str) -> Secret:
+    spoken = words(text)
+    return frozenset(map(stem, [word for word in spoken if word not in lexicon.FILLER] or spoken))
+
+
+def gives_away(secrets: Iterable[Secret], text: str | None) -> bool:
+    spoken = set(map(stem, words(text or "")))
+    unspaced = "".join(word for word in spoken if not word.isascii())
+    for secret in secrets:
+        if all(part in spoken or (is_unspaced(part) and part in unspaced) for part in secret):
+            return True
+    return False
+
+
+@dataclass
+class Erasure:
+    """What was erased, for whoever keeps the words that told it. It must not itself be stored."""
+
+    entities: list[Entity] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    secrets: set[Secret] = field(default_factory=set)  # but for those that the memory still holds
+    rekeyed: dict[str, str] = field(default_factory=dict)  # the keys that gave a secret away
+
+    @property
+    def places(self) -> set[Place]:
+        """The turns that told it, or took it back."""
+        ended = {(fact.ended_conversation or "", fact.ended_turn) for fact in self.facts if fact.ended_turn}
+        return {fact.place for fact in self.facts} | ended
+
+    def is_in(self, text: str | None) -> bool:
+        return gives_away(self.secrets, text)
+
+    def is_in_turn(self, turn: Turn) -> bool:
+        """In its words, in the name of its speaker, or in its answer."""
+        answer = turn.recorded or Result()
+        texts = [turn.text, turn.name]
+        for entity in answer.entities:
+            texts += (entity.handle, entity.mention, entity.name, *entity.attrs.values())
+        for said in answer.statements:
+            texts += (said.subject, said.value, said.object, said.source_span)
+        for followup in answer.followups:
+            texts += (followup.gap, followup.question, followup.reason)
+        return any(map(self.is_in, filter(None, texts)))
+
+
+def rest_of(result: Result, declared: Sequence[Entity], erasure: Erasure, ontology: Ontology) -> Result:
+    """An answer, less its forgetting, the entities `declared` already, and all about what is gone."""
+    gone = {entity.handle.strip().casefold() for entity in result.entities if entity.forget}
+    gone |= {entity.handle for entity in erasure.entities}
+    topics = {(said.subject, said.predicate) for said in result.statements if said.forget}
+
+    def is_gone(*references: str | None) -> bool:
+        return any(reference and reference.strip().casefold() in gone for reference in references)
+
+    def brings_it_back(said: Statement) -> bool:
+        may_tell_it = (said.subject, said.predicate) in topics or ontology.predicate_of(said).note
+        return is_gone(said.subject, said.object) or (bool(may_tell_it) and erasure.is_in(said.value))
+
+    entities = [entity for entity in result.entities if entity not in declared and not is_gone(entity.handle)]
+    statements = [said for said in result.statements if not said.forget and not brings_it_back(said)]
+    followups = []
+    for followup in result.followups:
+        if not is_gone(split_gap(followup.gap)[0]) and not erasure.is_in(followup.question):
+            followups.append(followup)
+    unquoted = (replace(said, source_span=None) for said in statements)
+    return Result(tuple(entities), tuple(unquoted), tuple(followups))
