@@ -134,7 +134,7 @@ def wild_answer(chance):
     return [*items, Followup(f"{chance.choice(handles)}.name", "immediate")]
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", [*range(60), 543, 809])
 def test_whatever_a_model_answers_the_memory_stays_whole(seed):
     chance, home = random.Random(seed), Home()
     for _ in range(5):

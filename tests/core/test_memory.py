@@ -181,6 +181,11 @@ BOYFRIEND = (who("boyfriend", "my boyfriend", "Tom"), tie("boyfriend", "boyfrien
             [tie("a", "fiance", "d", retracted=True)],
             "a = Al (resolved)",
         ),
+        (
+            [who("m", "my amma", "Sara"), who("a", "Amma's carer", "Selvi"), tie("a", "carer", "m")],
+            [tie("a", "carer", "m", retracted=True)],
+            "a = Selvi (resolved)",
+        ),
     ],
 )
 def test_a_description_follows_its_tie(first, second, line):

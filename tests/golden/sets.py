@@ -60,11 +60,12 @@ SETS = {
     "suite": (suite, ()),
     "slips": (lambda: [with_slips(one, 0) for one in capable("built-in-prompt") + hard()], ()),
     "together": (lambda: capable("own-prompt")[:12], ("-together",)),
+    "households": (lambda: rows(BENCHMARKS / "households.jsonl"), ()),
     "scoring": (lambda: cases("scoring"), ("-ontology", CASES / "scoring_ontology.json")),
     "identity": (lambda: cases("identity"), ()),
     "asking": (lambda: cases("asking"), ()),
 }
-DIGESTED = ("capable-own-prompt", "suite", "slips")  # their Cypher is long, and of kinds that the others show
+DIGESTED = ("capable-own-prompt", "suite", "slips", "households")  # their Cypher is long
 
 
 def outputs(name):

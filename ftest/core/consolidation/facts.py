@@ -95,7 +95,8 @@ class FactBook:
         undone = {fact.place for fact in recent}
         keys = {gone, kept}.union(*(fact.ends for fact in recent))
         earlier = []
-        for fact_id in sorted(set().union(*map(self.ledger.touching, keys))):
+        touched = sorted(set().union(*map(self.ledger.touching, keys)))
+        for fact_id in touched:
             fact = before = self.ledger[fact_id]
             if (fact.ended_conversation, fact.ended_turn) in undone:
                 fact = replace(
@@ -113,6 +114,10 @@ class FactBook:
         for _, of_one_turn in groupby(retold, key=lambda fact: fact.place):
             warnings += self.add(list(of_one_turn))
         self._former_ids.clear()
+        for fact_id in filter(self.ledger.entries.__contains__, touched):
+            successor = self.ledger[fact_id].superseded_by
+            if successor is not None and successor not in self.ledger.entries:  # it was a repeat
+                self.ledger.put(fact_id, replace(self.ledger[fact_id], superseded_by=None))
         return warnings
 
     def meant(self, withdrawal: Entry, *, history: bool = False) -> list[int]:

@@ -24,7 +24,7 @@ class Handles:
 
     def key_of(self, handle: str) -> str | None:
         plain = handle.strip().casefold()
-        return self.speaker if plain == USER else self._still_known(self._keys.get(plain))
+        return self._still_known(self.speaker if plain == USER else self._keys.get(plain))
 
     def meant_before(self, handle: str) -> list[str]:
         """Those from whom this handle was taken, the latest last."""

@@ -151,6 +151,8 @@ class _Ties:
         possessor = self._roster.profiles[other]
         if possessor.name and route.anchor in (anchor_of(possessor.name), anchor_of(possessor.name[:1])):
             yield route.steps
+        elif route.anchor not in (ME, UNSTATED) and not self._roster.has_possessor(route.anchor):
+            yield route.steps  # `her carer` or `Amma's carer`: whose, only the tie shows
         for start in possessor.routes:
             if route_fit(start, Route(route.anchor, route.steps[: len(start.steps)])):
                 yield route.steps[len(start.steps) :]

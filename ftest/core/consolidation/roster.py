@@ -180,6 +180,10 @@ class Roster:
         possessors = self._listed(("possessor", anchor.partition(" ")[0]) for anchor in anchors)
         return described.placed(routes_by_name(self.profiles[key] for key in possessors))
 
+    def has_possessor(self, anchor: str) -> bool:
+        """Whether somebody has the name that a route starts from."""
+        return bool(self._index.get(("possessor", anchor.partition(" ")[0])))
+
     def _listed(self, headings: Iterable[Hashable]) -> list[str]:
         keys = {key for heading in headings for key in self._index.get(heading, ())}
         return sorted(keys, key=lambda key: self.known[key].arrival)
