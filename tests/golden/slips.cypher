@@ -61,7 +61,7 @@
 // who-reports-to-which-chen: 340d1b8e70e3974a
 // neighbours-up-and-down: 67d8a827b4d186f1
 // senior-junior-and-trey: e34dcaf24c506872
-// letter-from-my-godmother: f37af9887b867900
+// letter-from-my-godmother: b5949d7ef81be45b
 // term-timetable-for-three: dac9751e2cbe379e
 // uncles-and-a-shared-phone-list: a051b3518ddaeb76
 // old-flatmates-catch-up: 76e9620c54db3fea
