@@ -96,7 +96,7 @@ def test_live_replayed_regraded_and_reopened_memories_are_equal(tmp_path, seed):
     assert memories[1:] == memories[:-1]
     assert ftest.compile(live) == kept.cypher()
     some = rng.sample(paths[:-1], rng.randint(0, len(paths) - 1))
-    assert replayed(paths[-1], *[path for path in some if path != paths[0]]) == kept.cypher()
+    assert replayed(paths[-1], *some) == kept.cypher()
 
 
 @pytest.fixture

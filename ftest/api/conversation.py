@@ -102,6 +102,9 @@ class Conversation:
             )
         talk._turns.fixture = after._followed_by(saved) if after else saved
         talk._dialogue = Dialogue(talk._turns, blank.ontology, blank.answerer)
+        talk._turns.fixture = replace(
+            talk._turns.fixture, earlier=talk._dialogue.earlier
+        )  # to be saved with it
         speakers = {turn.name for turn in saved.user_turns}
         if talk._speaker is None and len(speakers) == 1:
             talk._speaker = speakers.pop()
@@ -205,12 +208,12 @@ class Conversation:
 
     def _extract(self, index: int, *, again: bool) -> dict[str, Any]:
         self._dialogue.wait_out_outage()
-        self._warnings, before = [], len(self._dialogue.after(index).warnings)
+        self._warnings = []
         with errors_with_keywords():
             extraction = self._dialogue.extract(index, again=again)
             if extraction.result is None:
                 raise (ReplyError if extraction.failure == "reply" else EndpointError)(extraction.message)
-        self._warnings = [*extraction.warnings, *self._dialogue.after(index + 1).warnings[before:]]
+        self._warnings = [*extraction.warnings, *self._dialogue.after(index + 1).last_warnings]
         if not self._drift_told and (drift := self._dialogue.answerer.drift()):
             self._drift_told = True
             warnings.warn(drift_warning(drift), stacklevel=3)

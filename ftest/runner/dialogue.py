@@ -3,17 +3,19 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Protocol
 
+from ftest.adapters.files.fixtures import unfinished_fixtures
 from ftest.core.consolidation.consolidator import Consolidator
 from ftest.core.consolidation.store import Store
 from ftest.core.records.extraction import Extraction
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture, Turn
-from ftest.core.records.memory import Memory
+from ftest.core.records.memory import Memory, Snapshot
 from ftest.core.records.ontology import Ontology
 from ftest.runner.extractors import Extractor
-from ftest.runner.households import name_after
+from ftest.runner.households import arranged, name_after
 from ftest.runner.sources import Answerer
 
 
@@ -64,8 +66,9 @@ class Dialogue:
     """What `record` and `ftest.Conversation` both are: any turn can be extracted again, or taken back."""
 
     def __init__(self, store: TurnStore, ontology: Ontology, answerer: Answerer) -> None:
-        """It goes on from the fixture's `earlier`, if that has one."""
+        """It goes on from the fixture's `earlier`, or else from its household's earlier lines in its set."""
         self.store, self.ontology, self.answerer = store, ontology, answerer
+        self.earlier = store.fixture.earlier or _left_by_earlier_lines(store.fixture, ontology)
         self._followed: tuple[Turn, ...] = ()
         self._state = self._begin()
         self._retries = 0
@@ -138,8 +141,26 @@ class Dialogue:
 
     def _begin(self) -> Consolidator:
         fixture = self.store.fixture
-        if fixture.earlier is None:
+        if self.earlier is None:
             return Consolidator(self.ontology, fixture.name, fixture.place, fixture.today)
-        store = Store(self.ontology, fixture.earlier)
+        store = Store(self.ontology, self.earlier)
         name = name_after(fixture, store.conversations)
         return Consolidator(self.ontology, name, fixture.place, fixture.today, store)
+
+
+def _left_by_earlier_lines(fixture: Fixture, ontology: Ontology) -> Snapshot | None:
+    """What the recordings before it in its household leave, as far as its own file holds them."""
+    if not fixture.household or fixture.line is None:
+        return None
+    in_order = arranged(unfinished_fixtures(fixture.path, ontology), together=False)
+    household = [other for other in in_order if other.household == fixture.household]
+    before = list(takewhile(lambda other: other.line != fixture.line, household))
+    if not before:
+        return None
+    store = Store(ontology, before[0].earlier)
+    for other in before:
+        name = name_after(other, store.conversations)
+        conversation = Consolidator(ontology, name, other.place, other.today, store)
+        for turn in other.turns:
+            conversation.add(turn, turn.recorded)
+    return store.snapshot()

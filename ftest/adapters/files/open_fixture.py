@@ -274,7 +274,7 @@ class ConversationFile:
 
 def _caught_up(text: str, saved: Fixture, further: Fixture) -> str:
     turns, model = further.turns, further.model or ""
-    if further.earlier and further.earlier != saved.earlier:
+    if not saved.household or further.earlier != saved.earlier:
         text = fixture_edit.with_household(text, further.household, further.earlier)
     added = [Turn(turn.speaker, turn.text, name=turn.name) for turn in turns[len(saved.turns) :]]
     if added:
