@@ -79,7 +79,7 @@ def traits(run: Run, runs: Sequence[Run]) -> Iterator[str]:
                 yield text
     if run.scoring == "classic":
         yield "classic scoring"
-    if run.shares_memory:
+    if run.together:
         yield "taken together"
     if run.repeats > 1:
         yield f"{run.repeats} repeats"

@@ -14,6 +14,7 @@ from ftest.core.results.totals import Totals, totals
 from ftest.core.scoring.damage import DAMAGES, Damage
 from ftest.runner.extractors import Extractor, gold_player
 from ftest.runner.grading import Grading
+from ftest.runner.households import arranged
 from ftest.runner.runs import Plan, execute
 from ftest.runner.sources import Answerer
 
@@ -48,14 +49,15 @@ def audit_gold(
     fixtures: Sequence[Fixture], ontology: Ontology, grading: Grading, gates: Sequence[Gate]
 ) -> list[DamageTrial]:
     """A trial for each kind of damage. Raises InputError if the gates fail even the undamaged gold."""
-    ensure_gradable(gates, grading.blanks(fixtures, ontology))
+    ensure_gradable(gates, grading.blanks([fixture for fixture in fixtures if fixture.selected], ontology))
+    in_order = arranged(fixtures, together=False)
 
     def scored(damage: Damage | None) -> Run:
         def extractor(fixture: Fixture, _repeat: int) -> Extractor:
             bare = replace(fixture, gold=_required(fixture.gold), remembered=_required(fixture.remembered))
             return gold_player(bare, ontology, damage)
 
-        run = execute(Plan(fixtures, ontology, Answerer("gold", "gold", extractor), grading))
+        run = execute(Plan(in_order, ontology, Answerer("gold", "gold", extractor), grading))
         if run.interrupted:
             raise KeyboardInterrupt
         return run

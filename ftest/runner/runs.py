@@ -106,7 +106,9 @@ class _SharedMemory:
             return [f"it goes on from {quoted(min(needed - held))}, which is not in this run"]
         self.store = Store(self.store.ontology, earlier)
         for known in earlier.known:  # so that their names do not count as invented
-            self.talk.add([known.entity.name or "", known.entity.mention, *known.entity.also])
+            self.talk.add(
+                [known.entity.name or "", known.entity.mention, *known.entity.also, *known.speaks_as]
+            )
         return []
 
 

@@ -304,6 +304,12 @@ def test_a_line_that_is_taken_up_again_knows_the_lines_of_its_household_before_i
     assert model.requests[0] == model.requests[-1]
 
 
+def test_audit_takes_a_household_by_date(two_homes, tmp_path):
+    by_date = write(tmp_path / "sorted.jsonl", sorted(rows(two_homes), key=lambda talk: talk["today"]))
+    given, in_order = (ftest("audit", "-json", path) for path in (two_homes, by_date))
+    assert json.loads(given.stdout) == json.loads(in_order.stdout)
+
+
 def test_remembered_is_checked_as_gold_is(tmp_path):
     wrong = {"statements": [{"subject": "user", "predicate": "liks", "value": "tea"}]}
     done = ftest("check", write(tmp_path / "a.json", day("a", 1, "tea", remembered=wrong)))
