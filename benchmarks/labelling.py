@@ -102,7 +102,7 @@ def two_drafts(folder, sets):
     path, pressed, asked = write(folder / "set.jsonl", bare), Counter(), 0
     for line, fixture in enumerate(given, 1):
         reviewer, file = Reviewer(fixture, pressed), OpenFixture(str(path), line, ONTOLOGY, print)
-        reviewer.task = LabelTask(file, ONTOLOGY, saved.of(file.fixture))
+        reviewer.task = LabelTask(file, ONTOLOGY, saved.of(file.fixture, ONTOLOGY))
         with contextlib.redirect_stderr(io.StringIO()):
             LabelInterview(reviewer.task, reviewer).run()
         asked += reviewer.task.session.can_undo

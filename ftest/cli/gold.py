@@ -10,7 +10,8 @@ from ftest.core.errors import InputError
 from ftest.core.phrasing import advice, counted, quoted
 
 if TYPE_CHECKING:
-    from ftest.core.records.fixture import Fixture
+    from ftest.core.records.fixture import Block, Fixture
+    from ftest.core.records.grade import QuestionName
     from ftest.core.records.ontology import Ontology
     from ftest.core.results.run import Run
     from ftest.gold.drafts import SavedAnswers
@@ -27,6 +28,18 @@ def label(
             "-from",
             metavar="RUN.json",
             help="Draft from this saved run. Given twice, keep what both runs agree on, and ask the rest.",
+        ),
+    ] = None,
+    remembered: Annotated[
+        bool,
+        Option("-remembered", help="Label all that each household should remember in the end, not gold."),
+    ] = False,
+    paths: Annotated[
+        list[str] | None,
+        Option(
+            "-in",
+            metavar="PATH",
+            help="Where the household's other conversations are; may be repeated. Default: beside a .json FILE.",
         ),
     ] = None,
     ontology: Annotated[
@@ -47,7 +60,9 @@ def label(
     from ftest.adapters.files.atomic import ensure_writable
     from ftest.adapters.files.fixtures import load_fixtures
     from ftest.adapters.files.ontologies import load_ontology
+    from ftest.core.records.fixture import GOLD, REMEMBERED
     from ftest.gold.drafts import SavedAnswers
+    from ftest.gold.households import earlier_conversations, those_to_remember
 
     if os.path.exists(file) and not os.path.isfile(file):
         raise InputError(f"{file}: label takes one .json or .jsonl file")
@@ -59,16 +74,19 @@ def label(
     if name and not chosen:
         names = [fixture.name for fixture in fixtures]
         raise InputError(f"{file}: no fixture is named {quoted(name)}{advice(name, names)}")
-    to_label = _answered(chosen, saved) if runs else _next_in_need(chosen)
-    _label_in_order(to_label, vocabulary, saved)
+    earlier, block = earlier_conversations(fixtures, paths or [], vocabulary), GOLD
+    if remembered:
+        chosen, block = those_to_remember(chosen, earlier), REMEMBERED
+    to_label = _answered(chosen, saved, block) if runs else _next_in_need(chosen, block)
+    _label_in_order(to_label, vocabulary, saved, block, earlier)
 
 
-def _next_in_need(chosen: list["Fixture"]) -> list["Fixture"]:
+def _next_in_need(chosen: list["Fixture"], block: "Block") -> list["Fixture"]:
     """Those without gold; failing that, those with gold that nobody has read; failing that, all."""
     from ftest.gold.labelling import needs_draft
 
-    unlabelled = [fixture for fixture in chosen if needs_draft(fixture)]
-    unread = [fixture for fixture in chosen if fixture.labelling and fixture.labelling.unread is not None]
+    unlabelled = [fixture for fixture in chosen if needs_draft(fixture, block)]
+    unread = [fixture for fixture in chosen if (known := block.of(fixture).labelling) and known.unread is not None]
     if unlabelled:
         plan = f"{len(unlabelled)} of {len(chosen)} fixtures to label"
     elif unread:
@@ -80,37 +98,42 @@ def _next_in_need(chosen: list["Fixture"]) -> list["Fixture"]:
     return unlabelled or unread or chosen
 
 
-def _answered(chosen: list["Fixture"], saved: "SavedAnswers") -> list["Fixture"]:
+def _answered(chosen: list["Fixture"], saved: "SavedAnswers", block: "Block") -> list["Fixture"]:
     """Those without gold for which a saved run has answers."""
+    from ftest.core.records.fixture import REMEMBERED
     from ftest.gold.labelling import needs_draft
 
-    unlabelled = [fixture for fixture in chosen if needs_draft(fixture)]
+    whole = block == REMEMBERED
+    unlabelled = [fixture for fixture in chosen if needs_draft(fixture, block)]
     if not unlabelled:
         to_stderr("all have gold, so there is nothing to draft; without -from, label walks through it")
         return []
-    answered = [fixture for fixture in unlabelled if saved.of(fixture)]
+    answered = [fixture for fixture in unlabelled if saved.count(fixture, whole=whole)]
     if not answered:
         raise InputError(f"-from: no answer is to the turns of a fixture that {chosen[0].path} has to label")
     if lacking := len(unlabelled) - len(answered):
         warn(f"{counted(lacking, 'fixture')} left unlabelled: no run has answers to the same turns")
-    if alone := sum(len(saved.of(fixture)) < len(saved.models) for fixture in answered):
+    if alone := sum(saved.count(fixture, whole=whole) < len(saved.models) for fixture in answered):
         warn(f"{counted(alone, 'fixture')} in only one of the runs: everything is asked there")
     to_stderr(f"{len(answered)} of {len(chosen)} fixtures to label, from {' and '.join(saved.models)}")
     return answered
 
 
-def _label_in_order(fixtures: list["Fixture"], ontology: "Ontology", saved: "SavedAnswers") -> None:
-    """They are all of one file."""
+def _label_in_order(fixtures: list["Fixture"], ontology: "Ontology", saved: "SavedAnswers", block: "Block", earlier: dict[str, list["Fixture"]]) -> None:
+    """They are all of one file. `earlier` has the conversations before each, by its place."""
     from ftest.adapters.files.open_fixture import OpenFixture
     from ftest.cli.editing.console import open_console
     from ftest.cli.editing.interviews import LabelInterview
+    from ftest.core.records.fixture import REMEMBERED
     from ftest.gold.labelling import LabelTask
 
     console = open_console()
     path = fixtures[0].path if fixtures else ""
     previous: LabelInterview | None = None  # its last key left no time to undo it, so the next allows that
     for fixture in fixtures:
-        task = LabelTask(OpenFixture(path, fixture.line, ontology, warn), ontology, saved.of(fixture))
+        file = OpenFixture(path, fixture.line, ontology, warn)
+        answers = saved.of(fixture, ontology, whole=block == REMEMBERED)
+        task = LabelTask(file, ontology, answers, block, earlier.get(fixture.place, ()))
         interview = LabelInterview(task, console)
         while (ending := interview.run(may_go_back=previous is not None)) == "back" and previous:
             previous.task.session.undo(previous)
@@ -156,15 +179,26 @@ def review(
     ReviewInterview(task, open_console()).run()
     at_last = graded_on(runs, task.session.fixtures, vocabulary)
     for before, after in zip(at_first, at_last, strict=True):
-        then, now = _figures(before), _figures(after)
-        change = "" if then == now else f"; it was {then}"
-        to_stdout(f"{after.file} ({after.model}): statements {now}{change}")
+        for question in _questions_on_facts(before, after):
+            then, now = _figures(before, question), _figures(after, question)
+            change = "" if then == now else f"; it was {then}"
+            to_stdout(f"{after.file} ({after.model}): {question} {now}{change}")
 
 
-def _figures(run: "Run") -> str:
+def _questions_on_facts(*runs: "Run") -> list["QuestionName"]:
+    fixtures = [fixture for run in runs for fixture in run.fixtures]
+    questions: list[QuestionName] = []
+    if any(fixture.gold for fixture in fixtures):
+        questions.append("statements")
+    if any(fixture.remembered for fixture in fixtures):
+        questions.append("remembered")
+    return questions
+
+
+def _figures(run: "Run", question: "QuestionName") -> str:
     from ftest.core.results.totals import totals
 
-    total = totals(run)
-    count, near = total.counts["statements"], total.tallies.get("near", 0)
+    count = totals(run).counts[question]
+    near = sum(mark.near and mark.question == question for fixture in run.fixtures for mark in fixture.marks)
     share = "" if count.recall is None else f" ({count.recall:.1%})"
     return f"{count.found}/{count.gold} found{share}, {count.extra} extra, {near} near"

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from ftest.adapters.files.saved_runs import load_all
-from ftest.core.consolidation.consolidator import Consolidator
 from ftest.core.errors import InputError
-from ftest.core.identity.words import words
+from ftest.core.identity.transcript import Transcript
+from ftest.core.identity.words import quotes, words
 from ftest.core.records.facts import USER, Entity, Followup
 from ftest.core.records.fixture import Fixture, Gold, GoldStatement, Turn
 from ftest.core.records.gaps import split_gap
@@ -14,7 +15,8 @@ from ftest.core.records.memory import Fact, FlaggedGap, Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import FixtureRun, Run, TurnRun
 from ftest.core.scoring.score import score, who_is_who
-from ftest.gold.parts import as_gold_entity, as_gold_statement, as_row_statement, rehandled, spare_handles
+from ftest.gold.households import Walk, begun, coming_after
+from ftest.gold.parts import as_gold_entities, as_gold_statement, as_row_statement, rehandled, spare_handles
 from ftest.gold.worksheet import Entry
 from ftest.runner.regrading import ontology_of
 
@@ -59,16 +61,17 @@ def draft_of(
 
     `optional_notes` is for gold that other models will be graded on: none would word a note alike.
     """
-    met: dict[str, int] = {}
     named: dict[str, int] = {}
-    conversation = Consolidator(ontology, answered.name, answered.place, answered.today)
-    for number, turn in enumerate(answered.user_turns, 1):
+    conversation, number = begun(answered, ontology), 0
+    for turn in answered.turns:
         conversation.add(turn, turn.recorded)
-        for entity in conversation.context(turn).known:
-            met.setdefault(entity.handle, number)
-            if entity.name:
-                named.setdefault(entity.handle, number)
+        number += turn.by_user
+        for handle, known in conversation.store.roster.known.items():
+            if known.entity.name and turn.by_user:
+                named.setdefault(handle, number)
     memory = conversation.memory()
+    met = _first_turns(memory)
+    named = {handle: max(turn, named[handle]) for handle, turn in met.items() if handle in named}
     statements, ended = {}, {}
     for place, fact in enumerate(memory.facts):
         if is_row:
@@ -81,9 +84,46 @@ def draft_of(
             ended[statement] = fact.ended_turn
     if is_row:
         return Draft(memory, met, named, [], statements, ended, [])
-    entities = [as_gold_entity(entity, ontology) for entity in memory.entities]
+    entities = as_gold_entities(memory.entities, ontology)
     questions = [(asked.turn, _followup(asked, met)) for asked in memory.questions]
     return Draft(memory, met, named, entities, statements, ended, questions)
+
+
+def whole_draft(answered: Fixture, walk: Walk, ontology: Ontology, *, optional_notes: bool = False) -> Draft:
+    """All that the household's memory holds after this conversation, as if `walk.talk` had told it."""
+    conversation = begun(answered, ontology)
+    for turn in answered.turns:
+        conversation.add(turn, turn.recorded)
+    whole, texts = conversation.store.memory(), walk.talk.user_texts
+    facts, statements = [], {}
+    for fact in filter(lambda fact: fact.current, whole.facts):
+        number, span = walk.number_of(fact.place), fact.statement.source_span
+        statements[len(facts)] = replace(
+            _statement(fact, ontology, optional_notes),
+            valid_from=_lasting(fact.canonical.valid_from, fact.first_day),
+            valid_until=_lasting(fact.canonical.valid_until, fact.last_day),
+            source_span=span if span and quotes(texts[number - 1], span) else None,  # a miss names its turn
+        )
+        facts.append(replace(fact, conversation=answered.name, turn=number))
+    memory = Memory(answered.name, entities=whole.entities, facts=tuple(facts))
+    met = {handle: walk.number_of((name, 1)) for handle, name in whole.met_in.items()} | _first_turns(memory)
+    return Draft(memory, met, {}, as_gold_entities(whole.entities, ontology), statements, {}, [])
+
+
+def _lasting(words: str | None, day: str | None) -> str | None:
+    """`2025-11` means the same a year later, and `last month` does not."""
+    return words if words and words[0].isdigit() else day or words
+
+
+def _first_turns(memory: Memory) -> dict[str, int]:
+    """By handle. Somebody from an earlier conversation is spoken of without being declared."""
+    heard = list(memory.declared.items())
+    heard += [(handle, fact.turn) for fact in memory.facts for handle in fact.ends]
+    heard += [(split_gap(asked.followup.gap)[0], asked.turn) for asked in memory.questions]
+    first: dict[str, int] = {}
+    for handle, turn in heard:
+        first[handle] = min(turn, first.get(handle, turn))
+    return first
 
 
 def _statement(fact: Fact, ontology: Ontology, optional_notes: bool) -> GoldStatement:
@@ -101,19 +141,23 @@ def _followup(asked: FlaggedGap, met: dict[str, int]) -> Followup:
     return replace(asked.followup, reason=None, turn=due)
 
 
-def entries_of_both(fixture: Fixture, first: Draft, second: Draft, ontology: Ontology) -> list[Entry]:
-    """Two drafts as one, on the first's handles.
+def entries_of_both(
+    fixture: Fixture, first: Draft, second: Draft, ontology: Ontology, earlier: Transcript
+) -> list[Entry]:
+    """Two drafts as one, on the first's handles. `earlier` is the talk of the conversations before.
 
     Each is graded with the other as its gold, and what both then find is `agreed`. Where they have
     different things in one place, the second's is the entry's `rival`.
     """
-    twins = {USER: USER} | who_is_who(replace(fixture, gold=first.gold()), second.memory, ontology)
+    fixture = fixture.ungraded()
+    twins = {USER: USER} | who_is_who(replace(fixture, gold=first.gold()), second.memory, ontology, earlier)
     handles = {theirs: ours for ours, theirs in twins.items()}
     spare = spare_handles(entity.handle for entity in first.entities)
     for entity in second.entities:
         if entity.handle not in handles:
             handles[entity.handle] = next(spare)
-    on_first, on_second = _graded(fixture, first, second, ontology), _graded(fixture, second, first, ontology)
+    on_first = _graded(fixture, first, second, ontology, earlier)
+    on_second = _graded(fixture, second, first, ontology, earlier)
     both = _TwoDrafts(first, second, on_first, on_second, twins, handles, ontology)
     return [*both.entities(), *both.statements(), *both.questions()]
 
@@ -130,9 +174,9 @@ class _Verdicts:
     missed_gaps: set[tuple[str, str]] = field(default_factory=set)
 
 
-def _graded(fixture: Fixture, gold: Draft, answers: Draft, ontology: Ontology) -> _Verdicts:
+def _graded(fixture: Fixture, gold: Draft, answers: Draft, ontology: Ontology, earlier: Transcript) -> _Verdicts:
     verdicts, places = _Verdicts(), list(gold.statements)
-    for mark in score(replace(fixture, gold=gold.gold()), answers.memory, ontology).marks:
+    for mark in score(replace(fixture, gold=gold.gold()), answers.memory, ontology, earlier_talk=earlier).marks:
         if mark.question in ("immediate", "banked"):
             if mark.outcome == "missed" and mark.gold_index is not None:
                 verdicts.missed_gaps.add(split_gap(gold.questions[mark.gold_index][1].gap))
@@ -240,7 +284,7 @@ class SavedAnswers:
     """The answers of up to two saved runs, to draft gold from."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
-        self._runs, self._passes = runs, [_best_passes(run) for run in runs]
+        self._runs, self._passes = runs, [_passes_by_talk(run) for run in runs]
         self.models = [run.model for run in runs]
         if len(set(self.models)) < len(runs):
             self.models = [f"{run.model} (run {number})" for number, run in enumerate(runs, 1)]
@@ -254,7 +298,7 @@ class SavedAnswers:
         if len(runs) == 2 and runs[0] == runs[1]:
             raise InputError("-from was given one run twice, and a run always agrees with itself")
         for run in runs:
-            if run.shares_memory:
+            if run.together:
                 raise InputError(
                     f"{run.file}: a -together run knows people from other conversations, and gold must not"
                 )
@@ -267,23 +311,56 @@ class SavedAnswers:
         in_last = {predicate.name for predicate in last.predicates}
         return first if in_first > in_last else last
 
-    def of(self, fixture: Fixture) -> list[Fixture]:
-        """The fixture as each run that has its turns answered it."""
+    def count(self, fixture: Fixture, *, whole: bool = False) -> int:
+        """How many of the runs `of` would give."""
+        return len(self._found(fixture, whole))
+
+    def of(self, fixture: Fixture, ontology: Ontology, *, whole: bool = False) -> list[Fixture]:
+        """The fixture as each run that has its turns answered it, with what that run remembered by then.
+
+        `whole` leaves out a run that did not take it as part of its household.
+        """
         answered = []
-        for model, passes in zip(self.models, self._passes, strict=True):
-            if found := passes.get(_talk(fixture.turns)):
-                turns = tuple(Turn(turn.speaker, turn.text, turn.result) for turn in found.turns)
-                answered.append(replace(fixture, turns=turns, model=model))
+        for index, outcome in self._found(fixture, whole):
+            own = replace(fixture, turns=_as_recorded(outcome), model=self.models[index], earlier=outcome.earlier)
+            answered.append(coming_after(_before(outcome, self._runs[index]), own, ontology))
         return answered
 
+    def _found(self, fixture: Fixture, whole: bool) -> list[tuple[int, FixtureRun]]:
+        """Words such as `Yes, she does` mean something else in another household, or on another day."""
+        found = []
+        for index, passes in enumerate(self._passes):
+            alike = [
+                outcome
+                for outcome in passes.get(_talk(fixture.turns), ())
+                if outcome.household == fixture.household or not (whole or (outcome.household and fixture.household))
+            ]
+            if alike:
+                own = (outcome for outcome in alike if outcome.household and outcome.today == fixture.today)
+                found.append((index, next(own, alike[0])))
+        return found
 
-def _best_passes(run: Run) -> dict[_Talk, FixtureRun]:
-    """Of several passes over one conversation, the first of those with the fewest failures."""
-    best: dict[_Talk, FixtureRun] = {}
+
+def _passes_by_talk(run: Run) -> dict[_Talk, list[FixtureRun]]:
+    """Those with the fewest failures come first."""
+    passes: dict[_Talk, list[FixtureRun]] = {}
     for outcome in sorted(run.fixtures, key=lambda outcome: (not outcome.complete, len(outcome.failures))):
         if any(turn.result for turn in outcome.turns):
-            best.setdefault(_talk(outcome.turns), outcome)
-    return best
+            passes.setdefault(_talk(outcome.turns), []).append(outcome)
+    return passes
+
+
+def _before(outcome: FixtureRun, run: Run) -> list[Fixture]:
+    """The conversations of its household and repeat that the run answered first."""
+    earlier = []
+    for other in takewhile(lambda other: other is not outcome, run.fixtures if outcome.household else ()):
+        if (other.household, other.repeat) == (outcome.household, outcome.repeat):
+            earlier.append(replace(other.fixture(), turns=_as_recorded(other)))
+    return earlier
+
+
+def _as_recorded(outcome: FixtureRun) -> tuple[Turn, ...]:
+    return tuple(Turn(turn.speaker, turn.text, turn.result, name=turn.name) for turn in outcome.turns)
 
 
 def _talk(turns: Sequence[Turn | TurnRun]) -> _Talk:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ftest.adapters.files.open_fixture import OpenFixture, Unfit
+from ftest.core.identity.transcript import Transcript
 from ftest.core.records.facts import USER, Entity
 from ftest.core.records.fixture import GOLD, Block, Fixture, Gold, GoldStatement, Labelling, Labels
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import fold
-from ftest.gold.drafts import Draft, draft_of, entries_of_both
+from ftest.gold.drafts import Draft, draft_of, entries_of_both, whole_draft
+from ftest.gold.households import Stop, Walk, coming_after
 from ftest.gold.parts import Part, as_drafted, gold_parts, handles_in, rehandled, spare_handles
 from ftest.gold.session import EditingSession
 from ftest.gold.worksheet import Entry, Worksheet, forbidden_entries
@@ -20,21 +22,33 @@ def needs_draft(fixture: Fixture, block: Block = GOLD) -> bool:
     gold, labelling = block.of(fixture)
     if labelling is None:
         return gold in (None, Gold())
-    return gold is None or labelling.unfinished or labelling.reviewed_to < len(fixture.user_turns)
+    return gold is None or labelling.unfinished or (block == GOLD and labelling.reviewed_to < len(fixture.user_turns))
 
 
 class LabelTask:
-    """A walk through one fixture's turns. It drafts the gold that is lacking, or else shows what is there."""
+    """A walk through the turns that one block of a fixture's gold is about.
+
+    It drafts the gold that is lacking, or else shows what is there.
+    """
 
     def __init__(
-        self, file: OpenFixture, ontology: Ontology, answers: Sequence[Fixture] = (), block: Block = GOLD
+        self,
+        file: OpenFixture,
+        ontology: Ontology,
+        answers: Sequence[Fixture] = (),
+        block: Block = GOLD,
+        earlier: Sequence[Fixture] = (),
     ) -> None:
-        """`answers` are the fixture as one or two saved runs answered it. With none, its own serve."""
-        self.original = file.fixture
+        """`answers` are the fixture as one or two saved runs answered it. With none, its own serve.
+
+        `earlier` are the conversations of its household that come before it.
+        """
+        self.original, self.block = file.fixture, block
         self.from_runs, self.drafting = bool(answers), needs_draft(file.fixture, block)
-        self.answers = answers or [file.fixture]
-        sheet = _first_sheet(file, ontology, answers, block)
-        self.session = EditingSession([file.fixture], block, sheet, open_file=lambda _: file)
+        self.answers = answers or [coming_after(earlier, file.fixture, ontology)]
+        self._walk = Walk([file.fixture] if block == GOLD else [*earlier, file.fixture])
+        sheet = self._first_sheet(ontology, earlier, is_row=file.is_row)
+        self.session = EditingSession([file.fixture], sheet, open_file=lambda _: file)
 
     @property
     def fixture(self) -> Fixture:
@@ -46,8 +60,15 @@ class LabelTask:
         return self.session.position
 
     @property
+    def stop(self) -> Stop:
+        """The turn in hand."""
+        return self._walk.stops[self.sheet.turn - 1]
+
+    @property
     def turn_is_drafted(self) -> bool:
         """Whether every model has an answer to the turn in hand."""
+        if self.block != GOLD:
+            return self.from_runs or self._walk.talk.user_turns[self.sheet.turn - 1].recorded is not None
         return all(answered.user_turns[self.sheet.turn - 1].recorded is not None for answered in self.answers)
 
     @property
@@ -57,7 +78,7 @@ class LabelTask:
 
     def commit(self, sheet: Worksheet) -> None:
         """Saves a changed copy of `sheet`, and goes on from it. Raises Unfit if gold cannot hold it."""
-        self.session.save(0, self._labels(sheet))
+        self.session.save(0, self.block, self._labels(sheet))
         self.session.position = sheet
 
     def keep_turn(self) -> list[Part]:
@@ -85,9 +106,30 @@ class LabelTask:
             return [], []
         return agreed, displaced
 
+    def _first_sheet(self, ontology: Ontology, earlier: Sequence[Fixture], *, is_row: bool) -> Worksheet:
+        talk, drafts = self._walk.talk, []
+        for answered in self.answers:
+            if self.block == GOLD:
+                drafts.append(draft_of(answered, ontology, is_row=is_row, optional_notes=self.from_runs))
+            else:
+                drafts.append(whole_draft(answered, self._walk, ontology, optional_notes=self.from_runs))
+        if len(drafts) == 2:
+            said_before = Transcript(turn.text for fixture in earlier for turn in fixture.turns)
+            offered = entries_of_both(talk, drafts[0], drafts[1], ontology, said_before)
+        else:
+            offered = drafts[0].entries()
+        labels = self.block.of(self.original)
+        start = _Start(talk, labels.gold or Gold(), labels.labelling or Labelling(), drafts[0], offered)
+        if self.drafting:
+            turn = min(_labelling_so_far(labels).reviewed_to + 1, len(talk.user_turns))
+            entries = start.resumed(turn) if turn > 1 or gold_parts(start.gold) else offered
+        else:
+            turn, entries = 1, [Entry(start.turn_of(part), part, part) for part in gold_parts(start.gold)]
+        return Worksheet([*entries, *forbidden_entries(start.gold)], talk, ontology, is_row=is_row, turn=turn)
+
     def _labels(self, sheet: Worksheet) -> Labels:
         """The sheet's gold, and a true account of how it came about."""
-        labels = self.session.block.of(self.original)
+        labels = self.block.of(self.original)
         earlier = _labelling_so_far(labels)
         stays_partial = sheet.is_row or bool(labels.gold and labels.gold.partial and not earlier.made_partial)
         if not self.drafting:
@@ -125,27 +167,6 @@ def _labelling_so_far(labels: Labels) -> Labelling:
 def _unread(sheet: Worksheet) -> int:
     agreed = [entry.saved for entry in sheet.entries if entry.agreed]
     return sum(isinstance(part, GoldStatement) and not part.optional for part in agreed)
-
-
-def _first_sheet(
-    file: OpenFixture, ontology: Ontology, answers: Sequence[Fixture], block: Block
-) -> Worksheet:
-    fixture, is_row = file.fixture, file.is_row
-    drafts = []
-    for answered in answers or [fixture]:
-        drafts.append(draft_of(answered, ontology, is_row=is_row, optional_notes=bool(answers)))
-    if len(drafts) == 2:
-        offered = entries_of_both(fixture, drafts[0], drafts[1], ontology)
-    else:
-        offered = drafts[0].entries()
-    labels = block.of(fixture)
-    start = _Start(fixture, labels.gold or Gold(), labels.labelling or Labelling(), drafts[0], offered)
-    if needs_draft(fixture, block):
-        turn = min(_labelling_so_far(labels).reviewed_to + 1, len(fixture.user_turns))
-        entries = start.resumed(turn) if turn > 1 or gold_parts(start.gold) else offered
-    else:
-        turn, entries = 1, [Entry(start.turn_of(part), part, part) for part in gold_parts(start.gold)]
-    return Worksheet([*entries, *forbidden_entries(start.gold)], fixture, ontology, is_row=is_row, turn=turn)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """The people, facts and questions that gold is made of, and the handles that tie them together."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import TypeVar, cast
 
-from ftest.core.records.facts import QUALIFIERS, Entity, Followup, Statement, as_kind
+from ftest.core.records.facts import QUALIFIERS, USER, Entity, Followup, Statement, as_kind
 from ftest.core.records.fixture import ANYONE, Gold, GoldStatement, keyed
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Memory
@@ -21,8 +21,18 @@ def gold_parts(gold: Gold) -> list[Part]:
 
 
 def as_gold_entity(entity: Entity, ontology: Ontology) -> Entity:
-    """A memory's entity, with its type as the ontology spells it."""
-    return replace(entity, type=ontology.entity_type(entity.type) or entity.type)
+    """A memory's entity, with its type as the ontology spells it, and without what only a memory holds."""
+    return replace(entity, type=ontology.entity_type(entity.type) or entity.type, formerly=(), undeclared=False)
+
+
+def as_gold_entities(entities: Sequence[Entity], ontology: Ontology) -> list[Entity]:
+    """A memory's entities. A relation to somebody whom only another conversation spoke of is left out."""
+    present = {USER, *(entity.handle for entity in entities)}
+    kept = []
+    for entity in entities:
+        is_loose = entity.relation and entity.relation.other not in present
+        kept.append(as_gold_entity(entity.with_relation(None) if is_loose else entity, ontology))
+    return kept
 
 
 def as_gold_statement(statement: Statement) -> GoldStatement:

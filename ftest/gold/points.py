@@ -1,19 +1,23 @@
 """What `review` can ask about a fixture: the doubts of its near misses, its extras and its other misses."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
+from ftest.core.graph.build import conversations_of
+from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import quotes
 from ftest.core.records.facts import USER, Entity, Followup
-from ftest.core.records.fixture import Fixture, Gold, GoldStatement
-from ftest.core.records.grade import Doubt, Mark
+from ftest.core.records.fixture import GOLD, REMEMBERED, Block, Fixture, Gold, GoldStatement, SoFar
+from ftest.core.records.grade import ON_FACTS, Doubt, Mark
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.run import Run
+from ftest.core.results.run import FixtureRun, Run
+from ftest.core.scoring.remembered import remembered_pairing
 from ftest.core.scoring.score import who_is_who
 from ftest.core.scoring.statements.marks import turn_of
 from ftest.core.values import fold
+from ftest.gold.households import Stop
 from ftest.gold.parts import (
     Part,
     as_gold_entity,
@@ -38,8 +42,29 @@ class GradedPass:
     marks: Sequence[Mark]
 
     @property
-    def memory(self) -> Memory:
-        return self.run.fixtures[self.position].memory
+    def outcome(self) -> FixtureRun:
+        return self.run.fixtures[self.position]
+
+    def earlier(self) -> list[Fixture]:
+        """The conversations that went into the same memory before it."""
+        run, household = self.run, self.run.household_of(self.outcome)
+        earlier = []
+        for other in run.fixtures[: self.position] if household is not None else ():
+            if (run.household_of(other), other.repeat) == (household, self.outcome.repeat):
+                earlier.append(other.fixture())
+        return earlier
+
+    def earlier_talk(self) -> Transcript:
+        return Transcript(turn.text for fixture in self.earlier() for turn in fixture.turns)
+
+    def so_far(self, fixture: Fixture) -> SoFar | None:
+        """Its household, with this as the fixture. A run keeps that only where there is `remembered`."""
+        whole = self.outcome.whole_memory
+        if whole is None:
+            return None
+        # The memory may begin with conversations that a saved one brought along, and that the run lacks.
+        newest_first = zip(conversations_of(whole)[::-1], [fixture, *self.earlier()[::-1]], strict=False)
+        return SoFar(whole, dict(reversed(list(newest_first))))
 
 
 @dataclass(frozen=True)
@@ -48,17 +73,19 @@ class Case:
 
     index: int  # among the session's fixtures
     fixture: Fixture
-    gold: Gold  # the block of it that is under review
     passes: tuple[GradedPass, ...]
+
+    def gold(self, block: Block) -> Gold:
+        return block.of(self.fixture).gold or Gold()
 
     def points(self, topic: Topic) -> Iterator["OpenPoint"]:
         for graded in self.passes:
             for mark in _marks_on(topic, graded.marks):
                 if topic == "near misses":
                     for doubt in mark.doubts:
-                        yield OpenPoint(self, graded.memory, mark, doubt)
+                        yield OpenPoint(self, graded, mark, doubt)
                 else:
-                    yield OpenPoint(self, graded.memory, mark)
+                    yield OpenPoint(self, graded, mark)
 
 
 def _marks_on(topic: Topic, marks: Sequence[Mark]) -> list[Mark]:
@@ -68,9 +95,9 @@ def _marks_on(topic: Topic, marks: Sequence[Mark]) -> list[Mark]:
     if topic == "other misses":
         missed = [mark for mark in marks if mark.outcome == "missed"]
         return [mark for mark in missed if not mark.near and mark.gold_index is not None]
-    forbidden = {mark.fact_index for mark in marks if mark.outcome == "forbidden"}
-    extras = [mark for mark in marks if (mark.question, mark.outcome) == ("statements", "extra")]
-    return [mark for mark in extras if mark.fact_index not in (None, *forbidden)]
+    forbidden = {(mark.question, mark.fact_index) for mark in marks if mark.outcome == "forbidden"}
+    extras = [mark for mark in marks if mark.question in ON_FACTS and mark.outcome == "extra"]
+    return [mark for mark in extras if mark.fact_index is not None and (mark.question, mark.fact_index) not in forbidden]
 
 
 @dataclass(frozen=True)
@@ -78,9 +105,23 @@ class OpenPoint:
     """One thing to ask about: a mark on an answer or, for a near miss, one of that mark's doubts."""
 
     case: Case
-    memory: Memory  # the answer
+    graded: GradedPass
     mark: Mark
     doubt: Doubt | None = None
+
+    @property
+    def block(self) -> Block:
+        """Where a decision on it is saved."""
+        return REMEMBERED if self.mark.question == "remembered" else GOLD
+
+    @property
+    def gold(self) -> Gold:
+        return self.case.gold(self.block)
+
+    @property
+    def memory(self) -> Memory:
+        """The answer."""
+        return self.graded.outcome.memory_of(self.mark)
 
     @property
     def key(self) -> Hashable:
@@ -88,25 +129,39 @@ class OpenPoint:
         doubt, mark = self.doubt, self.mark
         if doubt is None:
             return self.case.index, mark.question, mark.outcome, fold(mark.who), fold(mark.label)
-        place = self.case.index if doubt.kind == "entity" else None
+        place = (self.case.index, self.block) if doubt.kind == "entity" else None
         return place, doubt.kind, doubt.about, fold(doubt.gold), fold(doubt.extracted)
 
     @property
     def part(self) -> Part | None:
         """Of gold: the entity in doubt, or else what was missed. None for an extra."""
-        gold, doubt, index = self.case.gold, self.doubt, self.mark.gold_index
+        gold, doubt, index = self.gold, self.doubt, self.mark.gold_index
         if doubt and doubt.kind == "entity":
             return next(entity for entity in gold.entities if entity.handle == doubt.about)
         if index is None:
             return None
-        if self.mark.question == "statements":
+        if self.mark.question in ON_FACTS:
             return gold.statements[index]
         if self.mark.question == "placeholders":
             return gold.entities[index]
         return gold.followups[index]
 
-    def turns(self) -> list[int]:
-        """The user turns, from 1, that bear on it; all of them if that cannot be told."""
+    def stops(self) -> list[Stop]:
+        """The user turns that bear on it."""
+        so_far = self.graded.so_far(self.case.fixture) if self.block == REMEMBERED else None
+        if so_far is None:
+            return [Stop(self.case.fixture, turn) for turn in self._own_turns()]
+        places = [self.mark.said_in, self.mark.changed_in]
+        if self.mark.fact_index is not None:
+            places.insert(0, self.memory.facts[self.mark.fact_index].place)
+        stops = []
+        for name, turn in dict.fromkeys(filter(None, places)):
+            if name in so_far.conversations:
+                stops.append(Stop(so_far.conversations[name], turn))
+        return stops
+
+    def _own_turns(self) -> list[int]:
+        """From 1; all of them if it cannot be told which."""
         texts, part = self.case.fixture.user_texts, self.part
         numbers = set()
         clues = [self.doubt.extracted if self.doubt else None]
@@ -128,7 +183,7 @@ class OpenPoint:
 
         What was extracted in the place of a missed statement is its rival.
         """
-        gold, part = self.case.gold, self.part
+        gold, part = self.gold, self.part
         extracted, newcomers = self._extracted(ontology, is_row)
         rival = extracted if isinstance(part, GoldStatement) else None
         entries = []
@@ -147,11 +202,11 @@ class OpenPoint:
         """The mark's statement on gold's handles, and the answer's entities that gold would need too."""
         if self.mark.fact_index is None:
             return None, []
-        gold, statement = self.case.gold, self.memory.facts[self.mark.fact_index].canonical
+        gold, statement = self.gold, self.memory.facts[self.mark.fact_index].canonical
         if is_row:
             return as_row_statement(statement, self.memory), []
-        pairing = who_is_who(replace(self.case.fixture, gold=gold), self.memory, ontology)
-        handles = {USER: USER} | {own: in_gold for in_gold, own in pairing.items()}
+        pairing = self._who_is_who(ontology)
+        handles = {own: in_gold for in_gold, own in ({USER: USER} | dict(pairing)).items()}
         taken = set(handles_in(*gold_parts(gold), *gold.forbidden))
         unpaired = [entity for entity in self.memory.entities if entity.handle not in handles]
         for entity, spare in zip(unpaired, spare_handles(taken), strict=False):
@@ -160,3 +215,10 @@ class OpenPoint:
         if gold.entities or taken <= {USER}:  # gold that has handles and no entities declares nobody
             newcomers = [rehandled(as_gold_entity(entity, ontology), handles) for entity in unpaired]
         return rehandled(as_gold_statement(statement), handles), newcomers
+
+    def _who_is_who(self, ontology: Ontology) -> Mapping[str, str]:
+        """The answer's handle for each of gold's that has one."""
+        fixture = self.case.fixture
+        if self.block == REMEMBERED and (so_far := self.graded.so_far(fixture)):
+            return remembered_pairing(fixture, so_far, ontology).given_handles
+        return who_is_who(fixture, self.memory, ontology, self.graded.earlier_talk())

@@ -3,20 +3,20 @@
 import os
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 from ftest.adapters.files.atomic import ensure_writable
 from ftest.adapters.files.fixtures import load_fixtures, split_place
 from ftest.adapters.files.open_fixture import OpenFixture
 from ftest.core.errors import InputError, Warn
-from ftest.core.identity.transcript import Transcript
 from ftest.core.phrasing import counted, quoted
-from ftest.core.records.fixture import GOLD, Block, Fixture, Gold, Labels
+from ftest.core.records.fixture import Block, Fixture, Gold, Labels
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import Run
 from ftest.core.results.signature import paired
 from ftest.core.scoring.statements.near import settled
 from ftest.gold.points import Case, GradedPass, OpenPoint, Topic
-from ftest.gold.session import EditingSession
+from ftest.gold.session import BLOCKS, EditingSession
 from ftest.gold.worksheet import Worksheet
 from ftest.runner.grading import Grading
 from ftest.runner.regrading import regraded, saved_fixtures
@@ -25,9 +25,9 @@ _HINT = "if the fixtures have moved, name their files or folder with -in"
 
 
 def fixtures_to_review(
-    runs: Sequence[Run], paths: Sequence[str], ontology: Ontology, warn: Warn, block: Block = GOLD
+    runs: Sequence[Run], paths: Sequence[str], ontology: Ontology, warn: Warn
 ) -> list[Fixture]:
-    """The runs' fixtures that have gold, as their files hold them today, in the runs' order.
+    """The runs' fixtures that have gold or `remembered`, as their files hold them today, in the runs' order.
 
     Without `paths`, they are looked for where the runs found them. Raises InputError if there are none.
     """
@@ -42,7 +42,7 @@ def fixtures_to_review(
             first = f"{counted(len(lost), 'conversation')}, first {quoted(lost[0])}"
             warn(f"{run.file}: no fixture has the turns of {first}; {_HINT}")
         for _, index in sorted(pairs.items()):
-            if block.of(fixtures[index]).gold:
+            if fixtures[index].gold or fixtures[index].remembered:
                 found[index] = fixtures[index]
     if not found:
         files = ", ".join(list(dict.fromkeys(fixture.path for fixture in fixtures))[:3])
@@ -102,7 +102,6 @@ class ReviewTask:
         fixtures: Sequence[Fixture],
         ontology: Ontology,
         warn: Warn,
-        block: Block = GOLD,
     ) -> None:
         """`runs` have been `graded_on` these fixtures."""
         self._ontology = ontology
@@ -111,7 +110,7 @@ class ReviewTask:
         def open_file(fixture: Fixture) -> OpenFixture:
             return OpenFixture(fixture.path, fixture.line, ontology, warn)
 
-        self.session = EditingSession(fixtures, block, _Standing(_cases(runs, fixtures, block)), open_file)
+        self.session = EditingSession(fixtures, _Standing(_cases(runs, fixtures)), open_file)
 
     @property
     def topic(self) -> Topic:
@@ -134,7 +133,7 @@ class ReviewTask:
 
     def amendment(self, point: OpenPoint) -> "Amendment":
         is_row = self.session.open_file(self.session.fixtures[point.case.index]).is_row
-        return Amendment(self, point.case, point.worksheet(self._ontology, is_row=is_row))
+        return Amendment(self, point.case, point.block, point.worksheet(self._ontology, is_row=is_row))
 
     def mark_asked(self, point: OpenPoint) -> None:
         self.session.position = replace(self._standing, asked=self._standing.asked | {point.key})
@@ -145,19 +144,20 @@ class ReviewTask:
 
     def apply_rulings(self) -> None:
         """Writes each into gold wherever its doubt stands, or comes up once another is settled."""
-        for case in self._standing.cases:
-            tried = case.gold  # a flat row cannot keep every ruling, so trying one again would never end
-            while (gold := self._ruled(case)) not in (case.gold, tried):
-                case, tried = self.set_gold(case, gold), gold
+        for index, block in product(range(len(self._standing.cases)), BLOCKS):
+            case = self._standing.cases[index]
+            tried = case.gold(block)  # a flat row cannot keep every ruling, so a second try would never end
+            while (gold := self._ruled(case, block)) not in (case.gold(block), tried):
+                case, tried = self.set_gold(case, block, gold), gold
 
-    def set_gold(self, case: Case, gold: Gold) -> Case:
+    def set_gold(self, case: Case, block: Block, gold: Gold) -> Case:
         """Saves it, and returns the case graded again. Raises Unfit or FileChanged."""
         session = self.session
-        session.save(case.index, Labels(gold, session.block.of(case.fixture).labelling))
+        session.save(case.index, block, Labels(gold, block.of(case.fixture).labelling))
         fixture = session.fixtures[case.index]
         passes = tuple(self._graded_again(graded, fixture) for graded in case.passes)
         cases = list(self._standing.cases)
-        cases[case.index] = Case(case.index, fixture, session.block.of(fixture).gold or Gold(), passes)
+        cases[case.index] = Case(case.index, fixture, passes)
         session.position = replace(self._standing, cases=tuple(cases))
         return cases[case.index]
 
@@ -169,18 +169,18 @@ class ReviewTask:
         for case in self._standing.cases:
             yield from case.points(topic)
 
-    def _ruled(self, case: Case) -> Gold:
-        gold, rulings = case.gold, self._standing.rulings
+    def _ruled(self, case: Case, block: Block) -> Gold:
+        gold, rulings = case.gold(block), self._standing.rulings
         for point in case.points("near misses"):
+            if point.block != block:
+                continue
             if point.doubt and point.key in rulings and point.mark.gold_index is not None:
                 gold = settled(gold, point.mark.gold_index, point.doubt, same=rulings[point.key])
         return gold
 
     def _graded_again(self, graded: GradedPass, fixture: Fixture) -> GradedPass:
-        run = graded.run
-        earlier = run.fixtures[: graded.position] if run.shares_memory else ()
-        talk = Transcript(turn.text for conversation in earlier for turn in conversation.turns)
-        grade = _grading(run).grade(fixture, (), graded.memory, self._ontology, talk)
+        memory, talk, so_far = graded.outcome.memory, graded.earlier_talk(), graded.so_far(fixture)
+        grade = _grading(graded.run).grade(fixture, (), memory, self._ontology, talk, so_far=so_far)
         return replace(graded, marks=grade.marks if grade else ())
 
 
@@ -190,15 +190,17 @@ class Amendment:
 
     task: ReviewTask
     case: Case
+    block: Block
     sheet: Worksheet
 
     def commit(self, sheet: Worksheet) -> None:
         """Saves a changed copy of `sheet`, and goes on from it. Raises Unfit if gold cannot hold it."""
-        self.case = self.task.set_gold(self.case, sheet.gold(partial=self.case.gold.partial))
+        gold = sheet.gold(partial=self.case.gold(self.block).partial)
+        self.case = self.task.set_gold(self.case, self.block, gold)
         self.sheet = sheet
 
 
-def _cases(runs: Sequence[Run], fixtures: Sequence[Fixture], block: Block) -> tuple[Case, ...]:
+def _cases(runs: Sequence[Run], fixtures: Sequence[Fixture]) -> tuple[Case, ...]:
     passes: dict[str, list[GradedPass]] = {fixture.place: [] for fixture in fixtures}
     for run in runs:
         for position, outcome in enumerate(run.fixtures):
@@ -206,7 +208,7 @@ def _cases(runs: Sequence[Run], fixtures: Sequence[Fixture], block: Block) -> tu
                 passes[outcome.path].append(GradedPass(run, position, outcome.grade.marks))
     cases = []
     for index, fixture in enumerate(fixtures):
-        cases.append(Case(index, fixture, block.of(fixture).gold or Gold(), tuple(passes[fixture.place])))
+        cases.append(Case(index, fixture, tuple(passes[fixture.place])))
     return tuple(cases)
 
 

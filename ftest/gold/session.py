@@ -6,7 +6,9 @@ from typing import Generic, Literal, Protocol, TypeVar
 
 from ftest.adapters.files.fixture_store import FileChanged
 from ftest.adapters.files.open_fixture import OpenFixture, Unfit
-from ftest.core.records.fixture import Block, Fixture, Labels
+from ftest.core.records.fixture import GOLD, REMEMBERED, Block, Fixture, Labels
+
+BLOCKS = (GOLD, REMEMBERED)
 
 Wish = Literal["go on", "undo", "quit"]
 Ending = Literal["finished", "left", "back"]
@@ -30,7 +32,7 @@ class Interview(Protocol):
 
 
 class EditingSession(Generic[_Position]):
-    """Edits one block of gold in some fixtures. Each answer is on disk at once, and can be undone.
+    """Edits the gold and the `remembered` of some fixtures. Each answer is on disk at once, and can be undone.
 
     `position` is whatever a task needs to know of where its work stands. The task replaces it and never
     changes it in place, so that an undo can put the earlier one back along with the earlier gold.
@@ -39,12 +41,11 @@ class EditingSession(Generic[_Position]):
     def __init__(
         self,
         fixtures: Sequence[Fixture],
-        block: Block,
         position: _Position,
         open_file: Callable[[Fixture], OpenFixture],
     ) -> None:
         self.fixtures = tuple(fixtures)  # as they were last saved
-        self.block, self.position, self.open_file = block, position, open_file
+        self.position, self.open_file = position, open_file
         self._history: list[tuple[tuple[Fixture, ...], _Position]] = []  # before each decision
 
     @property
@@ -84,7 +85,7 @@ class EditingSession(Generic[_Position]):
         else:
             interview.tell("nothing to undo")
 
-    def save(self, index: int, labels: Labels) -> None:
+    def save(self, index: int, block: Block, labels: Labels) -> None:
         """Writes the labels of one of `fixtures`.
 
         Raises Unfit if `ftest check` would refuse them, and FileChanged if the fixture that `open_file`
@@ -92,9 +93,9 @@ class EditingSession(Generic[_Position]):
         """
         known = self.fixtures[index]
         file = self.open_file(known)
-        if file.fixture.turns != known.turns or self.block.of(file.fixture) != self.block.of(known):
+        if file.fixture.turns != known.turns or block.of(file.fixture) != block.of(known):
             raise FileChanged(known.place)
-        file.set_gold(labels.gold, labels.labelling, self.block)
+        file.set_gold(labels.gold, labels.labelling, block)
         fixtures = list(self.fixtures)
         if file.fixture.path != known.path:  # work goes on in a copy, for all of that file's fixtures
             for other, fixture in enumerate(fixtures):
@@ -105,6 +106,7 @@ class EditingSession(Generic[_Position]):
 
     def _restore(self, fixtures: Sequence[Fixture], position: _Position) -> None:
         for index, earlier in enumerate(fixtures):
-            if self.block.of(earlier) != self.block.of(self.fixtures[index]):
-                self.save(index, self.block.of(earlier))
+            for block in BLOCKS:
+                if block.of(earlier) != block.of(self.fixtures[index]):
+                    self.save(index, block, block.of(earlier))
         self.position = position

@@ -451,3 +451,23 @@ def test_all_text_has_enough_contrast(visit, one_run, two_runs, scheme):
         for text, *pair in colours:
             darker, lighter = sorted(map(luminance, pair))
             assert (lighter + 0.05) / (darker + 0.05) >= 4.5, text
+
+
+def test_remembered_has_a_card_and_rows_that_say_where_a_stale_fact_was_said(visit, tmp_path, one_run):
+    def job(name, **more):
+        return {"subject": "user", "predicate": "employer", "value": name, **more}
+
+    remembered = {"statements": [job("Quillon")], "forbidden": [job("Larch", source_span="I left")]}
+    days = [
+        conversation("spring", ["I'm at Larch."], recorded=[{"statements": [job("Larch")]}]),
+        conversation("summer", ["I left for Quillon."], recorded=[{"statements": [job("Quillon")]}]),
+        conversation("autumn", ["Hello."], recorded=[EMPTY], remembered=remembered),
+    ]
+    page = visit(report(tmp_path, [{**day, "household": "h"} for day in days]))
+    expect(page.locator("#remembered b")).to_have_text("100.0%")
+    page.locator("#remembered").get_by_text("forbidden statements").click()
+    page.locator(".conversation > summary").click()
+    stale = page.locator(".grade tr", has=page.locator(".forbidden"))
+    expect(stale).to_contain_text("said in spring, turn 1; changed in summer, turn 1")
+    expect(page.locator("#together")).to_be_hidden()
+    expect(visit(one_run).locator("#remembered")).to_have_count(0)

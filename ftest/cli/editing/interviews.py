@@ -6,7 +6,7 @@ from ftest.cli.editing.decisions import Decisions
 from ftest.cli.editing.forms import warn_unless_understood
 from ftest.cli.output import to_stderr
 from ftest.core.phrasing import counted
-from ftest.core.records.fixture import Fixture, Gold, GoldStatement
+from ftest.core.records.fixture import GOLD, Fixture, Gold, GoldStatement
 from ftest.core.records.grade import Doubt
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import QUALIFIER_KINDS
@@ -60,7 +60,7 @@ class LabelInterview(_AtConsole):
             agreed, displaced = self.task.keep_agreed()
             self._decisions.tell_displaced(displaced)
             for entry in agreed:
-                self._warn_of(entry, f"{self.task.fixture.name}, turn {entry.turn}: ")
+                self._warn_of(entry, f"{self.task.stop.fixture.name}, turn {self.task.stop.turn}: ")
             if self.task.turn_needs_asking:
                 return True
             self.task.keep_turn()
@@ -103,7 +103,7 @@ class LabelInterview(_AtConsole):
         """With all that `t` would keep."""
         task, sheet = self.task, self.task.sheet
         self._turn_shown = sheet.turn
-        _show_user_turn(task.original, sheet.turn)
+        _show_user_turn(*task.stop)
         if task.drafting and not task.turn_is_drafted:
             lacks = "there is no draft" if len(task.answers) == 1 else "a draft is lacking"
             self.tell(f"(no extraction is recorded for this turn, so {lacks})")
@@ -129,12 +129,15 @@ class LabelInterview(_AtConsole):
         if fixture == task.original:
             to_stderr(f"{fixture.place} is unchanged")
             return
-        gold = task.session.block.of(fixture).gold or Gold()
-        holds = f"{counted(len(gold.statements), 'fact')} and {counted(len(gold.followups), 'question')}"
-        to_stderr(f"saved to {fixture.place}: gold has {holds}")
+        gold = task.block.of(fixture).gold or Gold()
+        holds = counted(len(gold.statements), "fact")
+        if task.block == GOLD:
+            holds += f" and {counted(len(gold.followups), 'question')}"
+        to_stderr(f"saved to {fixture.place}: {task.block.gold_key} has {holds}")
         if task.drafting and not task.sheet.finished:
             same = ", with the same -from" if task.from_runs else ""
-            to_stderr(f"it counts as partial until the review is finished{same}, from turn {task.sheet.turn}")
+            turn = f"turn {task.stop.turn}" + ("" if task.block == GOLD else f" of {task.stop.fixture.name}")
+            to_stderr(f"it counts as partial until the review is finished{same}, from {turn}")
 
 
 class ReviewInterview(_AtConsole):
@@ -234,13 +237,17 @@ def _show_user_turn(fixture: Fixture, number: int) -> None:
     to_stderr("")
     to_stderr(f"--- {fixture.name}, turn {number} of {len(spoken)} ---")
     for turn in fixture.turns[start : spoken[number - 1] + 1]:
-        to_stderr(f"{'>' if turn.by_user else 'a:'} {turn.text}")
+        sign = f"{turn.name or ''}>" if turn.by_user else "a:"
+        to_stderr(f"{sign} {turn.text}")
 
 
 def _show_point(point: OpenPoint) -> None:
-    for number in point.turns():
-        _show_user_turn(point.case.fixture, number)
+    for stop in point.stops():
+        _show_user_turn(*stop)
     mark = point.mark
+    if point.block != GOLD:
+        to_stderr("")
+        to_stderr(f"--- remembered after {point.case.fixture.name} ---")
     reason = ", ".join(filter(None, (mark.why, mark.detail)))
     to_stderr(f"  {mark.outcome} {mark.label} of {mark.who}: {reason}")
 

@@ -52,8 +52,11 @@ def _all_visible(value: Any) -> Any:
 
 
 def _together(run: Run) -> dict[str, Any] | None:
-    first = [fixture for fixture in run.fixtures if fixture.repeat == 1]
-    return _remembered(run.households[0], first) if run.households else None
+    """The memory of `-together`."""
+    for memory, fixtures in run.memories():
+        if memory.together and memory.household is None:
+            return _remembered(memory, fixtures)
+    return None
 
 
 def _conversations(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:

@@ -5,6 +5,7 @@ const QUESTION_TITLES = {
   placeholders: "Placeholders",
   immediate: "To ask now",
   banked: "To leave for later",
+  remembered: "Remembered by the household",
 };
 const OUTCOME_WORDS = {
   ungrounded: "not in the turn",
@@ -59,7 +60,7 @@ function gradeRow(row, passes, toWords) {
   return withAttributes(el("tr", heading, cells), { "data-row": row.key, tabindex: -1 });
 }
 
-function gradeCell({ outcome, inGold, label, who, why, detail, near, doubts = [], fact, remarks = [] }) {
+function gradeCell({ outcome, inGold, label, who, why, detail, near, doubts = [], fact, places, remarks = [] }) {
   // Of an extra, the mark's own words say more: they tell two people of one name apart.
   const extracted = inGold ? fact && claim(...fact) : claim(label, who);
   return [
@@ -68,6 +69,7 @@ function gradeCell({ outcome, inGold, label, who, why, detail, near, doubts = []
     why && [el("span.reason", why), " "],
     extracted,
     detail && el("small.detail", detail),
+    places && el("small.detail", places),
     doubts.map(([gold, given]) => el("small.detail", "Is ", el("q", given), " the same as ", el("q", gold), "?")),
     remarks.map(([kind, text]) => el("small.detail", badge(kind), " ", text)),
   ];

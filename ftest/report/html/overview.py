@@ -77,10 +77,15 @@ def _questions(runs: Sequence[Run], sums: Sequence[Totals]) -> Markup:
     for title, meanings in _THREE_QUESTIONS.items():
         scores = [_question(runs, sums, question, meaning) for question, meaning in meanings.items()]
         cards.append(panel(title, *scores))
-    key = "The band is a 95% interval. It counts conversations, since their facts are missed together."
+    remembered = Markup()
+    if any(total.count("remembered") != Count() for total in sums):
+        score = _question(runs, sums, "remembered", "by a household, after all its conversations so far")
+        remembered = tag("div", panel("Is the memory still right?", score), class_="questions whole")
+    units = "households or lone conversations" if any(run.shares_memory for run in runs) else "conversations"
+    key = f"The band is a 95% interval. It counts {units}, since their facts are missed together."
     if not any(any(total.intervals.values()) for total in sums):
-        key = "An interval needs at least two conversations."
-    return joined(tag("div", *cards, class_="questions"), tag("p", key, class_="note"))
+        key = f"An interval needs at least two {units}."
+    return joined(tag("div", *cards, class_="questions"), remembered, tag("p", key, class_="note"))
 
 
 def _question(runs: Sequence[Run], sums: Sequence[Totals], question: QuestionName, meaning: str) -> Markup:

@@ -12,7 +12,7 @@ from ftest.core.records.grade import FAULTS, TALLIES, Mark
 from ftest.core.records.memory import Memory
 from ftest.core.results.run import FixtureRun
 from ftest.report.html.spans import Place, Quotation, Talk
-from ftest.report.words import cause, separated
+from ftest.report.words import cause, places, separated
 
 _Item = TypeVar("_Item")
 
@@ -65,7 +65,7 @@ def marks_by_row(fixture: FixtureRun) -> dict[str, Mark]:
     on_fact = _marks_by_fact(fixture)
     seen: Counter[str] = Counter()
     for mark in fixture.marks:
-        if any(mark is remark for remark in _remarks(on_fact[mark.fact_index])):
+        if any(mark is remark for remark in _remarks(on_fact[_own_fact(mark)])):
             continue
         key = row_key(mark)
         seen[key] += 1
@@ -86,9 +86,14 @@ def _marks_by_fact(fixture: FixtureRun) -> defaultdict[int | None, list[Mark]]:
     """The marks on each extracted statement. A miss only points at the nearest one."""
     on_fact: defaultdict[int | None, list[Mark]] = defaultdict(list)
     for mark in fixture.marks:
-        if mark.fact_index is not None and mark.outcome != "missed":
+        if _own_fact(mark) is not None and mark.outcome != "missed":
             on_fact[mark.fact_index].append(mark)
     return on_fact
+
+
+def _own_fact(mark: Mark) -> int | None:
+    """Its place in the conversation's own memory. A mark of `remembered` points into the household's."""
+    return None if mark.question == "remembered" else mark.fact_index
 
 
 def _remarks(marks: Sequence[Mark]) -> list[Mark]:
@@ -99,6 +104,8 @@ def _remarks(marks: Sequence[Mark]) -> list[Mark]:
 def row_data(fixture: FixtureRun, rows: dict[str, Mark]) -> Iterator[dict[str, Any]]:
     """Each row as the script takes it, without its empty keys."""
     names, on_fact = names_in(fixture.memory), _marks_by_fact(fixture)
+    whole = fixture.whole_memory
+    whole_names = names_in(whole) if whole else {}
     for key, mark in rows.items():
         row: dict[str, Any] = {
             "key": key,
@@ -112,7 +119,11 @@ def row_data(fixture: FixtureRun, rows: dict[str, Mark]) -> Iterator[dict[str, A
             "near": mark.near,
             "doubts": [(doubt.gold, doubt.extracted) for doubt in mark.doubts],
         }
-        if mark.fact_index is not None:
+        if mark.question == "remembered":
+            row["places"] = places(mark)
+            if mark.fact_index is not None and whole:
+                row["fact"] = _fact_words(whole.facts[mark.fact_index].canonical, whole_names)
+        elif mark.fact_index is not None:
             fact, marks = fixture.memory.facts[mark.fact_index], on_fact[mark.fact_index]
             row |= {"fact": _fact_words(fact.statement, names), "turn": fact.turn}
             if marks and marks[0] is mark:
@@ -133,9 +144,9 @@ def highlights(fixture: FixtureRun, rows: dict[str, Mark]) -> list[Highlight]:
     """All that can be located, the most urgent first."""
     talk = Talk(fixture.user_texts)
     quoted = list(_quoted(fixture, rows))
-    places = talk.place([quotation for _, _, quotation, _ in quoted])
+    located = talk.place([quotation for _, _, quotation, _ in quoted])
     found = []
-    for (row, outcome, quotation, claim), place in zip(quoted, places, strict=True):
+    for (row, outcome, quotation, claim), place in zip(quoted, located, strict=True):
         if place:
             found.append(Highlight(row, outcome, place, claim))
         elif mention := talk.first_mention(quotation):
@@ -149,6 +160,8 @@ def _quoted(
     """Each Highlight's fields, with what to look for instead of its place."""
     memory, gold, outcomes = fixture.memory, fixture.gold or Gold(), fact_outcomes(fixture)
     for key, mark in rows.items():
+        if mark.question == "remembered":
+            continue  # its words are mostly in other conversations, which its row names
         if mark.question != "statements":
             yield key, "", Quotation((), _called(_person(mark, gold, memory))), ()
         elif mark.fact_index is None or mark.outcome == "missed":
