@@ -39,7 +39,7 @@ def label(
         Option(
             "-in",
             metavar="PATH",
-            help="Where the household's other conversations are; may be repeated. Default: beside a .json FILE.",
+            help="Where a household's other conversations are. Default: beside a .json FILE.",
         ),
     ] = None,
     ontology: Annotated[
@@ -86,7 +86,9 @@ def _next_in_need(chosen: list["Fixture"], block: "Block") -> list["Fixture"]:
     from ftest.gold.labelling import needs_draft
 
     unlabelled = [fixture for fixture in chosen if needs_draft(fixture, block)]
-    unread = [fixture for fixture in chosen if (known := block.of(fixture).labelling) and known.unread is not None]
+    unread = [
+        fixture for fixture in chosen if (known := block.of(fixture).labelling) and known.unread is not None
+    ]
     if unlabelled:
         plan = f"{len(unlabelled)} of {len(chosen)} fixtures to label"
     elif unread:
@@ -119,7 +121,13 @@ def _answered(chosen: list["Fixture"], saved: "SavedAnswers", block: "Block") ->
     return answered
 
 
-def _label_in_order(fixtures: list["Fixture"], ontology: "Ontology", saved: "SavedAnswers", block: "Block", earlier: dict[str, list["Fixture"]]) -> None:
+def _label_in_order(
+    fixtures: list["Fixture"],
+    ontology: "Ontology",
+    saved: "SavedAnswers",
+    block: "Block",
+    earlier: dict[str, list["Fixture"]],
+) -> None:
     """They are all of one file. `earlier` has the conversations before each, by its place."""
     from ftest.adapters.files.open_fixture import OpenFixture
     from ftest.cli.editing.console import open_console

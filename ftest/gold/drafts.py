@@ -95,7 +95,8 @@ def whole_draft(answered: Fixture, walk: Walk, ontology: Ontology, *, optional_n
     for turn in answered.turns:
         conversation.add(turn, turn.recorded)
     whole, texts = conversation.store.memory(), walk.talk.user_texts
-    facts, statements = [], {}
+    facts: list[Fact] = []
+    statements = {}
     for fact in filter(lambda fact: fact.current, whole.facts):
         number, span = walk.number_of(fact.place), fact.statement.source_span
         statements[len(facts)] = replace(
@@ -174,9 +175,13 @@ class _Verdicts:
     missed_gaps: set[tuple[str, str]] = field(default_factory=set)
 
 
-def _graded(fixture: Fixture, gold: Draft, answers: Draft, ontology: Ontology, earlier: Transcript) -> _Verdicts:
+def _graded(
+    fixture: Fixture, gold: Draft, answers: Draft, ontology: Ontology, earlier: Transcript
+) -> _Verdicts:
     verdicts, places = _Verdicts(), list(gold.statements)
-    for mark in score(replace(fixture, gold=gold.gold()), answers.memory, ontology, earlier_talk=earlier).marks:
+    for mark in score(
+        replace(fixture, gold=gold.gold()), answers.memory, ontology, earlier_talk=earlier
+    ).marks:
         if mark.question in ("immediate", "banked"):
             if mark.outcome == "missed" and mark.gold_index is not None:
                 verdicts.missed_gaps.add(split_gap(gold.questions[mark.gold_index][1].gap))
@@ -322,7 +327,9 @@ class SavedAnswers:
         """
         answered = []
         for index, outcome in self._found(fixture, whole):
-            own = replace(fixture, turns=_as_recorded(outcome), model=self.models[index], earlier=outcome.earlier)
+            own = replace(
+                fixture, turns=_as_recorded(outcome), model=self.models[index], earlier=outcome.earlier
+            )
             answered.append(coming_after(_before(outcome, self._runs[index]), own, ontology))
         return answered
 
@@ -333,7 +340,8 @@ class SavedAnswers:
             alike = [
                 outcome
                 for outcome in passes.get(_talk(fixture.turns), ())
-                if outcome.household == fixture.household or not (whole or (outcome.household and fixture.household))
+                if outcome.household == fixture.household
+                or not (whole or (outcome.household and fixture.household))
             ]
             if alike:
                 own = (outcome for outcome in alike if outcome.household and outcome.today == fixture.today)

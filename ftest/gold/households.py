@@ -72,7 +72,9 @@ def begun(fixture: Fixture, ontology: Ontology) -> Consolidator:
     if fixture.earlier is None:
         return Consolidator(ontology, fixture.name, fixture.place, fixture.today)
     store = Store(ontology, fixture.earlier)
-    return Consolidator(ontology, name_after(fixture, store.conversations), fixture.place, fixture.today, store)
+    return Consolidator(
+        ontology, name_after(fixture, store.conversations), fixture.place, fixture.today, store
+    )
 
 
 def coming_after(earlier: Sequence[Fixture], fixture: Fixture, ontology: Ontology) -> Fixture:

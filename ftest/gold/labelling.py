@@ -22,7 +22,11 @@ def needs_draft(fixture: Fixture, block: Block = GOLD) -> bool:
     gold, labelling = block.of(fixture)
     if labelling is None:
         return gold in (None, Gold())
-    return gold is None or labelling.unfinished or (block == GOLD and labelling.reviewed_to < len(fixture.user_turns))
+    return (
+        gold is None
+        or labelling.unfinished
+        or (block == GOLD and labelling.reviewed_to < len(fixture.user_turns))
+    )
 
 
 class LabelTask:

@@ -22,7 +22,9 @@ def gold_parts(gold: Gold) -> list[Part]:
 
 def as_gold_entity(entity: Entity, ontology: Ontology) -> Entity:
     """A memory's entity, with its type as the ontology spells it, and without what only a memory holds."""
-    return replace(entity, type=ontology.entity_type(entity.type) or entity.type, formerly=(), undeclared=False)
+    return replace(
+        entity, type=ontology.entity_type(entity.type) or entity.type, formerly=(), undeclared=False
+    )
 
 
 def as_gold_entities(entities: Sequence[Entity], ontology: Ontology) -> list[Entity]:

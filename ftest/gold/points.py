@@ -97,7 +97,11 @@ def _marks_on(topic: Topic, marks: Sequence[Mark]) -> list[Mark]:
         return [mark for mark in missed if not mark.near and mark.gold_index is not None]
     forbidden = {(mark.question, mark.fact_index) for mark in marks if mark.outcome == "forbidden"}
     extras = [mark for mark in marks if mark.question in ON_FACTS and mark.outcome == "extra"]
-    return [mark for mark in extras if mark.fact_index is not None and (mark.question, mark.fact_index) not in forbidden]
+    return [
+        mark
+        for mark in extras
+        if mark.fact_index is not None and (mark.question, mark.fact_index) not in forbidden
+    ]
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ class Interview(Protocol):
 
 
 class EditingSession(Generic[_Position]):
-    """Edits the gold and the `remembered` of some fixtures. Each answer is on disk at once, and can be undone.
+    """Edits some fixtures' gold and `remembered`. Each answer is on disk at once, and can be undone.
 
     `position` is whatever a task needs to know of where its work stands. The task replaces it and never
     changes it in place, so that an undo can put the earlier one back along with the earlier gold.

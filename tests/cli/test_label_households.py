@@ -100,12 +100,17 @@ def test_an_unfinished_remembered_is_partial_and_goes_on_where_it_stopped(path):
 
 
 def test_two_runs_are_asked_about_only_where_their_memories_differ(path, tmp_path):
-    ended = day("autumn", "2026-10-05", AUTUMN["turns"][0]["text"], QUILLON, NURSE, {**LARCH, "retracted": True})
+    ended = day(
+        "autumn", "2026-10-05", AUTUMN["turns"][0]["text"], QUILLON, NURSE, {**LARCH, "retracted": True}
+    )
     careful = saved_run(write(tmp_path / "other.jsonl", [ended, NEXT_DOOR, SPRING]), "careful.json")
     done = keys("label", path, "-remembered", "-from", careful, "-from", saved_run(path), typed="x")
     assert "Ada — employer: Larch  (only in the second draft)" in done.stderr
     remembered = rows(path)[0]["remembered"]
-    assert (facts(remembered), facts(remembered, "forbidden")) == (["Ada Quillon", "Ada nurse"], ["Ada Larch"])
+    assert (facts(remembered), facts(remembered, "forbidden")) == (
+        ["Ada Quillon", "Ada nurse"],
+        ["Ada Larch"],
+    )
 
 
 def test_remembered_needs_a_household(tmp_path):
@@ -117,7 +122,9 @@ def test_review_saves_what_is_ruled_on_remembered_there_and_can_undo_it(tmp_path
     wanted = [says("ada", "employer", "Quillon"), says("ada", "role", "night nurse")]
     remembered = {"entities": [{**ADA, "handle": "ada"}], "statements": wanted}
     gold = {"entities": [ADA], "statements": [QUILLON, NURSE]}
-    path = write(tmp_path / "set.jsonl", [SPRING, NEXT_DOOR, {**AUTUMN, "gold": gold, "remembered": remembered}])
+    path = write(
+        tmp_path / "set.jsonl", [SPRING, NEXT_DOOR, {**AUTUMN, "gold": gold, "remembered": remembered}]
+    )
     run, before = saved_run(path), rows(path)
     keys("review", run, typed="y|u|q")
     assert rows(path) == before

@@ -5,11 +5,13 @@ from datetime import date
 
 import pytest
 
+from ftest import Conversation
 from ftest.adapters.age.loader import load_memories
 from ftest.core.graph.sources import Provenance
 from ftest.core.records.memory import Memory
 from tests.graph.database import Database
 from tests.graph.memories import fact, husband, person
+from tests.support import ftest
 
 KID, COACH, AUNT = person("e1", "the kid"), person("e2", "the coach"), person("e2", "my aunt")
 EGGS = fact("e1", "allergic_to", "eggs")
@@ -139,3 +141,23 @@ def test_the_loader_takes_over_no_namesake_from_another_file(database):
 def test_the_loader_names_the_conversations_that_it_leaves(database):
     assert database.load(BEFORE)[0].left == ()
     assert database.load(home("a", [(KID, "a")], EGGS))[0].left == ("b",)
+
+
+def test_an_applications_branches_and_their_saved_files_give_one_graph(database, tmp_path):
+    def talk(name, day, who, after=None):
+        entity = {"handle": "e2" if after else "e1", "type": "Person", "mention": who}
+        answer = {"entities": [entity], "statements": [{"subject": entity["handle"], "predicate": "likes", "value": name}]}
+        said = Conversation(name, today=date(2026, 3, day), after=after, extractor=lambda _: answer)
+        said.user(f"{who} likes {name}.")
+        said.save(tmp_path / f"{name}.json")
+        return said
+
+    figs = talk("figs", 2, "my aunt")
+    database.sql(f"SELECT create_graph('{database.name}')")
+    for said in (figs, talk("jam", 3, "my boss", figs), talk("tea", 4, "my son", figs)):
+        database.sql(*(database.wrapped(line[:-1]) for line in said.cypher() if line.endswith(";")))
+    assert database.facts() == [["figs", "my aunt", "figs"], ["jam", "my boss", "jam"], ["tea", "my son", "tea"]]
+    printed = database.contents()
+    done = ftest("load", "-replay", "-dsn", database.dsn, "-graph", database.name, tmp_path / "tea.json")
+    assert (done.returncode, database.contents()) == (0, printed)
+    assert "also holds 1 other conversation" in done.stderr
