@@ -146,7 +146,10 @@ def test_the_loader_names_the_conversations_that_it_leaves(database):
 def test_an_applications_branches_and_their_saved_files_give_one_graph(database, tmp_path):
     def talk(name, day, who, after=None):
         entity = {"handle": "e2" if after else "e1", "type": "Person", "mention": who}
-        answer = {"entities": [entity], "statements": [{"subject": entity["handle"], "predicate": "likes", "value": name}]}
+        answer = {
+            "entities": [entity],
+            "statements": [{"subject": entity["handle"], "predicate": "likes", "value": name}],
+        }
         said = Conversation(name, today=date(2026, 3, day), after=after, extractor=lambda _: answer)
         said.user(f"{who} likes {name}.")
         said.save(tmp_path / f"{name}.json")
@@ -156,7 +159,11 @@ def test_an_applications_branches_and_their_saved_files_give_one_graph(database,
     database.sql(f"SELECT create_graph('{database.name}')")
     for said in (figs, talk("jam", 3, "my boss", figs), talk("tea", 4, "my son", figs)):
         database.sql(*(database.wrapped(line[:-1]) for line in said.cypher() if line.endswith(";")))
-    assert database.facts() == [["figs", "my aunt", "figs"], ["jam", "my boss", "jam"], ["tea", "my son", "tea"]]
+    assert database.facts() == [
+        ["figs", "my aunt", "figs"],
+        ["jam", "my boss", "jam"],
+        ["tea", "my son", "tea"],
+    ]
     printed = database.contents()
     done = ftest("load", "-replay", "-dsn", database.dsn, "-graph", database.name, tmp_path / "tea.json")
     assert (done.returncode, database.contents()) == (0, printed)

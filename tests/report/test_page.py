@@ -464,7 +464,7 @@ def test_remembered_has_a_card_and_rows_that_say_where_a_stale_fact_was_said(vis
         conversation("autumn", ["Hello."], recorded=[EMPTY], remembered=remembered),
     ]
     page = visit(report(tmp_path, [{**day, "household": "h"} for day in days]))
-    expect(page.locator("#remembered b")).to_have_text("100.0%")
+    expect(page.locator("#remembered b")).to_have_text("100%")
     page.locator("#remembered").get_by_text("forbidden statements").click()
     page.locator(".conversation > summary").click()
     stale = page.locator(".grade tr", has=page.locator(".forbidden"))

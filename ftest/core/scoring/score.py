@@ -81,9 +81,11 @@ def score(
     )
 
 
-def who_is_who(fixture: Fixture, memory: Memory, ontology: Ontology) -> dict[str, str]:
+def who_is_who(
+    fixture: Fixture, memory: Memory, ontology: Ontology, earlier_talk: Transcript | None = None
+) -> dict[str, str]:
     """The memory's handle for each of gold's that has one, as `score` pairs them."""
-    pairing = _own_pairing(fixture, memory, ontology)
+    pairing = _own_pairing(fixture, memory, ontology, earlier_talk)
     return {wanted: swapped(given, pairing.sides.speaker) for wanted, given in pairing.given_handles.items()}
 
 
