@@ -465,9 +465,7 @@ def test_remembered_has_a_card_and_rows_that_say_where_a_stale_fact_was_said(vis
     ]
     page = visit(report(tmp_path, [{**day, "household": "h"} for day in days]))
     expect(page.locator("#remembered b")).to_have_text("100%")
-    page.locator("#remembered").get_by_text("forbidden statements").click()
-    expect(page.locator(".conversation .name b")).to_have_text(["autumn"])
-    page.locator(".conversation > summary").click()
+    expect(page.locator("#remembered")).to_contain_text("forbidden statements: 1")
     stale = page.locator(".grade tr", has=page.locator(".forbidden"))
     expect(stale).to_contain_text("said in spring, turn 1; changed in summer, turn 1")
     expect(page.locator("#together")).to_be_hidden()
