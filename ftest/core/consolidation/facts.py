@@ -23,6 +23,7 @@ from ftest.core.records.memory import Fact
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import QUALIFIER_KINDS, RULE, Period, Values
 from ftest.core.values.period import in_days
+from ftest.core.values.schedules import in_words
 
 _RECENT = 8  # only so many tellings of one thing are likely to be corrected
 
@@ -177,7 +178,8 @@ class FactBook:
         if isinstance(source, Fact):
             written, read = source.statement.recurrence, source.canonical.recurrence
         else:
-            written = read = entry.values.canonical(RULE, source)
+            written = entry.values.read(RULE, source) or in_words(source)
+            read = entry.values.canonical(RULE, written)
         fact = entry.fact
         statement, canonical = (
             replace(fact.statement, recurrence=written),

@@ -5,11 +5,16 @@ from collections.abc import Mapping
 from datetime import date
 
 DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+DAY_NAMES = {
+    name[:2].upper(): name
+    for name in ("Mondays", "Tuesdays", "Wednesdays", "Thursdays", "Fridays", "Saturdays", "Sundays")
+}
 CLOCK_PARTS = ("BYHOUR", "BYMINUTE", "BYSECOND")
 # Parts of ftest's own, for comparing only: "mornings", and "twice" a day.
 AT, TIMES = "X-AT", "X-TIMES"
 
-_FREQUENCIES = ("SECONDLY", "MINUTELY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY")
+WITHIN_A_DAY = ("SECONDLY", "MINUTELY", "HOURLY")
+_FREQUENCIES = (*WITHIN_A_DAY, "DAILY", "WEEKLY", "MONTHLY", "YEARLY")
 _RANGES = {
     "BYMONTH": (1, 12),
     "BYWEEKNO": (-53, 53),
@@ -43,8 +48,18 @@ def normalised(written: Mapping[str, str]) -> str | None:
     parts = {name: _part(name, value) for name, value in written.items()}
     if not all(parts.values()) or "FREQ" not in parts or ("COUNT" in parts and "UNTIL" in parts):
         return None
+    if parts["FREQ"] not in ("MONTHLY", "YEARLY") and _INTEGER.search(parts.get("BYDAY", "")):
+        return None  # a week has no second Tuesday
     _simplify(parts)
     return text_of(parts)
+
+
+def with_whole_last_day(parts: Mapping[str, str]) -> dict[str, str]:
+    """A bare UNTIL is the midnight that begins its day, which would cut off that day's times."""
+    has_times = parts["FREQ"] in WITHIN_A_DAY or any(name in parts for name in CLOCK_PARTS)
+    if has_times and parts.get("UNTIL", "").isdigit():
+        return {**parts, "UNTIL": f"{parts['UNTIL']}T235959"}
+    return dict(parts)
 
 
 def weekly_days(rule: str) -> tuple[str, frozenset[str]] | None:
@@ -160,7 +175,7 @@ def _simplify(parts: dict[str, str]) -> None:
 
 def _prefer_weekly(parts: dict[str, str]) -> None:
     """Every Monday of every month is every Monday, and all seven days are daily."""
-    if parts["FREQ"] in _FREQUENCIES[:3] or not set(parts["BYDAY"].split(",")) <= set(DAY_CODES):
+    if parts["FREQ"] in WITHIN_A_DAY or not set(parts["BYDAY"].split(",")) <= set(DAY_CODES):
         return
     parts["FREQ"] = "WEEKLY"
     if parts["BYDAY"] == _EVERY_DAY:

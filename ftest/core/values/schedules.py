@@ -4,13 +4,27 @@ A time is kept as a label: `19:30`, `morning`, `after school`.
 """
 
 import re
+from collections import defaultdict
 from itertools import pairwise, product
 
 from ftest.core.language import word_lists
+from ftest.core.values.dates import WEEKDAYS
 from ftest.core.values.numbers import read_count, unhyphenated
 from ftest.core.values.reading import Reading, any_of
 from ftest.core.values.relative_dates import Calendar
-from ftest.core.values.rrules import AT, CLOCK_PARTS, TIMES, normalised, parts_of, read_rrule, text_of
+from ftest.core.values.rrules import (
+    AT,
+    CLOCK_PARTS,
+    DAY_NAMES,
+    TIMES,
+    split_until,
+    WITHIN_A_DAY,
+    normalised,
+    parts_of,
+    read_rrule,
+    text_of,
+    with_whole_last_day,
+)
 from ftest.core.values.spoken_rules import read_spoken_rule
 from ftest.core.values.times import read_time
 
@@ -40,6 +54,9 @@ _TIME = re.compile(
     r"(?![\w:/-]| (?:minute|hour|day|week|month|year|time)s\b)"  # "every 2-3 weeks" has no time
 )
 _NEXT_IN_LIST = re.compile(r",? ?(?:and |'?n'? |[&+/] ?)?")
+_UNSETTLED = re.compile(r"([0-9]{2}):([0-9]{2}) am or pm")
+_WEEKDAY = re.compile(rf"\b(?:{any_of(WEEKDAYS)}|weekday|weekend)s?\b")
+_MORE_DAYS = re.compile(rf"(?:,? and|,| ?&) (?:on |every )?{_WEEKDAY.pattern}")
 _HOUR_AND_MINUTE = re.compile(r"[0-9]{2}:[0-9]{2}")
 _EVERY_PART = re.compile(r"\b(every|each)( other| single)? (?=morning|afternoon|evening|night)")
 _SAID = re.compile(rf"\b(?:{any_of(_SAID_AS)})")
@@ -50,7 +67,10 @@ _HOW_OFTEN = re.compile(
 
 
 def read_schedule(text: str, calendar: Calendar) -> Reading | None:
-    """The canonical form is a standard RRULE. The key adds what one cannot state, in X- parts."""
+    """The canonical form is a standard RRULE. The key adds what one cannot state, in X- parts.
+
+    There is no canonical form if it would lose a time by the clock, or how often the thing happens.
+    """
     rule = read_rrule(text) or read_spoken_rule(text, calendar) or _with_times(text, calendar)
     if not rule:
         return None
@@ -59,7 +79,51 @@ def read_schedule(text: str, calendar: Calendar) -> Reading | None:
         key = text_of({"BYMINUTE": "0"} | parts)
     else:
         key = rule
-    return Reading(None if TIMES in parts else text_of(parts | {AT: ""}), key)
+    if TIMES in parts or "," in parts.get(AT, "") or not _is_vague(parts.get(AT, "")):
+        return Reading(None, key)
+    return Reading(text_of(with_whole_last_day(parts) | {AT: ""}), key)
+
+
+def times_on(key: str, weekday: str) -> list[str]:
+    """The labels of a rule's times on one day of the week, such as `TU`."""
+    labels = _times(parts_of(key))
+    if len(labels) != 1 or not _WEEKDAY.search(labels[0]):
+        return labels
+    # Each day has its own time, and the label is the whole text.
+    found = list(_TIME.finditer(labels[0]))
+    edges = [0, *(edge for time in found for edge in time.span()), len(labels[0])]
+    around = [labels[0][start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    days_come_first = bool(around[0])
+    pairs = list(
+        zip(around if days_come_first else around[1:], map(_label, found, [None, *found]), strict=False)
+    )
+    days, own = "", []
+    for words, label in pairs if days_come_first else reversed(pairs):
+        if words := words.removeprefix("and").removesuffix("and").strip():
+            days = parts_of(read_spoken_rule(words, Calendar("US", None)) or "").get("BYDAY", "")
+        if weekday in days:
+            own.append(label)
+    is_one_time = len(own) == 2 and own[0] in _HOURS_OF and _has_time_in(own[1:], own[0])  # "mornings at 9"
+    return own[1:] if is_one_time else own
+
+
+def in_words(key: str) -> str:
+    """A weekly rule whose times no RRULE can state, as somebody would say it. Any other is left as it is."""
+    parts = parts_of(key)
+    is_plain = parts.keys() <= {"FREQ", "UNTIL", "BYDAY", AT} and parts.get("FREQ") == "WEEKLY"
+    if not is_plain or AT not in parts or "BYDAY" not in parts:
+        return key
+    days_by_times: defaultdict[str, list[str]] = defaultdict(list)
+    for day in parts["BYDAY"].split(","):
+        times = " and ".join(_UNSETTLED.sub(_as_bare, label) for label in times_on(key, day))
+        days_by_times[f" at {times}" if times[:1].isdigit() else f" {times}"].append(DAY_NAMES[day])
+    words = " and ".join((" and ".join(days) + times).strip() for times, days in days_by_times.items())
+    return f"{words} until {until}" if (until := split_until(key)[1]) else words
+
+
+def _as_bare(time: re.Match[str]) -> str:
+    """`10:30` would be on the 24-hour clock."""
+    return f"{int(time[1])}{':' if int(time[1]) < 10 else '.'}{time[2]}"
 
 
 def same_schedule(extracted: str, gold: str) -> bool:
@@ -78,7 +142,7 @@ def same_schedule(extracted: str, gold: str) -> bool:
 def days_of(key: str) -> str:
     """The rule with how many times a day it falls, but not when."""
     parts = parts_of(key)
-    if parts["FREQ"] in ("SECONDLY", "MINUTELY", "HOURLY") or "BYSETPOS" in parts:
+    if parts["FREQ"] in WITHIN_A_DAY or "BYSETPOS" in parts:
         return key  # here the clock picks the occurrences
     times = len(_times(parts))
     if times > 1:
@@ -143,7 +207,9 @@ def _split_times(text: str) -> tuple[str, list[str]]:
     labels = [label for label in map(_label, found, [None, *found]) if label]
     if len(found) == 2 and found[0]["part"] and not found[1]["part"] and gaps == [" "]:
         labels = labels[1:]  # "mornings at 9" is one time
-    if between and len(set(labels)) > 1:
+    # "Tuesdays at 4pm and Thursdays"
+    leaves_a_day_out = _WEEKDAY.search(text[: found[0].start()]) and _MORE_DAYS.match(text, found[-1].end())
+    if leaves_a_day_out or (between and len(set(labels)) > 1):
         labels = [_plain(text)]  # each day has its own time, so only the same words say the same
     return " ".join(rest.split()).replace(" ,", ",").strip(", "), sorted(set(labels))
 

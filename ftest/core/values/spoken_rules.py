@@ -1,6 +1,7 @@
 """Recurrences in plain English, as canonical RRULE text."""
 
 import re
+from itertools import pairwise
 
 from ftest.core.language import word_lists
 from ftest.core.values.dates import PLACES, WEEKDAYS, read_yearly_day
@@ -89,7 +90,8 @@ def _days_of_rule(text: str, calendar: Calendar) -> _Parts | None:
     if not found:
         return None
     if days := _weekdays(found["days"]):
-        if found["other"] and "weekday" in text:  # that is no weekly rule
+        # Neither "every other weekday" nor "every other Tuesday and every Thursday" is one weekly rule.
+        if found["other"] and ("weekday" in text or "every" in found["days"]):
             return None
         return days | {"FREQ": "WEEKLY", "INTERVAL": "2" if found["other"] else "1"}
     if found["other"]:
@@ -144,7 +146,10 @@ def _weekdays(text: str) -> _Parts | None:
             days += [(first + step) % 7 for step in range((last - first) % 7 + 1)]
         else:
             return None
-    return {"BYDAY": ",".join(DAY_CODES[day] for day in days)}
+    parts = {"BYDAY": ",".join(DAY_CODES[day] for day in days)}
+    # Every other Friday to Monday is one stretch, which a week that began on Monday would split.
+    is_a_stretch = all((later - earlier) % 7 == 1 for earlier, later in pairwise(days))
+    return parts | {"WKST": DAY_CODES[days[0]]} if is_a_stretch and days[-1] < days[0] else parts
 
 
 def _days_of_month(text: str) -> _Parts | None:

@@ -56,7 +56,11 @@ def born(value):
             id="a slip",
         ),
         pytest.param(
-            [(JANUARY, job("Acme")), (MARCH, quits("Acme"), job("Hooli")), (MARCH, quits("Hooli"), job("Initech"))],
+            [
+                (JANUARY, job("Acme")),
+                (MARCH, quits("Acme"), job("Hooli")),
+                (MARCH, quits("Hooli"), job("Initech")),
+            ],
             {"2026-03-01": "Acme", "2026-03-02": "Initech"},
             id="a slip in a change",
         ),

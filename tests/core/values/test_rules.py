@@ -21,6 +21,10 @@ WEEKDAYS = "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR"
         ("FREQ=MONTHLY;BYDAY=FR;BYSETPOS=-1", "FREQ=MONTHLY;BYDAY=-1FR"),
         ("FREQ=WEEKLY;UNTIL=2026-03-31T23:59:59Z", "FREQ=WEEKLY;UNTIL=20260331"),
         ("FREQ=WEEKLY;UNTIL=20260331T090000Z", "FREQ=WEEKLY;UNTIL=20260331T090000Z"),
+        ("FREQ=DAILY;BYHOUR=9;UNTIL=20260331T235959Z", "FREQ=DAILY;UNTIL=20260331T235959;BYHOUR=9"),
+        ("daily at 9am until 2026-03-31", "FREQ=DAILY;UNTIL=20260331T235959;BYHOUR=9;BYMINUTE=0"),
+        ("every 6 hours until 2026-03-31", "FREQ=HOURLY;INTERVAL=6;UNTIL=20260331T235959"),
+        ("every other Saturday to Monday", "FREQ=WEEKLY;INTERVAL=2;BYDAY=MO,SA,SU;WKST=SA"),
         ("every Monday", "FREQ=WEEKLY;BYDAY=MO"),
         ("on Mondays", "FREQ=WEEKLY;BYDAY=MO"),
         ("weekly on Monday", "FREQ=WEEKLY;BYDAY=MO"),
@@ -72,6 +76,7 @@ def test_rule_spellings(text, rule):
         "every day except holidays", "every other weekday", "every 0 days", "every few weeks",
         "not on Mondays", "Mondays until further notice", "daily 3 times",
         "Monday to Monday", "every 2-3 weeks", "semi-annually",
+        "every other Tuesday and every Thursday", "FREQ=WEEKLY;BYDAY=2TU",
     ],
 )  # fmt: skip
 def test_invalid_or_vague_rules_stay_unread(text):

@@ -83,7 +83,6 @@ def test_exact_drops_synonyms_from_the_comparison_alone():
         ("only on Sundays", "WEEKLY;BYDAY=SU"),
         ("Tuesday and Thursday evenings", "WEEKLY;BYDAY=TU,TH"),
         ("Monday nights and Saturday mornings", "WEEKLY;BYDAY=MO,SA"),
-        ("Mondays at 4pm and Wednesdays at 5pm", "WEEKLY;BYDAY=MO,WE"),
         ("Mon-Wed-Fri", "WEEKLY;BYDAY=MO,WE,FR"),
         ("MWF", "WEEKLY;BYDAY=MO,WE,FR"),
         ("tues n thurs", "WEEKLY;BYDAY=TU,TH"),
@@ -91,14 +90,10 @@ def test_exact_drops_synonyms_from_the_comparison_alone():
         ("tue+thu", "WEEKLY;BYDAY=TU,TH"),
         ("tues thurs", "WEEKLY;BYDAY=TU,TH"),
         ("monday wednesday and friday", "WEEKLY;BYDAY=MO,WE,FR"),
-        ("M-F 9-5", "WEEKLY;BYDAY=MO,TU,WE,TH,FR"),
         ("weeknights", "WEEKLY;BYDAY=MO,TU,WE,TH,FR"),
         ("weekday mornings", "WEEKLY;BYDAY=MO,TU,WE,TH,FR"),
         ("at the weekend", "WEEKLY;BYDAY=SA,SU"),
         ("Thursdays after school", "WEEKLY;BYDAY=TH"),
-        ("Thursdays at 7", "WEEKLY;BYDAY=TH"),
-        ("Thursdays at half six", "WEEKLY;BYDAY=TH"),
-        ("Thursdays from 4 to 6pm", "WEEKLY;BYDAY=TH"),
         ("Thursdays (evenings)", "WEEKLY;BYDAY=TH"),
         ("Thursday evenings at 7", "WEEKLY;BYDAY=TH;BYHOUR=19;BYMINUTE=0"),
         ("Thursdays 7pm", "WEEKLY;BYDAY=TH;BYHOUR=19;BYMINUTE=0"),
@@ -128,6 +123,23 @@ def test_exact_drops_synonyms_from_the_comparison_alone():
 def test_recurrences_as_people_say_them(text, rule):
     assert MARCH_10.read(RULE, text) == f"FREQ={rule}"
     assert MARCH_10.satisfies(RULE, text, f"FREQ={rule}")
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("Mondays at 4pm and Wednesdays at 5pm", "WEEKLY;BYDAY=MO,WE"),
+        ("M-F 9-5", "WEEKLY;BYDAY=MO,TU,WE,TH,FR"),
+        ("Thursdays at 7", "WEEKLY;BYDAY=TH"),
+        ("Thursdays at half six", "WEEKLY;BYDAY=TH"),
+        ("Thursdays from 4 to 6pm", "WEEKLY;BYDAY=TH"),
+        ("Tuesdays at 4pm and Thursdays", "WEEKLY;BYDAY=TU,TH"),
+        ("daily at 8am and 8:30pm", "DAILY;X-TIMES=2"),
+    ],
+)
+def test_times_that_no_rrule_can_state_stay_as_written(text, days):
+    assert MARCH_10.canonical(RULE, text) == text
+    assert MARCH_10.satisfies(RULE, text, f"FREQ={days}")
 
 
 @pytest.mark.parametrize(
