@@ -68,9 +68,8 @@ class _Planner:
         for key, thing in self._things.items():
             for words in {fold(thing.label), fold(thing.mention)}:
                 self._things_called[words].append(key)
-        self._held = [
-            held for held in when_held(memory, ontology) if held.first <= last and first <= held.last
-        ]
+        spans = map(self._once_known, when_held(memory, ontology))
+        self._held = [held for held in spans if max(first, held.first) <= min(last, held.last)]
         self._deaths = {
             held.fact.canonical.subject: held.first
             for held in self._held
@@ -107,6 +106,14 @@ class _Planner:
                 is_lost = bool(said.recurrence) and not self._timetables[held]
             if is_lost and self._is_alive(said.subject, self._first):
                 yield held.fact
+
+    def _once_known(self, held: Held) -> Held:
+        """A class that was first told of in September is not put in the March before."""
+        fact = held.fact
+        recurs = fact.canonical.recurrence or fact.canonical.predicate in _TAKING_PART
+        if not recurs or fact.first_day or not fact.said_on or self._is_yearly(held):
+            return held
+        return held._replace(first=max(held.first, fact.said_on))
 
     def _is_alive(self, person: str, day: date) -> bool:
         return person not in self._deaths or day < self._deaths[person]

@@ -17,11 +17,11 @@ from ftest.core.values.rrules import (
     CLOCK_PARTS,
     DAY_NAMES,
     TIMES,
-    split_until,
     WITHIN_A_DAY,
     normalised,
     parts_of,
     read_rrule,
+    split_until,
     text_of,
     with_whole_last_day,
 )

@@ -67,15 +67,31 @@ def test_times_in_the_rule(recurrence, week):
 @pytest.mark.parametrize(
     ("items", "week"),
     [
-        ([swims("Tuesdays"), starts("4pm"), says("e2", "ends_at", "5pm"), says("e2", "pickup_by", "5:15")], "Tue 16:00 17:00 5:15"),
-        ([swims("Tue and Thu"), starts("4pm", recurrence="Tuesdays"), starts("5pm", recurrence="Thursdays")], "Tue 16:00; Thu 17:00"),
-        ([swims("Tue and Thu"), starts("4pm"), starts("5pm", recurrence="Thursdays")], "Tue 16:00; Thu 17:00"),
+        (
+            [swims("Tuesdays"), starts("4pm"), says("e2", "ends_at", "5pm"), says("e2", "pickup_by", "5:15")],
+            "Tue 16:00 17:00 5:15",
+        ),
+        (
+            [
+                swims("Tue and Thu"),
+                starts("4pm", recurrence="Tuesdays"),
+                starts("5pm", recurrence="Thursdays"),
+            ],
+            "Tue 16:00; Thu 17:00",
+        ),
+        (
+            [swims("Tue and Thu"), starts("4pm"), starts("5pm", recurrence="Thursdays")],
+            "Tue 16:00; Thu 17:00",
+        ),
         ([swims("Tuesdays"), starts("4pm"), starts("5pm"), says("e2", "ends_at", "6pm")], "Tue"),
         ([swims("Tuesdays at 4:30"), starts("4:30pm")], "Tue 16:30"),
         ([swims("Tuesday mornings"), starts("9am")], "Tue 09:00"),
         ([swims("Tuesdays at 2pm"), starts("4pm"), says("e2", "ends_at", "5pm")], "Tue 14:00 ?"),
         ([swims(), starts("4pm", recurrence="Fridays")], "Fri 16:00"),
-        ([starts("4pm", recurrence="Fridays"), says("e2", "ends_at", "5pm", recurrence="Fridays")], "Fri 16:00 17:00"),
+        (
+            [starts("4pm", recurrence="Fridays"), says("e2", "ends_at", "5pm", recurrence="Fridays")],
+            "Fri 16:00 17:00",
+        ),
         ([says("e1", "has_activity", "Swimming", recurrence="Fridays"), starts("4pm")], "Fri 16:00"),
         ([swims("Fridays at 4:30"), swims("Fridays at noon", "e3")], "Fri 12:00; Fri 4:30"),
     ],
@@ -104,6 +120,11 @@ def test_the_days_that_are_left_keep_their_times(recurrence, stored, week):
     home = home_with(swims(recurrence)).say("Not Tuesdays.", swims("Tuesdays", retracted=True))
     assert home.store.memory().facts[-1].canonical.recurrence == stored
     assert times(home) == week
+
+
+def test_a_class_begins_when_it_is_told_of_unless_it_has_a_first_day():
+    home = home_with(swims("Tuesdays"), swims("Fridays", "e3", valid_from="2025-09-01"))
+    assert times(home, "2025-12-29", "2026-01-06") == "Fri; Tue"
 
 
 def test_a_class_that_all_have_left_is_gone():
@@ -177,7 +198,8 @@ def test_the_ends_of_time():
     home = home_with(
         swims("FREQ=MONTHLY;BYDAY=MO,FR;BYSETPOS=1,-1"), swims("FREQ=DAILY;INTERVAL=999999999", "e3")
     )
-    assert len(listed(home, "9999-12-01", "9999-12-31")) == len(listed(home, "0001-01-01", "0001-01-31")) == 2
+    assert len(listed(home, "9999-12-01", "9999-12-31")) == 2
+    assert not listed(home, "0001-01-01", "0001-01-31")
     with pytest.raises(ValueError, match="at most 200 years"):
         listed(home, "0001-01-01", "9999-12-31")
     with pytest.raises(ValueError, match="before its first"):
