@@ -13,14 +13,19 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from calendar import month_name
 from collections import defaultdict
 from datetime import date, timedelta
+from itertools import count
 from pathlib import Path
 from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+import ftest
+from tests.graph.database import Database
+from tests.servers.age import age_server
 from tests.support import COMMAND, MockModel, birthday, conversation, environment, write
 
 LATENCY, ROUNDS = 0.2, 3
@@ -219,6 +224,47 @@ def growth(folder):
         judge(f"the time for {size}", large, small, 12)
 
 
+def household(folder):
+    """With an instant model. Each conversation brings a friend, and three facts."""
+
+    def answer(context):
+        name = context.text.split()[-1]
+        facts = [("employer", f"{name} Mills"), ("birthday", "May 9")]
+        statements = [{"subject": name, "predicate": predicate, "value": value} for predicate, value in facts]
+        return {
+            "entities": [{"handle": name, "type": "Person", "mention": "my friend", "name": name}],
+            "statements": [*statements, {"subject": "user", "predicate": "friend_of", "object": name}],
+        }
+
+    def milliseconds(action, rounds=15):
+        return 1000 * median(timeit.repeat(action, number=1, repeat=rounds))
+
+    home, names = ftest.Household(folder / "home.db", extractor=answer), map(name_of, count(1000))
+    figures = defaultdict(list)
+
+    def turn():
+        home.conversation().user(f"I met {next(names)}")
+
+    def sync_after_a_turn():
+        turn()
+        return milliseconds(lambda: home.sync(dsn, graph="speed"), rounds=1)
+
+    with age_server() as dsn:
+        for more in (100, 870):  # each measurement adds 30
+            for _ in range(more):
+                turn()
+            home.sync(dsn, graph="speed")
+            figures["opening", 12].append(
+                milliseconds(lambda: ftest.Household(folder / "home.db").close(), 5)
+            )
+            figures["a sync after a turn", 2].append(median(sync_after_a_turn() for _ in range(15)))
+            figures["a turn", 2].append(milliseconds(turn))
+        Database(dsn, "speed").drop()
+    for (what, limit), (small, large) in figures.items():
+        report(f"a household of 1,000 conversations, {what}: ms", large)
+        judge(f"the {small:.1f} ms for 100", large, small, limit)
+
+
 def main(peers_python=None):
     importing, _ = measure([sys.executable, "-c", "import openai"], rounds=5)
     report("importing openai: seconds", importing)
@@ -231,6 +277,7 @@ def main(peers_python=None):
         server_bound(folder, importing)
         long_conversations(folder, importing)
         growth(folder)
+        household(folder)
     return 1 if missed else 0
 
 

@@ -74,5 +74,10 @@ BEGIN
         EXECUTE format('CREATE INDEX "ftest sources by name" ON %I."ftest sources" USING hash (conversation)',
             graph_name);
     END IF;
+    -- Which file each household was synced from, and at which of its revisions.
+    IF to_regclass(format('%I."ftest households"', graph_name)) IS NULL THEN
+        EXECUTE format('CREATE TABLE %I."ftest households" (household text NOT NULL, file text NOT NULL, '
+            'revision bigint NOT NULL, stamp text)', graph_name);
+    END IF;
 END
 $schema$;

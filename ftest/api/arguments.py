@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import date
 from os import PathLike, environ, fspath
 from typing import Any, TypedDict
 
@@ -89,3 +90,10 @@ def ontology_from(given: Document | None) -> Ontology:
     if given is None or isinstance(given, Mapping):
         return load_ontology(given)
     return load_ontology(fspath(given))
+
+
+def date_from(given: object, keyword: str = "today") -> date:
+    try:
+        return date.fromisoformat(str(given)[:10])
+    except ValueError:
+        raise InputError(f"{keyword}= takes a date, such as date(2026, 3, 10), not {given!r}") from None

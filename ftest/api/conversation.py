@@ -15,6 +15,7 @@ from ftest.api.arguments import (
     ExtractorFunction,
     FilePath,
     RequestKeywords,
+    date_from,
     errors_with_keywords,
     ontology_from,
     settings_from,
@@ -27,7 +28,7 @@ from ftest.core.records.facts import result_json
 from ftest.core.records.fixture import Fixture, Speaker, Turn
 from ftest.core.results.run_json import open_questions_json
 from ftest.report.words import drift_warning
-from ftest.runner.dialogue import Dialogue, UnsavedTurns
+from ftest.runner.dialogue import Dialogue, FixtureDialogue, UnsavedTurns
 from ftest.runner.households import household_founded_by
 from ftest.runner.sources import Sources
 
@@ -62,14 +63,10 @@ class Conversation:
         vocabulary = after._dialogue.ontology if after and ontology is None else ontology_from(ontology)
         sources = Sources([settings_from(request)], Path(cache) if cache else None, extractor=extractor)
         (answerer,) = sources.answerers((), vocabulary, warn_with_keywords)
-        day = _date(today) if today else datetime.date.today()
+        day = date_from(today) if today else datetime.date.today()
         fixture = Fixture(name or f"conversation-{day}-{secrets.token_hex(6)}", (), today=day)
-        self._turns: UnsavedTurns = UnsavedTurns(after._followed_by(fixture) if after else fixture)
-        self._dialogue: Dialogue = Dialogue(self._turns, vocabulary, answerer)
-        self._speaker = _speaker_name(speaker)
-        self._warnings: list[str] = []
-        self._file = ConversationFile(vocabulary)
-        self._drift_told = False
+        turns = UnsavedTurns(after._followed_by(fixture) if after else fixture)
+        self._drive(FixtureDialogue(turns, vocabulary, answerer), speaker)
 
     @classmethod
     @errors_with_keywords()
@@ -94,17 +91,15 @@ class Conversation:
         )
         blank = talk._dialogue
         saved = talk._file.open(fspath(path))
-        if today and _date(today) != saved.today:
+        if today and date_from(today) != saved.today:
             dated = f"is dated {saved.today}" if saved.today else "has no date"
             raise InputError(
-                f"{saved.place}: {dated}, and all its turns share that; for {_date(today)}, "
+                f"{saved.place}: {dated}, and all its turns share that; for {date_from(today)}, "
                 "begin another with Conversation(name, today=..., after=Conversation.open(path))"
             )
-        talk._turns.fixture = after._followed_by(saved) if after else saved
-        talk._dialogue = Dialogue(talk._turns, blank.ontology, blank.answerer)
-        talk._turns.fixture = replace(
-            talk._turns.fixture, earlier=talk._dialogue.earlier
-        )  # to be saved with it
+        turns = UnsavedTurns(after._followed_by(saved) if after else saved)
+        talk._dialogue = dialogue = FixtureDialogue(turns, blank.ontology, blank.answerer)
+        turns.fixture = replace(turns.fixture, earlier=dialogue.earlier)  # to be saved with it
         speakers = {turn.name for turn in saved.user_turns}
         if talk._speaker is None and len(speakers) == 1:
             talk._speaker = speakers.pop()
@@ -112,7 +107,7 @@ class Conversation:
 
     @property
     def name(self) -> str:
-        return self._turns.fixture.name
+        return self._dialogue.fixture.name
 
     def assistant(self, text: str) -> None:
         """What the assistant said: context only."""
@@ -133,8 +128,6 @@ class Conversation:
     def retry(self) -> dict[str, Any]:
         """Extract again from the first failed turn, or else the last turn, and give the last Result."""
         first, turns = self._dialogue.begin_retry(), self._dialogue.turns
-        if first is None:
-            raise InputError("there is no turn to extract yet")
         spoken = (index for index in range(first, len(turns)) if turns[index].by_user)
         return [self._extract(index, again=True) for index in spoken][-1]
 
@@ -146,7 +139,7 @@ class Conversation:
     @property
     def questions(self) -> list[dict[str, Any]]:
         """The open follow-ups, earlier conversations' too, best first: `gap`, `priority`, `question`."""
-        return [{"question": None, **asked} for asked in open_questions_json(self._dialogue.whole_memory())]
+        return [{"question": None, **asked} for asked in open_questions_json(self._dialogue.to_ask())]
 
     @property
     def warnings(self) -> list[str]:
@@ -164,7 +157,7 @@ class Conversation:
             warnings.warn(f"nothing was said, so nothing was saved to {fspath(path)}", stacklevel=2)
             return
         with errors_with_keywords():
-            self._file.save(fspath(path), self._turns.fixture, force=force)
+            self._file.save(fspath(path), self._dialogue.fixture, force=force)
         if not any(turn.by_user for turn in turns):
             refused = "`ftest check` and `ftest run` refuse it until it is saved with one"
             warnings.warn(f"{fspath(path)} has no user turn yet; {refused}", stacklevel=2)
@@ -179,9 +172,16 @@ class Conversation:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _drive(self, dialogue: Dialogue, speaker: str | None) -> None:
+        self._dialogue = dialogue
+        self._speaker = _speaker_name(speaker)
+        self._warnings: list[str] = []
+        self._file = ConversationFile(dialogue.ontology)
+        self._drift_told = False
+
     def _followed_by(self, later: Fixture) -> Fixture:
         """That conversation, in this one's household and beginning from all that is known now."""
-        own, known = self._turns.fixture, self._dialogue.now().store.snapshot()
+        own, known = self._dialogue.fixture, self._dialogue.snapshot()
         if later.earlier:
             for name in later.earlier.conversations:
                 if name not in known.conversations:
@@ -202,7 +202,7 @@ class Conversation:
                 f"a conversation holds at most {MAX_TURNS:,} turns; go on in another, with after="
             )
         try:
-            self._turns.add_turn(Turn(speaker, within_turn_limit(_encodable(text)), name=name))
+            self._dialogue.add_turn(Turn(speaker, within_turn_limit(_encodable(text)), name=name))
         except ValueError as error:
             raise InputError(str(error)) from None
 
@@ -213,11 +213,18 @@ class Conversation:
             extraction = self._dialogue.extract(index, again=again)
             if extraction.result is None:
                 raise (ReplyError if extraction.failure == "reply" else EndpointError)(extraction.message)
-        self._warnings = [*extraction.warnings, *self._dialogue.after(index + 1).last_warnings]
+        self._warnings = [*extraction.warnings, *self._dialogue.last_warnings]
         if not self._drift_told and (drift := self._dialogue.answerer.drift()):
             self._drift_told = True
             warnings.warn(drift_warning(drift), stacklevel=3)
         return result_json(extraction.result)
+
+
+def conversation_on(dialogue: Dialogue, speaker: str | None = None) -> Conversation:
+    """A Conversation whose turns and memory are kept by this dialogue."""
+    talk = Conversation.__new__(Conversation)
+    talk._drive(dialogue, speaker)
+    return talk
 
 
 def _encodable(text: str) -> str:
@@ -228,10 +235,3 @@ def _speaker_name(speaker: object) -> str | None:
     if not isinstance(speaker, str | None):
         raise InputError(f"speaker= takes a name, not {type(speaker).__name__}")
     return _encodable(speaker or "").strip() or None
-
-
-def _date(today: object) -> datetime.date:
-    try:
-        return datetime.date.fromisoformat(str(today)[:10])
-    except ValueError:
-        raise InputError(f"today= takes a date, such as date(2026, 3, 10), not {today!r}") from None

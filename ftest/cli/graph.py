@@ -1,6 +1,7 @@
 """The commands that make a graph: `cypher` prints it, and `load` writes it to Apache AGE."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +16,7 @@ from ftest.core.phrasing import counted, quoted
 if TYPE_CHECKING:
     from ftest.core.records.memory import Memory
     from ftest.core.results.run import FixtureRun
+    from ftest.runner.kept_memory import KeptMemory
 
 _FORMATS = ("cypher", "sql", "graphml", "mermaid")
 
@@ -36,7 +38,7 @@ def print_graph(
         str | None, Option("-format", metavar="FORMAT", help="cypher (default), sql, graphml or mermaid.")
     ] = None,
 ) -> None:
-    """Print the facts of fixtures or saved runs as openCypher for Apache AGE."""
+    """Print the facts of fixtures, saved runs or households as openCypher for Apache AGE."""
     from ftest.core.graph.names import checked_graph_name
 
     form = (form or ("sql" if sql else "cypher")).lower()
@@ -45,8 +47,10 @@ def print_graph(
     if sql and form != "sql":
         raise InputError(f"give either -sql or -format {form}")
     checked_graph_name(graph.name)
-    memories, failed = _memories(paths, model, source, graph)
-    to_stdout(_lines([memory for memory, _ in memories], form, graph.name))
+    with _households(paths, graph) as (homes, others):
+        kept = [home.memory() for home in homes]
+    memories, failed = _memories(others, model, source, graph)
+    to_stdout(_lines([*kept, *(memory for memory, _ in memories)], form, graph.name))
     if failed:
         raise Exit(1)
 
@@ -60,15 +64,21 @@ def load_graph(
     source: SourceFlags,
     graph: GraphFlags,
 ) -> None:
-    """Write the facts of fixtures or saved runs to Apache AGE, replacing those conversations."""
+    """Write the facts of fixtures, saved runs or households to Apache AGE, replacing those conversations."""
+    from ftest.runner.household_tasks import needs_psycopg, sync
+
     try:
         from ftest.adapters.age.loader import check_database, load_memories, source_of
     except ImportError as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f'load needs psycopg ({cause}): in a clone of ftest, pip install ".[age]"') from None
+        raise needs_psycopg("load", error) from None
 
     check_database(dsn, graph.name)
-    memories, failed = _memories(paths, model, source, graph)
+    with _households(paths, graph) as (homes, other_paths):
+        memories, failed = _memories(other_paths, model, source, graph)
+        for home in homes:
+            sent = sync(home, dsn, graph.name, whole=True)
+            size = f"{counted(len(sent.nodes), 'node')} and {counted(len(sent.edges), 'edge')}"
+            to_stdout(f"{sent.title}: {size} in graph {graph.name}")
     sourced = [(memory, list(map(source_of, fixtures))) for memory, fixtures in memories]
     for loaded, written in load_memories(dsn, graph.name, sourced):
         size = f"{counted(written.nodes, 'node')} and {counted(written.edges, 'edge')}"
@@ -81,6 +91,24 @@ def load_graph(
             warn(f"{loaded.title}: the graph also holds {others}; nothing of those was removed")
     if failed:
         raise Exit(1)
+
+
+@contextmanager
+def _households(paths: list[str], graph: GraphFlags) -> "Iterator[tuple[list[KeptMemory], list[str]]]":
+    """The households' files among these paths, open; and the other paths."""
+    from ftest.adapters.files.household_file import is_household_file
+    from ftest.runner.kept_memory import KeptMemory
+
+    files = list(dict.fromkeys(filter(is_household_file, paths)))
+    if files and graph.gold:
+        raise InputError(f"{files[0]} is a household, which has no gold")
+    with ExitStack() as stack:
+        homes = [stack.enter_context(closing(KeptMemory(path, None, None, create=False))) for path in files]
+        if len({home.name for home in homes}) < len(homes):
+            raise InputError(
+                "two of these households have one name; give one another with Household(path, name=...)"
+            )
+        yield homes, [path for path in paths if path not in files]
 
 
 def _memories(

@@ -30,6 +30,7 @@ SUBCOMMANDS = {
     "judge": ("checks", "check_judge"),
     "cypher": ("graph", "print_graph"),
     "load": ("graph", "load_graph"),
+    "memory": ("memory", "show_memory"),
     "doctor": ("checks", "check_endpoint"),
     "init": ("new_files", "copy_starters"),
     "schema": ("new_files", "print_schema"),

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,16 +16,25 @@ from ftest.core.records.ontology import Ontology
 
 if TYPE_CHECKING:
     from ftest.adapters.files.open_fixture import OpenFixture
+    from ftest.cli.progress import Spinner
+    from ftest.runner.dialogue import Dialogue
+    from ftest.runner.sources import Answerer
+
+_UNNAMED = "conversation"
 
 
 def record(
     model: ModelFlags,
-    name: Annotated[str, Option("-name", metavar="NAME", help="The fixture's name.")] = "conversation",
+    name: Annotated[str, Option("-name", metavar="NAME", help="The fixture's name.")] = _UNNAMED,
     output: Annotated[str | None, Option("-o", metavar="FILE", help="Default: NAME.json.")] = None,
     append: Annotated[
         bool, Option("-append", help="Go on with the conversation in an existing file.")
     ] = False,
     force: Annotated[bool, Option("-force", help="Replace an existing file, at the first turn.")] = False,
+    household: Annotated[
+        str | None, Option("-household", metavar="FILE", help="Talk into a household's file, not a fixture.")
+    ] = None,
+    speaker: Annotated[str | None, Option("-speaker", metavar="NAME", help="Who is typing.")] = None,
     ontology: OntologyFlag = None,
 ) -> None:
     """Type a conversation, see what the model extracts from each turn, and save it as a fixture.
@@ -37,23 +47,54 @@ def record(
     from ftest.cli.progress import Spinner
     from ftest.cli.repl.loop import converse
     from ftest.cli.repl.recording import Recording
+    from ftest.runner.dialogue import FixtureDialogue
     from ftest.runner.sources import from_model
 
     if append and force:
         raise InputError("-append keeps the file and -force replaces it; give one of them")
-    settings, vocabulary = model.settings(), load_ontology(ontology)
-    name = name.strip() or "conversation"
-    about = {"name": name, "today": date.today().isoformat(), "model": settings.model}
-    file = _open(output or f"{name}.json", about, vocabulary, append=append, force=force)
+    if household is not None and (append or force or output or name != _UNNAMED):
+        raise InputError(
+            "-household takes the place of a fixture, so it takes no -name, -o, -append or -force"
+        )
+    settings = model.settings()
     progress = Spinner(settings.model)
     watched = progress.wrote if sys.stderr.isatty() else None
-    with closing(ModelClient(settings, warn=warn, progress=watched)) as client:
+    with ExitStack() as stack:
+        client = stack.enter_context(closing(ModelClient(settings, warn=warn, progress=watched)))
+        file: OpenFixture | None = None
+        if household is None:
+            name, vocabulary = name.strip() or _UNNAMED, load_ontology(ontology)
+            about = {"name": name, "today": date.today().isoformat(), "model": settings.model}
+            file = _open(output or f"{name}.json", about, vocabulary, append=append, force=force)
         if client.embedded:  # a mistyped model file is better found before anything is typed
             client.prepare()
-        recording = Recording(file, vocabulary, from_model(client), progress)
+        if file:
+            dialogue: Dialogue = FixtureDialogue(file, vocabulary, from_model(client))
+        else:
+            dialogue = stack.enter_context(
+                _in_household(household or "", ontology, from_model(client), progress)
+            )
+        recording = Recording(dialogue, progress, file, (speaker or "").strip() or None)
         converse(recording)
     if recording.failed:
         raise Exit(1)
+
+
+@contextmanager
+def _in_household(
+    path: str, ontology: str | None, answerer: "Answerer", progress: "Spinner"
+) -> "Iterator[Dialogue]":
+    """A new conversation, after the turns that earlier ones left unextracted have been tried again."""
+    from ftest.adapters.files.ontologies import load_ontology
+    from ftest.runner.household_dialogue import HouseholdDialogue, retry_unfinished
+    from ftest.runner.kept_memory import KeptMemory
+
+    with closing(KeptMemory(path, load_ontology(ontology) if ontology else None, None, create=True)) as home:
+        with progress.shown():
+            failures = retry_unfinished(home, answerer)
+        for failure in failures:
+            warn(f"an earlier turn is still not extracted: {failure.message}")
+        yield HouseholdDialogue(home, answerer, date.today())
 
 
 def _open(

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ftest.core.recall.questions import to_the_speaker
 from ftest.core.records.facts import RELATION_KEYS, USER, Entity, Followup, Statement, qualifier_phrases
 from ftest.core.records.fixture import ANYONE, GoldStatement
 from ftest.core.records.gaps import split_gap
@@ -63,7 +64,7 @@ class Wording:
     def question(self, followup: Followup) -> str:
         """The model's own question, or a plain one if it gave none."""
         own = " ".join((followup.question or "").split())
-        return own or f"What is {_to_the_speaker(self._gap(followup))}?"
+        return own or f"What is {to_the_speaker(self._gap(followup).replace(_SPEAKER, 'you'))}?"
 
     def _label(self, handle: str, wanted: str) -> str:
         if handle not in self._labels:
@@ -138,7 +139,3 @@ def weekly_in_words(text: str) -> str:
 def _repeating(rule: str) -> str:
     words = weekly_in_words(rule)
     return f"repeating {rule}" if words == rule else words
-
-
-def _to_the_speaker(text: str) -> str:
-    return re.sub(r"\b(my|our)\b", "your", text.replace(_SPEAKER, "you"), flags=re.IGNORECASE)

@@ -1,15 +1,18 @@
 """The one turn loop, and a conversation that is extracted as it goes on."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 from typing import Protocol
 
 from ftest.adapters.files.fixtures import unfinished_fixtures
 from ftest.core.consolidation.consolidator import Consolidator
 from ftest.core.consolidation.store import Store
-from ftest.core.records.extraction import Extraction
+from ftest.core.errors import InputError
+from ftest.core.records.extraction import Context, Extraction
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture, Turn
 from ftest.core.records.memory import Memory, Snapshot
@@ -62,46 +65,60 @@ class UnsavedTurns:
         self.fixture = replace(self.fixture, turns=turns, model=model)
 
 
-class Dialogue:
-    """What `record` and `ftest.Conversation` both are: any turn can be extracted again, or taken back."""
+class Dialogue(ABC):
+    """What `record` and `ftest.Conversation` both drive: a turn is kept first, and then extracted."""
 
-    def __init__(self, store: TurnStore, ontology: Ontology, answerer: Answerer) -> None:
-        """It goes on from the fixture's `earlier`, or else from its household's earlier lines in its set."""
-        self.store, self.ontology, self.answerer = store, ontology, answerer
-        self.earlier = store.fixture.earlier or _left_by_earlier_lines(store.fixture, ontology)
-        self._followed: tuple[Turn, ...] = ()
-        self._state = self._begin()
+    def __init__(self, ontology: Ontology, answerer: Answerer) -> None:
+        self.ontology, self.answerer = ontology, answerer
+        self.last_warnings: list[str] = []  # the joins and repairs of the turn that was extracted last
         self._retries = 0
         self._outage_at: float | None = None
 
     @property
+    @abstractmethod
+    def fixture(self) -> Fixture:
+        """The turns so far, with their answers."""
+
+    @abstractmethod
+    def add_turn(self, turn: Turn) -> None:
+        """Keep it, without extracting it."""
+
+    @abstractmethod
+    def extract(self, index: int, *, again: bool = False) -> Extraction:
+        """Ask about the turn at this index, and take the answer in. `again` varies a fixed seed."""
+
+    @abstractmethod
+    def memory(self) -> Memory:
+        """Of this conversation's own turns."""
+
+    @abstractmethod
+    def whole_memory(self) -> Memory:
+        """With all that earlier conversations left."""
+
+    @abstractmethod
+    def snapshot(self) -> Snapshot:
+        """What a later conversation goes on from."""
+
+    def to_ask(self) -> Memory:
+        """The memory whose open questions an assistant should ask."""
+        return self.whole_memory()
+
+    @property
     def turns(self) -> tuple[Turn, ...]:
-        return self.store.fixture.turns
+        return self.fixture.turns
 
     @property
     def unextracted(self) -> list[int]:
         return [at for at, turn in enumerate(self.turns) if turn.by_user and turn.recorded is None]
 
-    def now(self) -> Consolidator:
-        return self.after(len(self.turns))
-
-    def memory(self) -> Memory:
-        """Of this conversation's own turns."""
-        return self.now().memory()
-
-    def whole_memory(self) -> Memory:
-        """With all that earlier conversations left."""
-        fixture = self.store.fixture
-        if fixture.household is None and fixture.earlier is None:
-            return self.memory()
-        return replace(self.now().store.memory(), household=fixture.household)
-
-    def begin_retry(self) -> int | None:
-        """The index from which to extract again; None if the user has said nothing."""
+    def begin_retry(self) -> int:
+        """The index from which to extract again: of the first failed turn, or else of the last."""
         self._retries += 1
         spoken = [index for index, turn in enumerate(self.turns) if turn.by_user]
+        if not spoken:
+            raise InputError("there is no turn to extract yet")
         # Later turns were extracted without a failed one's people, so their handles may clash with its own.
-        return next(iter(self.unextracted or spoken[-1:]), None)
+        return (self.unextracted or spoken[-1:])[0]
 
     def wait_out_outage(self) -> None:
         """The client leaves a failing server alone for a moment, and would refuse the call untried."""
@@ -110,18 +127,51 @@ class Dialogue:
 
             time.sleep(max(0, self._outage_at + DOWN_SECONDS - time.monotonic()))
 
-    def extract(self, index: int, *, again: bool = False) -> Extraction:
-        """One call. `again` varies the seed, if one is fixed."""
-        conversation, turn = self.after(index), self.turns[index]
-        extractor = self.answerer.extractor(self.store.fixture, 1 + self._retries if again else 1)
-        (extraction,) = filter(None, play(conversation, [turn], extractor))
-        self._followed += (replace(turn, recorded=extraction.result),)
+    def _ask(self, context: Context, *, again: bool) -> Extraction:
+        extraction = self.answerer.extractor(self.fixture, 1 + self._retries if again else 1)(context)
         self._outage_at = time.monotonic() if extraction.failure == "endpoint" else None
+        return extraction
+
+
+class FixtureDialogue(Dialogue):
+    """Its memory is worked out from its turns, so any of them can be extracted again, or taken back."""
+
+    def __init__(self, store: TurnStore, ontology: Ontology, answerer: Answerer) -> None:
+        """It goes on from the fixture's `earlier`, or else from its household's earlier lines in its set."""
+        super().__init__(ontology, answerer)
+        self.store = store
+        self.earlier = store.fixture.earlier or _left_by_earlier_lines(store.fixture, ontology)
+        self._followed: tuple[Turn, ...] = ()
+        self._state = self._begin()
+
+    @property
+    def fixture(self) -> Fixture:
+        return self.store.fixture
+
+    def add_turn(self, turn: Turn) -> None:
+        self.store.add_turn(turn)
+
+    def memory(self) -> Memory:
+        return self._after(len(self.turns)).memory()
+
+    def whole_memory(self) -> Memory:
+        if self.fixture.household is None and self.earlier is None:
+            return self.memory()
+        return replace(self._after(len(self.turns)).store.memory(), household=self.fixture.household)
+
+    def snapshot(self) -> Snapshot:
+        return self._after(len(self.turns)).store.snapshot()
+
+    def extract(self, index: int, *, again: bool = False) -> Extraction:
+        conversation, turn = self._after(index), self.turns[index]
+        (extraction,) = filter(None, play(conversation, [turn], partial(self._ask, again=again)))
+        self._followed += (replace(turn, recorded=extraction.result),)
+        self.last_warnings = conversation.last_warnings
         if result := extraction.result:
             self._keep(index, result)
         return extraction
 
-    def after(self, count: int) -> Consolidator:
+    def _after(self, count: int) -> Consolidator:
         """The state after that many turns. It starts afresh only if an earlier one has changed."""
         wanted = self.turns[:count]
         if wanted[: len(self._followed)] != self._followed:

@@ -10,6 +10,7 @@ from itertools import islice
 from psycopg import sql
 
 from ftest.adapters.age.connection import Connection, connect, run_schema, writing
+from ftest.adapters.age.syncing import SYNCED
 from ftest.adapters.age.tables import Tables, Written
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.graph.build import Graph, build_graph, distinct_names, labels_of
@@ -89,6 +90,9 @@ def _write(
     for name in former_names:
         del held[name]
     if graph.household is not None:
+        # If it came from a household's file, the next sync cannot build on this.
+        query = sql.SQL("UPDATE {} SET stamp = NULL WHERE household = %s")
+        connection.execute(query.format(sql.Identifier(graph_name, SYNCED)), [graph.household])
         # Its conversations are known by their names in it, wherever their files are.
         _forget_sources(connection, graph_name, [*graph.takes_over, *former_names])
         for name in graph.takes_over:

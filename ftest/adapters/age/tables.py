@@ -56,6 +56,19 @@ class Tables:
         self._delete_orphans([row.id for row in guests])
         return self._write_household(graph)
 
+    def write_part(self, graph: Graph) -> None:
+        """Add or update these nodes of a household, and their edges. No node is removed."""
+        self._merge(graph, self._matching([{"k": node.key} for node in graph.nodes]))
+
+    def conversations_of(self, household: str) -> set[str]:
+        """Those that a household's nodes were said or ended in."""
+        rows = [row.properties for row in self._matching([{"household": household}]) if "k" in row.properties]
+        return {row[name] for row in rows for name in ("conversation", "ended_conversation") if name in row}
+
+    def holds(self, household: str) -> bool:
+        query = "SELECT 1 FROM {table} WHERE properties @> ANY (%s::agtype[]) LIMIT 1"
+        return bool(self._run(query, _NODES, [_json({"household": household})]))
+
     def _write_outside_households(self, graph: Graph, names: set[str]) -> Written:
         rows, guests = self._rows(names, graph.shared)
         edges, stale = self._merge(graph, rows)
@@ -177,10 +190,11 @@ class Tables:
 
     def _edges_among(self, ids: list[str]) -> list[tuple[Any, ...]]:
         """(id, type, start, end) of the edges of ftest's types between these nodes."""
-        query = "SELECT id, {label}, start_id, end_id FROM {table} t WHERE start_id = ANY ({ids})"
-        ends = set(ids)
-        rows = self._run(query, _EDGES, ids) if ids else []
-        return [row for row in rows if row[1] in EDGE_TYPES and row[3] in ends]
+        among = "start_id = ANY ({ids}) AND end_id = ANY ({ids})"
+        rows = self._run(
+            f"SELECT id, {{label}}, start_id, end_id FROM {{table}} t WHERE {among}", _EDGES, ids, ids
+        )
+        return [row for row in rows if row[1] in EDGE_TYPES]
 
     def _count_nodes(self, pattern: Mapping[str, object], condition: str) -> int:
         """Through Cypher, to see what a user's query will see."""

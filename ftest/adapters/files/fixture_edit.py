@@ -28,11 +28,11 @@ def is_flat_row(text: str) -> bool:
 def with_turns_added(text: str, turns: Sequence[Turn]) -> str:
     """Only who said what is written; `with_recorded` adds the answers."""
     editor = Editor(text)
-    editor.extend(_turns(editor), [_turn_json(turn) for turn in turns])
+    editor.extend(_turns(editor), [turn_json(turn) for turn in turns])
     return editor.text()
 
 
-def _turn_json(turn: Turn) -> dict[str, str]:
+def turn_json(turn: Turn) -> dict[str, str]:
     named = {"name": turn.name} if turn.name else {}
     return {"speaker": turn.speaker, **named, "text": turn.text}
 

@@ -11,11 +11,12 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from ftest.core.errors import InputError
 from ftest.core.phrasing import quoted
-from ftest.core.records.facts import USER
+from ftest.core.records.facts import USER, Result
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Fact, FlaggedGap, Known, Snapshot
+from ftest.core.records.ontology import Ontology
 
-Stored = TypeVar("Stored", Known, Fact, FlaggedGap, Snapshot)
+Stored = TypeVar("Stored", Known, Fact, FlaggedGap, Snapshot, Result, Ontology)
 
 
 @cache
@@ -24,7 +25,7 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(list[kind], config=ConfigDict(allow_inf_nan=False, extra="forbid"))
 
 
-def stored_json(record: Known | Fact | FlaggedGap | Snapshot) -> dict[str, Any]:
+def stored_json(record: Known | Fact | FlaggedGap | Snapshot | Result | Ontology) -> dict[str, Any]:
     """The record as dicts, lists, text and numbers."""
     kind: type = type(record)
     # pydantic's own JSON mode refuses lone surrogates.
@@ -42,9 +43,14 @@ def read_stored(kind: type[Stored], data: object, what: str) -> Stored:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:])) or "the whole"
         raise InputError(f"{what} is damaged at {place}: {first['msg'].lower()}") from None
-    if isinstance(record, Snapshot) and (lacking := _lacking(record)):
-        raise InputError(f"{what} is damaged: it lacks {lacking}")
+    if isinstance(record, Snapshot):
+        ensure_whole(record, what)
     return record
+
+
+def ensure_whole(snapshot: Snapshot, what: str) -> None:
+    if lacking := _lacking(snapshot):
+        raise InputError(f"{what} is damaged: it lacks {lacking}")
 
 
 def _lacking(snapshot: Snapshot) -> str:

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import re
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from weakref import WeakValueDictionary
 from ftest.adapters.files.atomic import PRIVATE, replace_file
 from ftest.adapters.model.completion import Completion, is_completion
 from ftest.core.errors import InputError, Warn
+
+_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 
 
 def cache_keys(endpoint: str, request: Mapping[str, Any], repeat: int) -> list[str]:
@@ -30,6 +33,23 @@ def cache_keys(endpoint: str, request: Mapping[str, Any], repeat: int) -> list[s
         text = json.dumps([endpoint, repeat, sorted(spelling.items())])
         keys.append(hashlib.sha256(text.encode()).hexdigest())
     return keys
+
+
+def erase_replies(folder: Path, is_secret: Callable[[str], bool]) -> None:
+    """Delete each kept reply whose text gives a secret away. Raises InputError if one has to stay."""
+    for path in folder.glob("*.reply"):
+        try:
+            text = path.read_text("utf-8", "replace")
+            for _ in range(2):  # the answer is JSON within JSON
+                text = _ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), text)
+            if is_secret(text):
+                path.unlink()
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            raise InputError(
+                f"{path}: cannot be erased, so nothing was forgotten: {error.strerror}"
+            ) from None
 
 
 class Cache:

@@ -58,15 +58,12 @@ def _undo(recording: Recording) -> None:
 
 
 def _retry(recording: Recording) -> None:
-    first = recording.begin_retry()
-    if first is None:
-        raise InputError("there is no turn to extract yet")
-    recording.extract_from(first, again=True)
+    recording.extract_from(recording.dialogue.begin_retry(), again=True)
 
 
 def _facts(recording: Recording) -> None:
-    memory = recording.memory()
-    wording = Wording(memory.entities, recording.ontology)
+    memory = recording.dialogue.whole_memory()
+    wording = Wording(memory.entities, recording.dialogue.ontology)
     for entity in memory.entities:
         to_stderr(wording.of(entity))
     facts = [fact.canonical for fact in memory.facts if fact.current]
@@ -77,8 +74,8 @@ def _facts(recording: Recording) -> None:
 
 
 def _gaps(recording: Recording) -> None:
-    memory = recording.memory()
-    wording = Wording(memory.entities, recording.ontology)
+    memory = recording.dialogue.to_ask()
+    wording = Wording(memory.entities, recording.dialogue.ontology)
     gaps = ranked_gaps(memory)
     for number, gap in enumerate(gaps, 1):
         to_stderr(f"{number}. {wording.of(gap.question.followup)}  [{counted(gap.facts, 'fact')}]")
@@ -88,8 +85,8 @@ def _gaps(recording: Recording) -> None:
 
 def _ask(recording: Recording) -> None:
     """The best question that the assistant has not asked yet; if it has asked them all, the best again."""
-    memory = recording.memory()
-    wording = Wording(memory.entities, recording.ontology)
+    memory = recording.dialogue.to_ask()
+    wording = Wording(memory.entities, recording.dialogue.ontology)
     questions = [wording.question(gap.question.followup) for gap in ranked_gaps(memory)]
     if not questions:
         raise InputError("there is no open question")
@@ -100,7 +97,7 @@ def _ask(recording: Recording) -> None:
 
 
 def _cypher(recording: Recording) -> None:
-    (lines,) = compile_cypher([recording.memory()])
+    (lines,) = compile_cypher([recording.dialogue.whole_memory()])
     for line in lines:
         to_stderr(line)
     if not lines:
@@ -115,7 +112,7 @@ def _gold(recording: Recording) -> None:
         raise InputError("/gold needs a terminal; use `ftest label` afterwards")
     if not any(turn.by_user for turn in recording.turns):
         raise InputError("there is no turn to label yet")
-    label_fixture(recording.file, recording.ontology, TerminalConsole())
+    label_fixture(recording.file, recording.dialogue.ontology, TerminalConsole())
 
 
 def _help(_: Recording) -> None:

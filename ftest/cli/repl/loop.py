@@ -93,7 +93,7 @@ def _add_turn(line: str, recording: Recording) -> None:
 
 
 def _greet(recording: Recording) -> None:
-    fixture = recording.file.fixture
+    fixture = recording.dialogue.fixture
     to_stderr(f"Recording to {fixture.place}.")
     to_stderr("Type a turn, or `a: ...` for the assistant's. /help lists commands; Ctrl-D leaves.")
     if recording.turns_at_start:
@@ -102,19 +102,28 @@ def _greet(recording: Recording) -> None:
         for turn in fixture.turns[-3:]:
             prefix = ">" if turn.by_user else "a:"
             to_stderr(f"{prefix} {turn.text}")
-    if recording.unextracted:
-        to_stderr(f"{counted(len(recording.unextracted), 'turn')} not extracted yet; /retry does that.")
+    if recording.dialogue.unextracted:
+        to_stderr(
+            f"{counted(len(recording.dialogue.unextracted), 'turn')} not extracted yet; /retry does that."
+        )
 
 
 def _sum_up(recording: Recording) -> None:
     """Say what was saved, and what to do next."""
-    fixture = recording.file.fixture
+    fixture = recording.dialogue.fixture
     if not fixture.turns:
         to_stderr("nothing was said, so nothing was saved")
         return
     path = shlex.quote(fixture.path)
     to_stderr(f"saved {counted(len(fixture.turns), 'turn')} to {fixture.place}")
-    if missing := len(recording.unextracted):
+    missing = len(recording.dialogue.unextracted)
+    if not recording.is_a_fixture:
+        if missing:
+            to_stderr(
+                f"{counted(missing, 'turn')} not extracted; the next `ftest record -household` does that"
+            )
+        to_stderr(f"next: ftest memory {path}")
+    elif missing:
         to_stderr(f"{counted(missing, 'turn')} not extracted; `ftest run -update {path}` does that")
     elif not any(turn.by_user for turn in fixture.turns):
         to_stderr("it has no user turn yet, so it cannot be run; go on with -append")

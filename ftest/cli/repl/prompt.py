@@ -52,7 +52,7 @@ class Prompt:
 
     def lines(self) -> list[str]:
         """One typed line, several pasted ones, or none after Ctrl-C. Ctrl-D raises EOFError."""
-        memory = self._recording.memory()
+        memory = self._recording.dialogue.to_ask()
         self._completer.names = sorted({printable(entity.name) for entity in memory.entities if entity.name})
         open_questions = sum(not question.answered for question in memory.questions)
         try:
@@ -63,9 +63,9 @@ class Prompt:
 
     def _toolbar(self, open_questions: int) -> str:
         recording = self._recording
-        failed = len(recording.unextracted)
+        failed = len(recording.dialogue.unextracted)
         parts = [
-            recording.model.rpartition("/")[2],
+            recording.dialogue.answerer.name.rpartition("/")[2],
             counted(len(recording.turns), "turn"),
             counted(open_questions, "open question"),
             f"{failed} to /retry" if failed else "/help",

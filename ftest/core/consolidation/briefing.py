@@ -29,11 +29,12 @@ class Briefing:
         store: Store,
         cast: Cast,
         own_gaps: GapBook,
-        conversation: str,
+        conversation: str | None,
         today: date | None,
         *,
         sees_earlier: bool,
     ) -> None:
+        """The facts of `conversation` are not listed, since its turns are in the request."""
         self.earlier: Brief | None = None
         self._open_before: dict[Gap, None] = {}
         self.answered_before: set[Gap] = set()  # the names and relations that were shown
@@ -47,7 +48,7 @@ class Briefing:
 
     @property
     def has_earlier(self) -> bool:
-        return self._sees_earlier and len(self._store.conversations) > 1
+        return self._sees_earlier and (len(self._store.conversations) > 1 or self._conversation is None)
 
     @property
     def open_before(self) -> tuple[Followup, ...]:
@@ -127,7 +128,6 @@ class Briefing:
         return len(line) + 1 + sum(handle_size + len(topic) + 3 for _, topic in self._store.gaps.of(key))
 
     def _fact_size(self, fact_id: int) -> int | None:
-        """This conversation's own facts are not listed: its turns are in the request."""
         fact = self._store.facts.ledger[fact_id]
         if fact.conversation == self._conversation:
             return None

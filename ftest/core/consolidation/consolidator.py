@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import chain, repeat
+from typing import NamedTuple
 
 from ftest.core.consolidation.briefing import Briefing
 from ftest.core.consolidation.cast import Cast
@@ -25,6 +26,13 @@ from ftest.core.records.ontology import Ontology
 from ftest.core.values import Values
 
 
+class Resumed(NamedTuple):
+    """How far a conversation has got that is in the store already."""
+
+    turns: Sequence[Turn]
+    speaker: str  # a key
+
+
 class Consolidator:
     """Call `context` for what the model may know, then `add` with its answer, for each turn in order.
 
@@ -40,13 +48,14 @@ class Consolidator:
         store: Store | None = None,
         *,
         sees_earlier: bool = True,
+        resumes: Resumed | None = None,
     ) -> None:
         """With a `store`, the conversation goes on from those in it, and adds to it.
 
         `sees_earlier` is false for answers that were given with no sight of those conversations.
         """
         self.store = store or Store(ontology)
-        self.history = History(name)
+        self.history = History(name, resumes.turns if resumes else ())
         self.last_warnings: list[str] = []  # of the last user turn
         self.last_erasure: Erasure | None = None
         self._ontology, self._name, self._path, self._today = ontology, name, path, today
@@ -56,8 +65,10 @@ class Consolidator:
         )
         self._books = [self._own, self.store.books] if store else [self._own]
         self._cast = Cast(self.store, name, sees_earlier=sees_earlier)
+        # What a resumed conversation has stored is listed too, since the model needs its handles again.
+        unlisted = None if self.history.user_turns else name
         self._briefing = Briefing(
-            self.store, self._cast, self._own.gaps, name, today, sees_earlier=sees_earlier
+            self.store, self._cast, self._own.gaps, unlisted, today, sees_earlier=sees_earlier
         )
         self._briefed_for: Turn | None = None
         self._warnings: dict[str, None] = {}
@@ -65,12 +76,20 @@ class Consolidator:
         self._declared: dict[str, int] = {}  # the first turn of each key
         if not self.store.conversations:
             self.store.path = path
-        self.store.conversations.append(name)
+        if resumes is None:
+            self.store.conversations.append(name)
+        else:
+            self._cast.speakers.resume(resumes.speaker)
 
     @property
     def warnings(self) -> list[str]:
         """The joins and repairs of all its turns."""
         return list(self._warnings)
+
+    @property
+    def speaker(self) -> str:
+        """The key of whoever spoke last."""
+        return self._cast.speakers.key
 
     def context(self, turn: Turn) -> Context:
         """What an extractor may know when the user says this next."""
@@ -177,7 +196,7 @@ class Consolidator:
                 self._declared[new] = self._declared.pop(old)
         for entity in erasure.entities:
             self._declared.pop(entity.handle, None)
-        self._cast.speakers.after_erasure()
+        self._cast.speakers.resume(erasure.rekeyed.get(self.speaker, self.speaker))
 
     def _take_in(self, result: Result, values: Values) -> list[str]:
         """Its entities and statements. Gives the warnings about facts."""

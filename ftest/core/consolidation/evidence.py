@@ -1,6 +1,6 @@
 """What statements show about who is who: those of the turn that is being taken in, and the stored ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ftest.core.consolidation.claims import tie_of
@@ -12,7 +12,7 @@ from ftest.core.consolidation.store import Store
 from ftest.core.identity.descriptions import descriptions_conflict
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.profile import Profile, profile
-from ftest.core.identity.ties import tie_from
+from ftest.core.identity.ties import Tie, tie_from
 from ftest.core.records.facts import USER, Entity, Result, Statement
 from ftest.core.values import Values
 
@@ -36,8 +36,8 @@ class Evidence:
 
     def ties_conflict(self, handle: str, key: str, other: str) -> bool:
         """Comfort who is my child is not Comfort who is my mother, though each has only her name."""
-        first, second = self._by_ties(key, self._said_of(handle)), self._by_ties(other, [])
-        return descriptions_conflict(first, second)
+        first = described_by_ties(self._store, key, self._ties_told(handle))
+        return descriptions_conflict(first, described_by_ties(self._store, other))
 
     def values_conflict(self, handle: str, key: str | None, other: str) -> bool:
         """They have two birthdays, or two starting times, and the turn takes neither back."""
@@ -88,14 +88,18 @@ class Evidence:
     def _entry(self, statement: Statement) -> Entry:
         return self._ledger.entry(as_fact(statement, self._store.ontology, self._values, "", 0))
 
-    def _by_ties(self, key: str, said: list[Statement]) -> Profile:
-        """An entity, described also by its ties to the first speaker."""
-        ties = [self._ledger.entries[fact_id].tie for fact_id in self._ledger.ties_of(key)]
-        for statement in said:
-            if not statement.takes_back and statement.object:
-                ends = {"subject": self._key_of(statement.subject), "object": self._key_of(statement.object)}
-                ties.append(tie_of(replace(statement, **ends)))  # type: ignore[arg-type]
-        words = [tie_from(tie, USER) for tie in ties if tie and {tie.subject, tie.other} == {key, USER}]
-        entity = self._store.roster.entity(key) or Entity(key, "Person", "")
-        also = (*entity.also, *(f"my {word}" for word in words if word))
-        return self._store.roster.placed(profile(replace(entity, also=also), self._store.ontology))
+    def _ties_told(self, handle: str) -> Iterator[Tie]:
+        for said in self._said_of(handle):
+            if not said.takes_back and said.object:
+                on_keys = replace(said, subject=self._key_of(said.subject), object=self._key_of(said.object))
+                yield from filter(None, [tie_of(on_keys)])
+
+
+def described_by_ties(store: Store, key: str, more: Iterable[Tie] = ()) -> Profile:
+    """An entity, described also by its ties to the first speaker: the stored ones, and these."""
+    ledger = store.facts.ledger
+    stored = () if key == USER else (ledger.entries[fact_id].tie for fact_id in ledger.ties_of(key))
+    ties = [tie for tie in (*stored, *more) if tie and {tie.subject, tie.other} == {key, USER}]
+    descriptions = [f"my {word}" for tie in ties if (word := tie_from(tie, USER))]
+    entity = store.roster.entity(key) or Entity(key, "Person", "")
+    return store.roster.placed(profile(replace(entity, also=(*entity.also, *descriptions)), store.ontology))

@@ -225,7 +225,8 @@ class FactBook:
                 canonical=replace(fact.canonical, value=new.fact.canonical.value),
                 year=new.fact.year,
             )
-        return replace(fact, repeated_on=_last_told(new.fact)) if _is_newer(new.fact, fact) else fact
+        is_later = (_last_told(new.fact) or date.min) > (_last_told(fact) or date.max)
+        return replace(fact, repeated_on=_last_told(new.fact)) if is_later else fact
 
     def _withdrawn_since(self, new: Entry) -> int | None:
         """An older conversation that is added late does not bring back what a newer one has ended."""
@@ -351,8 +352,10 @@ def _last_told(fact: Fact) -> date | None:
 
 
 def _is_newer(fact: Fact, other: Fact) -> bool:
-    """Whether it was last told on a later day than the other."""
+    """Whether it was last told on a later day than the other, or else later in the same conversation."""
     first, second = _last_told(fact), _last_told(other)
+    if first == second:
+        return fact.conversation == other.conversation and fact.turn > other.turn
     return first is not None and second is not None and first > second
 
 

@@ -12,7 +12,7 @@ from ftest.core.consolidation.spells import Qualifiers, qualifier_keys
 from ftest.core.identity.ties import Tie, is_close, read_tie
 from ftest.core.identity.words import stem, words
 from ftest.core.records.facts import USER
-from ftest.core.records.memory import Fact
+from ftest.core.records.memory import Fact, Place
 from ftest.core.records.ontology import Ontology, Predicate
 from ftest.core.values import QUALIFIER_KINDS, Values
 
@@ -109,6 +109,10 @@ class Ledger:
         """All that have this entity at either end, history too. Like every look-up, oldest first."""
         return self._listed(("touching", key))
 
+    def told_at(self, place: Place) -> list[int]:
+        """Those of one turn, history too."""
+        return self._listed(("told", place))
+
     def about(self, subject: str, predicate: str) -> list[int]:
         """Like the look-ups below, it gives only current facts. A symmetric fact stands under both ends."""
         return self._listed(("about", subject, predicate))
@@ -171,6 +175,7 @@ class Ledger:
     def _headings_of(self, entry: Entry) -> Iterator[Hashable]:
         fact, said = entry.fact, entry.fact.canonical
         yield from (("touching", end) for end in fact.ends)
+        yield "told", fact.place
         if not fact.current:
             return
         yield from self._content_headings(entry)

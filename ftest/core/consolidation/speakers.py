@@ -55,10 +55,10 @@ class Speakers:
         elif name := _introduced_as(turn.text, opens=opens):
             self._turn_to(self._at_home(name) or self.key)
 
-    def after_erasure(self) -> None:
-        """A speaker who has been forgotten goes on as somebody unknown."""
-        is_gone = self.key != USER and self.key not in self._roster.known
-        self._turn_to(self._newcomer(None) if is_gone else self.key)
+    def resume(self, key: str) -> None:
+        """Go on with this speaker. One who has been forgotten goes on as somebody unknown."""
+        key = self._roster.final(key)
+        self._turn_to(key if key == USER or key in self._roster.known else self._newcomer(None))
 
     def hear(self, turn: Turn, result: Result, said: TurnWords) -> None:
         """Go by the name that the answer gives `user`, unless that may well be the speaker's own."""

@@ -1,12 +1,13 @@
 """All that is remembered of one household, which one conversation after another adds to."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ftest.core.consolidation.answers import Gap, entity_answers
 from ftest.core.consolidation.facts import FactBook
 from ftest.core.consolidation.gaps import GapBook
 from ftest.core.consolidation.roster import Roster
-from ftest.core.records.memory import Memory, Snapshot
+from ftest.core.records.memory import Fact, FlaggedGap, Known, Memory, Snapshot
 from ftest.core.records.ontology import Ontology
 
 
@@ -41,6 +42,34 @@ class Store:
             self.path,
             self.has_first_speaker,
         )
+
+    def take_over(
+        self,
+        known: Mapping[str, Known | None],
+        facts: Mapping[int, Fact | None],
+        gaps: Mapping[str, Sequence[FlaggedGap]],
+    ) -> None:
+        """The changes that another copy of this store has had. None is for what is gone."""
+        for key in self.roster.known.keys() & {key for key, entry in known.items() if entry is None}:
+            self.roster.remove(key)
+        for entry in sorted(filter(None, known.values()), key=lambda entry: entry.arrival):
+            self.roster.put(entry)
+        for fact_id, fact in facts.items():
+            if fact:
+                self.facts.ledger.put(fact_id, fact)
+            elif fact_id in self.facts.ledger.entries:
+                self.facts.ledger.remove(fact_id)
+        for key, flagged in gaps.items():
+            self.gaps.remove(key)
+            for gap in flagged:
+                self.gaps.put(gap)
+        self.last_told_in = None
+        self.clear_changes()
+
+    def clear_changes(self) -> None:
+        """For whoever keeps a copy, once that is up to date."""
+        for part in (self.roster, self.facts.ledger, self.gaps):
+            part.changed.clear()
 
     def memory(self) -> Memory:
         """Of all the conversations so far."""

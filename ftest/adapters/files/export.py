@@ -1,0 +1,37 @@
+"""A household's conversations as a set of fixtures."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from ftest.adapters.files.atomic import PRIVATE, ensure_writable, write_atomically
+from ftest.adapters.files.fixture_edit import turn_json
+from ftest.adapters.files.fixtures import unfinished_fixtures
+from ftest.adapters.files.text import is_json_lines
+from ftest.core.errors import InputError
+from ftest.core.records.facts import result_json
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.ontology import Ontology
+
+
+def export_fixtures(path: str, fixtures: Sequence[Fixture], ontology: Ontology) -> None:
+    """A file that holds more than an earlier export of them is not replaced."""
+    if not is_json_lines(path):
+        raise InputError(f"{path}: an export is a set of fixtures, so its name must end in .jsonl")
+    ensure_writable(path)
+    if os.path.isfile(path) and os.path.getsize(path):
+        exported = {(fixture.household, fixture.name) for fixture in fixtures}
+        for saved in unfinished_fixtures(path, ontology):
+            if (saved.household, saved.name) not in exported or saved.gold or saved.remembered:
+                raise InputError(f"{saved.place}: has gold or another conversation; export to a new file")
+    lines = (json.dumps(_fixture_json(fixture), ensure_ascii=False) + "\n" for fixture in fixtures)
+    write_atomically(path, "".join(lines), new_mode=PRIVATE)
+
+
+def _fixture_json(fixture: Fixture) -> dict[str, Any]:
+    about = {"name": fixture.name, "household": fixture.household, "today": str(fixture.today)}
+    turns: list[dict[str, Any]] = []
+    for turn in fixture.turns:
+        turns.append(turn_json(turn) | ({"recorded": result_json(turn.recorded)} if turn.recorded else {}))
+    return about | ({"model": fixture.model} if fixture.model else {}) | {"turns": turns}

@@ -1,0 +1,69 @@
+"""The facts of a household that an application asks for, or asks to have forgotten."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+from typing import Any
+
+from ftest.core.consolidation.facts import as_fact
+from ftest.core.consolidation.lines import as_stored
+from ftest.core.consolidation.store import Store
+from ftest.core.errors import InputError
+from ftest.core.phrasing import unknown
+from ftest.core.records.facts import USER, Entity, Statement, qualifiers_of
+from ftest.core.records.memory import Fact
+from ftest.core.records.ontology import Predicate
+from ftest.core.values import Values
+
+
+def labels_of(entities: Iterable[Entity]) -> dict[str, str]:
+    """What each key is called. The first speaker is `user` until they are named."""
+    labels = {USER: USER}
+    for entity in entities:
+        labels[entity.handle] = (entity.name or USER) if entity.handle == USER else entity.label
+    return labels
+
+
+def predicate_named(store: Store, name: str) -> Predicate:
+    """Raises InputError for one that is neither in the ontology nor stored: a typo must not find nothing."""
+    predicate = store.ontology.predicate_of(Statement(USER, name))
+    stored = {entry.predicate.name for entry in store.facts.ledger.entries.values()}
+    if not store.ontology.predicate(name) and predicate.name not in stored:
+        raise InputError(unknown("predicate", name, [known.name for known in store.ontology.predicates]))
+    return predicate
+
+
+def fact_json(fact: Fact, labels: Mapping[str, str], asked: Predicate | None = None) -> dict[str, Any]:
+    """A fact that was `asked` for by its inverse, such as `child_of`, is turned that way round."""
+    said = as_stored(fact)
+    subject, predicate, other = said.subject, said.predicate, said.object
+    if asked and other and asked.name != predicate:
+        subject, predicate, other = other, asked.name, subject
+    qualifiers = {key: text for key, text in qualifiers_of(said).items() if text}
+    return {
+        "subject": labels[subject],
+        "predicate": predicate,
+        "value": fact.canonical.value,
+        "object": other and labels[other],
+        "qualifiers": qualifiers | ({"year": fact.year} if fact.year else {}),
+        "said_on": fact.said_on and fact.said_on.isoformat(),
+    }
+
+
+def has_predicate(fact: Fact, predicate: Predicate) -> bool:
+    """From either end."""
+    name = fact.canonical.predicate.casefold()
+    return name == predicate.name.casefold() or (name == predicate.opposite and bool(fact.canonical.object))
+
+
+def to_forget(
+    store: Store, key: str, predicate: str | None, value: str | None, today: date | None
+) -> list[Fact]:
+    """The statements that erase an entity's facts of that predicate or value. One of the two is given."""
+    ledger = store.facts.ledger
+    if predicate is None:
+        names = {ledger[fact_id].statement.predicate for fact_id in ledger.touching(key)} or {"note"}
+    else:
+        names = {predicate_named(store, predicate).name}
+    values = Values(store.ontology.region, today)
+    statements = (Statement(key, name, value, forget=True) for name in sorted(names))
+    return [as_fact(statement, store.ontology, values, "", 0) for statement in statements]

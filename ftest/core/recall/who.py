@@ -1,0 +1,63 @@
+"""Whom an application means by a name or a description."""
+
+import re
+from itertools import product
+
+from ftest.core.consolidation.evidence import described_by_ties
+from ftest.core.consolidation.store import Store
+from ftest.core.errors import InputError
+from ftest.core.identity.mention import is_speaker
+from ftest.core.identity.names import described
+from ftest.core.identity.profile import Profile, profile
+from ftest.core.identity.routes import FITS, UNSTATED, route_fit
+from ftest.core.identity.verdict import compare_entities
+from ftest.core.identity.words import stem, words
+from ftest.core.phrasing import quoted
+from ftest.core.records.facts import USER, Entity
+
+_KEY = re.compile(r".*\[(.+)\]", re.DOTALL)
+
+
+def only_one(store: Store, text: str) -> str | None:
+    """The key of the entity that the text fits; None if it fits nobody. It never guesses.
+
+    If it fits several, an InputError lists them, each in a form that then fits only that one.
+    """
+    text, known = text.strip(), store.roster.known
+    if is_speaker(text):
+        return USER
+    if (exact := _KEY.fullmatch(text)) and (exact[1] in known or exact[1] == USER):
+        return exact[1]
+    fitting = [key for key in known if _fits(store, text, key)] if words(text) else []
+    if len(fitting) > 1:
+        listed = ", ".join(quoted(f"{described(known[key].entity)} [{key}]") for key in fitting)
+        raise InputError(f"{quoted(text)} fits more than one; say which: {listed}")
+    return fitting[0] if fitting else None
+
+
+def _fits(store: Store, text: str, key: str) -> bool:
+    entry = store.roster.known[key]
+    entity, stored = entry.entity, described_by_ties(store, key)
+    if words(text) in map(words, (entity.name or "", entity.mention, *entity.also, *entry.speaks_as)):
+        return True
+    wanted = store.roster.placed(profile(Entity("", entity.type, text), store.ontology))
+    verdict = compare_entities(stored, wanted)
+    if verdict.answer != "same" or stored.is_plural != wanted.is_plural:
+        return False
+    if not _has_every_word(entity, wanted):
+        return False
+    return verdict.by_name or (not wanted.name and _has_the_possessor(stored, wanted))
+
+
+def _has_every_word(entity: Entity, wanted: Profile) -> bool:
+    """`my friend from work` is not my friend from choir, nor is `Grace Chen` any Grace."""
+    own = words(" ".join((entity.name or "", entity.mention, *entity.also)))
+    return wanted.wording.union(map(stem, wanted.name)) <= set(map(stem, own))
+
+
+def _has_the_possessor(stored: Profile, wanted: Profile) -> bool:
+    """`Dana's sister` is not just anybody's sister."""
+    if all(route.anchor == UNSTATED for route in wanted.routes):
+        return True
+    routes = [route for view in stored.views for route in view.routes]
+    return any(route_fit(*pair) >= FITS for pair in product(routes, wanted.routes))

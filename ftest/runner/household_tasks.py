@@ -1,0 +1,109 @@
+"""What can be asked of a household's file and done to it, for the API and the commands alike."""
+
+from dataclasses import asdict, replace
+from datetime import date
+from typing import Any
+
+from ftest.adapters.files.export import export_fixtures
+from ftest.core.consolidation.forgetting import forget
+from ftest.core.consolidation.merging import merge
+from ftest.core.consolidation.spells import holds_on
+from ftest.core.consolidation.store import Store
+from ftest.core.errors import InputError, Warn
+from ftest.core.graph.build import Graph
+from ftest.core.phrasing import quoted
+from ftest.core.recall.agenda import agenda, unscheduled
+from ftest.core.recall.days import held_on
+from ftest.core.recall.facts import fact_json, has_predicate, labels_of, predicate_named, to_forget
+from ftest.core.recall.who import only_one
+from ftest.runner.kept_memory import KeptMemory
+
+
+def stored_facts(
+    home: KeptMemory, about: str | None, predicate: str | None, on: date | None
+) -> list[dict[str, Any]]:
+    """Those that held on that day; by default, those that had not ended by the latest conversation."""
+    with home.reading() as store:
+        key = None if about is None else only_one(store, about)
+        asked = None if predicate is None else predicate_named(store, predicate)
+        memory, latest = store.memory(), home.file.latest_day()
+    if on:
+        facts = held_on(memory, home.ontology, on)
+    else:
+        facts = [fact for fact in memory.facts if holds_on(fact, latest)]
+    if about is not None:
+        facts = [fact for fact in facts if key in fact.ends]
+    labels = labels_of(memory.entities)
+    return [fact_json(fact, labels, asked) for fact in facts if not asked or has_predicate(fact, asked)]
+
+
+def appointments(home: KeptMemory, first: date, last: date, warn: Warn) -> list[dict[str, Any]]:
+    """What recurs on days that cannot be told, such as `twice a week`, is a warning."""
+    memory = home.memory()
+    labels = labels_of(memory.entities)
+    try:
+        found = agenda(memory, home.ontology, first, last)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    for fact in unscheduled(memory, home.ontology, first, last):
+        said = fact.canonical
+        what = " ".join(
+            filter(None, (said.predicate, said.value, labels.get(said.object or ""), said.recurrence))
+        )
+        warn(f"not in the agenda, since its days cannot be told: {labels[said.subject]} {what}")
+    entries = []
+    for appointment in found:
+        entry = asdict(appointment) | {"day": appointment.day.isoformat(), "who": labels[appointment.person]}
+        del entry["person"]
+        entries.append(entry)
+    return entries
+
+
+def erase(home: KeptMemory, about: str, predicate: str | None, value: str | None) -> list[dict[str, Any]]:
+    """An entity, or only its facts of that predicate or value. Gives the facts that were erased."""
+    with home.writing() as store:
+        key, labels = _the_one(store, about), labels_of(store.roster.in_order(store.roster.known))
+        if predicate is None and value is None:
+            erasure = forget(store, [key], [])
+        else:
+            erasure = forget(store, [], to_forget(store, key, predicate, value, home.file.latest_day()))
+        home.erase_words(erasure)
+    return [fact_json(fact, labels) for fact in erasure.facts]
+
+
+def make_one(home: KeptMemory, first: str, second: str) -> None:
+    with home.writing() as store:
+        merge(store, _the_one(store, first), _the_one(store, second), home.file.latest_day())
+
+
+def export(home: KeptMemory, path: str) -> int:
+    """Gives the number of conversations. One in which only the assistant spoke is no fixture."""
+    with home.reading() as store:
+        stored = [replace(home.file.conversation(name), household=home.name) for name in store.conversations]
+    fixtures = [fixture for fixture in stored if fixture.user_turns]
+    export_fixtures(path, fixtures, home.ontology)
+    return len(fixtures)
+
+
+def sync(home: KeptMemory, dsn: str, graph_name: str, *, whole: bool = False) -> Graph:
+    """Gives what was sent. With `whole`, that is all of it, whatever the graph says that it holds."""
+    try:
+        from ftest.adapters.age.syncing import sync_household
+    except ImportError as error:
+        raise needs_psycopg("sync", error) from None
+    with home.reading() as store:
+        types = {"Person", *(entry.entity.type for entry in store.roster.known.values())}
+    update_since = (lambda _: home.update_since(None)) if whole else home.update_since
+    return sync_household(dsn, graph_name, home.name, home.id, types, update_since)
+
+
+def needs_psycopg(doing: str, error: ImportError) -> InputError:
+    cause = str(error).splitlines()[0]
+    return InputError(f'{doing} needs psycopg ({cause}): in a clone of ftest, pip install ".[age]"')
+
+
+def _the_one(store: Store, text: str) -> str:
+    key = only_one(store, text)
+    if key is None:
+        raise InputError(f"{quoted(text)} fits nobody in the household, so nothing was changed")
+    return key

@@ -1,0 +1,97 @@
+import json
+import random
+
+import pytest
+
+import ftest
+from ftest.core.records.facts import result_json
+from tests.core.homes import forgotten
+from tests.core.worlds import result, says, who
+from tests.household.scripted import DAY, Scripted, bytes_in
+from tests.support import EMPTY, MockModel
+from tests.support import ftest as command
+
+TAMMY = who("tammy", "my cleaner", "Tammy Bürke")
+TOLD = (TAMMY, says("user", "likes", "plums"), says("tammy", "located_in", "Zanesville"))
+SECRETS = (b"tammy", "bürke".encode(), b"zanesville")
+
+
+def left(folder):
+    return [secret for secret in SECRETS if secret in bytes_in(folder)]
+
+
+@pytest.mark.parametrize("how", ["call", "asking", "command"])
+def test_nothing_is_left_in_a_file_that_has_grown_round_it(how, tmp_path):
+    scripted, chance = Scripted(tmp_path / "home.db"), random.Random(0)
+    for number in range(60):
+        talk = scripted.say(
+            f"Chat {number}: {'la ' * chance.randrange(200)}", says("user", "note", f"n{number}")
+        )
+        if number % 20 == 5:
+            scripted.say("I like plums, and Tammy Bürke lives in Zanesville.", *TOLD, talk=talk)
+            talk.assistant("Noted: she's in Ohio.")
+            scripted.say("She is shy.", says("tammy", "note", "shy"), talk=talk)
+    assert left(tmp_path) == list(SECRETS)
+    if how == "call":
+        assert {fact["value"] for fact in scripted.home.forget("Tammy")} == {"Zanesville", "shy"}
+    elif how == "asking":
+        scripted.say("Forget my cleaner.", forgotten(TAMMY), talk=talk)
+    else:
+        assert "erased 2 facts" in command("memory", tmp_path / "home.db", "-forget", "my cleaner").stdout
+    if how != "command":
+        talk.assistant("I have forgotten Tammy.")
+    scripted.say("Hello.", talk=talk)
+    scripted.home.export(tmp_path / "set.jsonl")
+    assert left(tmp_path) == []
+    assert not any(word in bytes_in(tmp_path) for word in (b"ohio", b"shy"))
+    assert "tammy" not in scripted.requests[-1].lower()
+    assert b"chat 25" in bytes_in(tmp_path)
+    assert len(scripted.values()) == 61
+
+
+@pytest.mark.parametrize("filters", [{"predicate": "allergic_to", "value": "Sulfa"}, {"value": "sulfa"}])
+def test_one_fact_goes_with_its_history_and_no_other(filters, tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    scripted.say("Sulfa, latex.", says("user", "allergic_to", "sulfa"), says("user", "allergic_to", "latex"))
+    scripted.say("Not that.", says("user", "allergic_to", "sulfa", retracted=True))
+    assert b"sulfa" in bytes_in(tmp_path)
+    assert [fact["value"] for fact in scripted.home.forget("me", **filters)] == ["sulfa"]
+    assert (scripted.values(), b"sulfa" in bytes_in(tmp_path)) == (["latex"], False)
+
+
+@pytest.mark.parametrize("arguments", [{"about": "Tamsin"}, {"about": ""}, {"about": "Tammy", "value": ""}])
+def test_a_slip_erases_nothing(arguments, tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    scripted.say("Tammy.", *TOLD)
+    with pytest.raises(ftest.InputError):
+        scripted.home.forget(**arguments)
+    assert scripted.values() == ["Zanesville", "plums"]
+
+
+def test_the_cache_is_reached_from_a_process_that_was_not_given_it(tmp_path):
+    def answer(request):
+        return result_json(result(*TOLD)) if request["messages"][-1]["content"].endswith("her.") else EMPTY
+
+    with MockModel.answering(answer) as model:
+        home = ftest.Household(tmp_path / "home.db", url=model.url, model="mock", cache=tmp_path / "cache")
+        for text in ("Hello.", "About her."):
+            home.conversation(today=DAY).user(text)
+    assert left(tmp_path / "cache")
+    Scripted(tmp_path / "home.db").home.forget("Tammy")
+    assert (left(tmp_path), len(list((tmp_path / "cache").iterdir()))) == ([], 1)
+
+
+def test_a_second_speaker_is_still_speaking_after_another_device_forgets(tmp_path):
+    tablet = Scripted(tmp_path / "home.db")
+    tablet.say("Us.", who("dario", "my husband", "Dario"), *TOLD)
+    talk = tablet.say("Hi, it's Dario. Is Tammy coming?")
+
+    def meanwhile():
+        tablet.answers["Shrimp."] = result_json(result(says("user", "allergic_to", "shrimp")))
+        Scripted(tmp_path / "home.db").home.forget("Tammy")
+        return result_json(result(says("tammy", "likes", "shrimp")))
+
+    tablet.answers["Shrimp."] = meanwhile
+    talk.user("Shrimp.")
+    assert (tablet.values("Dario"), left(tmp_path)) == (["shrimp"], [])
+    assert "Tammy" not in json.dumps(tablet.requests[-1])

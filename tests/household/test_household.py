@@ -1,0 +1,215 @@
+"""ftest.Household, as an application uses it."""
+
+import json
+from datetime import date
+
+import pytest
+
+import ftest
+from ftest.core.request.prompt import messages
+from tests.core.worlds import asks, says, who
+from tests.household.scripted import DAY, Scripted, blind_households, live
+from tests.support import EMPTY, write
+
+
+@pytest.fixture
+def family(tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    scripted.say(
+        "The family.",
+        says("user", "name", "Colleen"),
+        says("user", "employer", "Harlow Freight"),
+        who("lev", "my son", "Lev"),
+        who("mina", "Mina", "Mina"),
+        who("sister", "my sister"),
+        who("work", "my friend from work", "Grace Chen"),
+        who("choir", "my friend from choir", "Grace"),
+        who("judo", "judo", type="Activity"),
+        says("lev", "child_of", "user"),
+        says("user", "related_to", "godmother", object="mina"),
+        says("lev", "birthday", "June 9, 2019"),
+        says("lev", "has_activity", object="judo", recurrence="Mondays", valid_until="2026-06-01"),
+        says("judo", "starts_at", "4pm"),
+        says("sister", "likes", "figs"),
+        says("work", "likes", "jam"),
+        says("choir", "likes", "tea"),
+    )
+    return scripted
+
+
+@pytest.mark.parametrize("name", blind_households())
+def test_it_sends_the_requests_of_a_run_and_keeps_its_memory(name, tmp_path):
+    rows, requests = blind_households()[name], []
+    shipped = [request for row in rows for request in live(tmp_path / f"{name}.db", row)]
+    answers = iter([turn["recorded"] for row in rows for turn in row["turns"] if "recorded" in turn])
+
+    def extractor(context):
+        requests.append(messages(context)[-1]["content"])
+        return next(answers)
+
+    ftest.run(ftest.load(write(tmp_path / "set.jsonl", rows)), extractor)
+    assert shipped == requests
+    assert len(Scripted(tmp_path / f"{name}.db").home.facts()) > 50
+
+
+def test_an_export_replays_to_the_same_memory_and_never_replaces_gold(family, tmp_path):
+    talk = family.say(
+        "I've left.", says("user", "employer", "Harlow", retracted=True), today=date(2026, 3, 1)
+    )
+    family.home.conversation().assistant("Anyone there?")
+    path = tmp_path / "set.jsonl"
+    for _ in range(2):
+        family.home.export(path)
+    assert path.stat().st_mode & 0o077 == 0
+    nodes = [
+        line for line in ftest.Conversation.open(f"{path}:2", extractor=dict).cypher() if "MERGE" in line
+    ]
+    assert nodes == [line for line in talk.cypher() if "MERGE" in line]
+    write(path, [{**json.loads(line), "gold": EMPTY} for line in path.read_text().splitlines()])
+    with pytest.raises(ftest.InputError, match="has gold"):
+        family.home.export(path)
+
+
+def test_a_fact_is_a_plain_dict(family):
+    assert family.home.facts("Lev", predicate="birthday") == [
+        {"subject": "Lev", "predicate": "birthday", "value": "06-09", "object": None,
+         "qualifiers": {"year": 2019}, "said_on": "2026-01-05"}
+    ]  # fmt: skip
+    (tie,) = family.home.facts(predicate="child_of")
+    assert (tie["subject"], tie["object"]) == ("Lev", "Colleen")
+    with pytest.raises(ftest.InputError, match="birthday"):
+        family.home.facts(predicate="birthdy")
+
+
+@pytest.mark.parametrize(
+    ("about", "likes"),
+    [
+        ("my sister", ["figs"]),
+        ("MY SISTER ", ["figs"]),
+        ("my sibling", ["figs"]),
+        ("Grace Chen", ["jam"]),
+        ("my friend from choir", ["tea"]),
+        ("Grace [choir]", ["tea"]),
+        ("my friend from school", []),
+        ("my sister Tammy", []),
+        ("my brother", []),
+        ("Dana's sister", []),
+    ],
+)
+def test_about_takes_a_name_or_a_description(family, about, likes):
+    assert family.values(about, predicate="likes") == likes
+
+
+@pytest.mark.parametrize("about", ["Grace", "my friend"])
+def test_what_fits_two_is_an_error_that_lists_them(family, about):
+    before = family.home.facts()
+    for call in (family.home.facts, family.home.forget, lambda text: family.home.merge(text, "Lev")):
+        with pytest.raises(ftest.InputError, match=r"Grace Chen.*\[work\].*\[choir\]"):
+            call(about)
+    assert family.home.facts() == before
+
+
+def test_what_held_on_a_day(family):
+    left = says("user", "employer", "Harlow", retracted=True)
+    family.say("A new job.", left, says("user", "employer", "Quillon"), today=date(2026, 7, 1))
+    assert family.values("me", predicate="employer") == ["Quillon"]
+    assert family.values("me", predicate="employer", on=date(2026, 3, 1)) == ["Harlow Freight"]
+    assert family.values(predicate="has_activity") == []
+    assert family.values(predicate="has_activity", on="2026-06-01") == ["judo"]
+
+
+def test_the_agenda(family):
+    entries = family.home.agenda(date(2026, 5, 30), date(2026, 6, 30))
+    assert [
+        (entry["day"], entry["time"], entry["who"], entry["what"], entry["age"]) for entry in entries
+    ] == [
+        ("2026-06-01", "16:00", "Lev", "judo", None),
+        ("2026-06-09", None, "Lev", "birthday", 7),
+    ]
+
+
+def test_the_profile_says_who_is_who_and_keeps_to_its_size(family):
+    assert family.home.profile().splitlines()[:3] == [
+        "Colleen (the user): employer Harlow Freight; parent of Lev; godmother of Mina",
+        "Lev (Colleen's son): birthday 9 June 2019; has activity judo, Mondays, until 2026-06-01",
+        "Mina",
+    ]
+    for size in range(0, 500, 7):
+        text = family.home.profile(size)
+        assert len(text) <= size
+        assert all(
+            part in family.home.profile() for line in text.splitlines() for part in line.split("; ")[1:]
+        )
+    assert ["jam" in family.home.profile(120, about=text) for text in ("", "Is Chen coming?")] == [
+        False,
+        True,
+    ]
+    family.say("Later.", today=date(2026, 7, 1))
+    assert "judo" not in family.home.profile()
+
+
+def test_everybody_unnamed_is_asked_about_until_they_are_named(family):
+    talk = family.say("Both kids swim.", who("kids", "both kids"), asks("lev.phone", "banked"))
+    asked = [(question["gap"], question["question"]) for question in family.home.questions]
+    assert asked == [("sister.name", "What is the name of your sister?"), ("lev.phone", None)]
+    assert talk.questions == family.home.questions
+    family.say("She's Ann.", says("sister", "name", "Ann"))
+    assert [question["gap"] for question in family.home.questions] == ["lev.phone"]
+
+
+def test_merge_makes_one_of_two_for_good(family, tmp_path):
+    family.say(
+        "My boss.", who("boss", "my boss"), says("boss", "likes", "Jam"), says("boss", "likes", "kites")
+    )
+    family.home.merge("my boss", "Grace Chen")
+    reopened = Scripted(tmp_path / "home.db")
+    reopened.say("She likes opera.", says("boss", "likes", "opera"))
+    assert reopened.values("my boss") == reopened.values("Chen") == ["jam", "kites", "opera"]
+    with pytest.raises(ftest.InputError, match="parent_of"):
+        family.home.merge("me", "Lev")
+    with pytest.raises(ftest.InputError, match="fits nobody"):
+        family.home.merge("Lev", "Levi")
+
+
+def test_a_failed_turn_is_tried_again_without_undoing_a_later_correction(family, tmp_path):
+    talk = family.home.conversation(today=DAY)
+    family.answers["May 4."] = "Sorry?"
+    with pytest.raises(ftest.ReplyError):
+        talk.user("May 4.")
+    family.say("No, the 14th.", says("sister", "birthday", "May 14"), talk=talk)
+    later = Scripted(tmp_path / "home.db")
+    later.answers = family.answers
+    assert later.home.retry() == 1
+    later.answers["May 4."] = {
+        "statements": [{"subject": "sister", "predicate": "birthday", "value": "May 4"}]
+    }
+    assert later.home.retry() == 0
+    assert family.values("my sister", predicate="birthday") == ["05-14"]
+    assert later.home.retry() == 0
+    assert len(later.requests) == 4
+
+
+def test_two_devices_that_use_one_handle_at_once_mean_two_people(tmp_path):
+    kitchen, car = Scripted(tmp_path / "home.db"), Scripted(tmp_path / "home.db")
+
+    def meanwhile():
+        car.say("My friend likes jam.", who("friend", "my friend"), says("friend", "likes", "jam"))
+        friend = {"handle": "friend", "type": "Person", "mention": "my friend"}
+        return {
+            "entities": [friend],
+            "statements": [{"subject": "friend", "predicate": "likes", "value": "tea"}],
+        }
+
+    kitchen.answers["My friend likes tea."] = meanwhile
+    talk = kitchen.home.conversation(today=DAY)
+    talk.user("My friend likes tea.")
+    kitchen.say("And figs.", says("friend", "likes", "figs"), talk=talk)
+    assert (car.values("[friend]"), car.values("[friendb]")) == (["jam"], ["figs", "tea"])
+
+
+def test_it_keeps_its_ontology_and_its_name(tmp_path):
+    doses = {"extends": "built-in", "predicates": [{"name": "dose", "single": True}]}
+    Scripted(tmp_path / "a.db", ontology=doses, name="kowalski").say("5.", says("user", "dose", "5 mg"))
+    reopened = Scripted(tmp_path / "a.db")
+    reopened.say("10.", says("user", "dose", "10 mg"))
+    assert (reopened.home.name, reopened.values(predicate="dose")) == ("kowalski", ["10 mg"])
