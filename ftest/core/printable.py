@@ -16,6 +16,8 @@ def without_surrogates(text: str) -> str:
 
 def printable(text: str) -> str:
     """One line, with each unsafe character as its JSON escape; so a line of JSON stays the same JSON."""
+    if text.isascii() and text.isprintable():
+        return text
     return _UNSAFE.sub(lambda found: "\\n" if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text)
 
 

@@ -23,14 +23,18 @@ from ftest.runner.sources import Answerer
 
 
 def play(
-    conversation: Consolidator, turns: Iterable[Turn], extract: Extractor
+    conversation: Consolidator, turns: Iterable[Turn], extract: Extractor, *, is_recorded: bool = False
 ) -> Iterator[Extraction | None]:
     """Take these turns into the conversation, and give what came of each; None for the assistant's.
 
-    `run`, `record` and an application all drive this, so what is measured is what ships.
+    `run`, `record` and an application all drive this, so what is measured is what ships. An extractor whose
+    answers are recorded looks at no context, so none is worked out.
     """
+    blank = Context("", (), (), None, conversation.store.ontology)
     for turn in turns:
-        extraction = extract(conversation.context(turn)) if turn.by_user else None
+        extraction = None
+        if turn.by_user:
+            extraction = extract(blank if is_recorded else conversation.context(turn))
         conversation.add(turn, extraction.result if extraction else None)
         yield extraction
 

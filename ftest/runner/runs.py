@@ -194,7 +194,8 @@ class _Execution:
         warnings: list[str] = []
         failures: list[Failure] = []
         usage, number = Usage(), 0
-        for index, extraction in enumerate(play(conversation, fixture.turns, extract)):
+        extractions = play(conversation, fixture.turns, extract, is_recorded=self._plan.answerer.instant)
+        for index, extraction in enumerate(extractions):
             if extraction is None:
                 continue
             number += 1

@@ -133,11 +133,11 @@ class Cast:
     def _note_gender(self, key: str) -> None:
         """From the pronouns of a turn that speaks of nobody else."""
         entry = self.roster.known.get(key)
-        if not entry or entry.gender or key == self.speakers.key or not self.roster.profiles[key].person:
+        if not entry or entry.gender or key == self.speakers.key or not self._said.gender:
             return
         handles = {entity.handle for entity in self._result.entities if self._ontology.is_person(entity.type)}
         handles.update(statement.subject for statement in self._result.statements)
-        if sum(not is_speaker(handle) for handle in handles) == 1 and self._said.gender:
+        if sum(not is_speaker(handle) for handle in handles) == 1 and self.roster.profiles[key].person:
             self.roster.put(replace(entry, gender=self._said.gender))
 
     def _real_name(self, name: str | None, entity: Entity) -> str | None:
@@ -181,19 +181,19 @@ class Cast:
         return None
 
     def _warn_of_change(self, handle: str, key: str, new: Entity) -> None:
-        old, names = (
-            self.roster.known[key].entity,
-            compare_names(self.roster.profiles[key], profile(new, self._ontology)),
-        )
+        old = self.roster.known[key].entity
         if old.type.casefold() != new.type.casefold() and not old.undeclared:
             self.warnings.append(f"{old.label!r} was {old.type} and is now {new.type}: taken as one entity")
-        elif old.name and new.name and names == "different":
+        elif old.name and new.name and old.name != new.name and self._has_another_name(key, new):
             self.warnings.append(f"{handle} was {old.name!r} and is now {new.name!r}: taken as a correction")
+
+    def _has_another_name(self, key: str, new: Entity) -> bool:
+        return compare_names(self.roster.profiles[key], profile(new, self._ontology)) == "different"
 
     def _join(self, handle: str, key: str, *, is_new: bool) -> str:
         """Merge it with the one known entity that it must be, if there is just one."""
         known = self.roster.known
-        if key not in known:
+        if key not in known or len(known) == 1:
             return key
         twin = self._recogniser.twin_of(handle, key, is_new=is_new)
         if twin is None:

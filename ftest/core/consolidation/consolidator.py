@@ -278,10 +278,13 @@ class Consolidator:
         return warnings
 
     def _follow_ties(self, told: Sequence[Fact]) -> None:
-        ledger = self.store.facts.ledger
-        ties = {fact.statement: tie_of(fact.canonical) for fact in told}
-        withdrawn = [tie for statement, tie in ties.items() if tie and statement.retracted]
-        touched = [end for tie in ties.values() if tie for end in (tie.subject, tie.other or USER)]
+        ledger, withdrawn = self.store.facts.ledger, []
+        touched: list[str] = []
+        for fact in told:
+            if tie := tie_of(fact.canonical):
+                touched += fact.ends
+                if fact.statement.retracted:
+                    withdrawn.append(tie)
         touched += (end for fact_id in self.store.facts.ended for end in ledger[fact_id].ends)
         for key in dict.fromkeys((*touched, *self._cast.declared)):
             follow_ties(self.store, key, self._today, withdrawn)

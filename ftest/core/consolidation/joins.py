@@ -6,7 +6,6 @@ are two.
 """
 
 from difflib import SequenceMatcher
-from functools import cached_property
 from typing import NamedTuple
 
 from ftest.core.identity import lexicon
@@ -42,11 +41,12 @@ class TurnWords:
     def __init__(self, text: str, said_before: set[str]) -> None:
         """`said_before` holds the words of earlier turns, and of the names in earlier conversations."""
         self.text, self._said_before = text, said_before
+        self._words = set(words(text))
 
-    @cached_property
+    @property
     def gender(self) -> str | None:
         """If all the pronouns are of one."""
-        genders = {lexicon.PRONOUNS[word] for word in self._words if word in lexicon.PRONOUNS}
+        genders = {lexicon.PRONOUNS[word] for word in self._words & lexicon.PRONOUNS.keys()}
         return genders.pop() if len(genders) == 1 else None
 
     def gives_a_successor(self, old: Profile, name: str) -> bool:
@@ -87,10 +87,6 @@ class TurnWords:
         return not lexicon.ANOTHER.difference(described_as, self._said_before).isdisjoint(
             words(new.entity.mention)
         )
-
-    @cached_property
-    def _words(self) -> set[str]:
-        return set(words(self.text))
 
 
 def keeps_its_handle(old: Sighting, new: Sighting, turn: TurnWords) -> bool:

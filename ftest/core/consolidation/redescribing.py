@@ -28,7 +28,11 @@ def follow_ties(store: Store, key: str, today: date | None, withdrawn: Sequence[
     entry = store.roster.known.get(key)
     if key == USER or not entry or not store.roster.profiles[key].person:
         return
-    entity, ties = entry.entity, _Ties(store, key, today, withdrawn)
+    entity, ledger = entry.entity, store.facts.ledger
+    has_ties = withdrawn or any(ledger.entries[fact_id].tie for fact_id in ledger.touching(key))
+    if not (has_ties or entity.also or entity.formerly):
+        return
+    ties = _Ties(store, key, today, withdrawn)
     descriptions = list(dict.fromkeys((entity.mention, *entity.also, *entity.formerly)))
     outdated = [text for text in descriptions if ties.outdate(text)]
     if entity.relation and ties.outdate_relation():

@@ -31,6 +31,7 @@ class Roster:
         self.profiles: dict[str, Profile] = {}
         self.changed: set[str] = set()  # since whoever keeps a copy last cleared this
         self._ontology = ontology
+        self._lists_descriptions = False  # a conversation on its own seldom looks one up
         self._keys_by_handle: dict[str, str] = {}
         self._joined_to: dict[str, str] = {}
         self._spares_tried: Counter[str] = Counter()
@@ -152,6 +153,7 @@ class Roster:
 
     def spoken_of(self, text: str) -> list[str]:
         """Those whom the text may name, and then those whom it may describe; the latest first."""
+        self._list_descriptions()
         spoken = [word for word in dict.fromkeys(words(text)) if word not in lexicon.FILLER]
         names = [("name", part) for word in spoken for part in (stem(word), *_pairs_of_signs(word))]
         descriptions = [heading for word in spoken for heading in _described_by(word)]
@@ -163,6 +165,7 @@ class Roster:
 
     def close_family(self) -> list[str]:
         """By their descriptions; and whoever else has spoken."""
+        self._list_descriptions()
         return self._listed(["close"])
 
     def speaking_as(self, name: str) -> list[str]:
@@ -170,6 +173,7 @@ class Roster:
 
     def relatives(self) -> Iterator[Iterable[str]]:
         """In groups that are described alike, and all named or all unnamed."""
+        self._list_descriptions()
         return iter(self._relatives.values())
 
     def placed(self, described: Profile) -> Profile:
@@ -197,19 +201,28 @@ class Roster:
         if own.name:
             headings.append(("possessor", anchor_of(own.name[:1])))
         headings += (("speaks as", words(name)) for name in self.known[key].speaks_as)
-        if self.known[key].speaks_as or is_close(route.steps for route in own.routes if route.anchor == ME):
-            headings.append("close")
-        for word in words(" ".join((entity.mention, *entity.also))):
-            headings += _described_by(word)
         listings = [self._index[heading] for heading in headings]
-        if own.is_relative:
-            any_name = ("*",) if own.name else ()
-            listings.append(
-                self._relatives[own._replace(mention="", name=any_name, others=(), accents=frozenset())]
-            )
+        if self._lists_descriptions:
+            listings += self._listings_by_description(key)
         for listing in listings:
             listing[key] = None
         self._listed_in[key] = listings
+
+    def _list_descriptions(self) -> None:
+        if not self._lists_descriptions:
+            self._lists_descriptions = True
+            for key in self.known:
+                self._list(key)
+
+    def _listings_by_description(self, key: str) -> Iterator[_Listing]:
+        entry, own = self.known[key], self.profiles[key]
+        if entry.speaks_as or is_close(route.steps for route in own.routes if route.anchor == ME):
+            yield self._index["close"]
+        for word in words(" ".join((entry.entity.mention, *entry.entity.also))):
+            yield from (self._index[heading] for heading in _described_by(word))
+        if own.is_relative:
+            any_name = ("*",) if own.name else ()
+            yield self._relatives[own._replace(mention="", name=any_name, others=(), accents=frozenset())]
 
     def _release(self, entry: Known) -> None:
         key = entry.entity.handle

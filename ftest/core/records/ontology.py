@@ -68,7 +68,7 @@ class Ontology:
 
     def predicate(self, name: str) -> Predicate | None:
         """The predicate of that name in any letter case. A declared inverse counts as one."""
-        return self._predicates.get(name.strip().casefold())
+        return self._predicates.get(name) or self._predicates.get(name.strip().casefold())
 
     def predicate_of(self, statement: Statement) -> Predicate:
         """One that the ontology lacks holds plain text."""

@@ -70,7 +70,7 @@ class _Fields:
 
     def text(self, key: str) -> str | None:
         """None if absent or empty. Raises UnusableError if it is there but is no text."""
-        return self._as_text(key, self._values.get(key))
+        return self._as_text(key, self._values[key]) if key in self._values else None
 
     def required(self, key: str) -> str:
         text = self.text(key)
