@@ -66,11 +66,11 @@ def test_after_carries_people_forward_as_a_run_does_and_saves_a_file_that_stands
 
 @pytest.mark.parametrize(
     ("bad", "error"),
-    [((200, completion("No.")), ftest.ReplyError), ((401, {"error": "no"}), ftest.EndpointError)],
+    [([(200, completion("No."))] * 2, ftest.ReplyError), ([(401, {"error": "no"})], ftest.EndpointError)],
 )
 @pytest.mark.parametrize("again", [lambda talk: talk.retry(), lambda talk: talk.user("My aunt: May 9.")])
 def test_a_failed_turn_raises_is_kept_and_can_be_tried_again(tmp_path, bad, error, again):
-    replies, path = iter([bad, (200, completion(AUNT))]), tmp_path / "kin.json"
+    replies, path = iter([*bad, (200, completion(AUNT))]), tmp_path / "kin.json"
     with MockModel(lambda _: next(replies)) as model:
         talk = talking(url=model.url, model="mock")
         with pytest.raises(error):

@@ -32,6 +32,7 @@ class RequestKeywords(TypedDict, total=False):
     temperature: float
     max_tokens: int
     timeout: float
+    retries: int
     seed: int | None
     thinking: bool
     schema: bool

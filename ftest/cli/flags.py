@@ -85,6 +85,9 @@ class ModelFlags:
     timeout: Annotated[float, Option("-timeout", metavar="SECONDS", help="For one reply.")] = (
         ModelSettings.timeout
     )
+    retries: Annotated[
+        int, Option("-retries", metavar="N", min=0, help="Further tries after a reply that cannot be read.")
+    ] = ModelSettings.retries
     seed: Annotated[int | None, Option("-seed", metavar="N", help="For servers that take one.")] = None
     thinking: Annotated[bool, Option("-thinking", help="Let the model reason first.")] = False
     schema: Annotated[bool, Option("-schema/-no-schema", help="Hold the reply to a JSON schema.")] = True

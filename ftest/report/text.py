@@ -124,6 +124,10 @@ def request_lines(request: Mapping[str, Any] | None) -> Iterator[str]:
 def _exchange_lines(turn: TurnRun, prompt: str | None) -> Iterator[str]:
     if prompt is not None:
         yield from _quoted("sent", prompt)
+    for failed in turn.failed_tries:
+        if failed.reasoning:
+            yield from _quoted("reasoning", failed.reasoning)
+        yield from _quoted("failed try", failed.reply or "")
     yield from _field_lines(turn.changed or {})
     if turn.reasoning:
         yield from _quoted("reasoning", turn.reasoning)
@@ -185,7 +189,7 @@ def _how_it_was_run(run: Run, total: Totals) -> Iterator[str]:
 
 def _settings(settings: RequestSettings) -> str:
     phrases = words.setting_words(settings).values()
-    return ", ".join(phrase for phrase in phrases if phrase not in ("no seed", "no extra body"))
+    return ", ".join(phrase for phrase in phrases if phrase not in ("no seed", "no extra body", "one retry"))
 
 
 def _unread_gold(run: Run) -> Iterator[str]:

@@ -96,6 +96,7 @@ def setting_words(asked: RequestSettings) -> dict[str, str]:
         "schema": "schema" if asked.schema else "no schema",
         "seed": "no seed" if asked.seed is None else f"seed {asked.seed}",
         "extra_body": f"extra body {extra_body}" if asked.extra_body else "no extra body",
+        "retries": {0: "no retry", 1: "one retry"}.get(asked.retries, f"{asked.retries} retries"),
     }
 
 
@@ -139,6 +140,8 @@ def quality_rows(runs: Sequence[Run], totals: Sequence[Totals]) -> Iterator[list
             yield [tally.label, *map(_figure, numbers)]
     if any(total.failed_turns for total in totals):
         yield row("failed turns", lambda total: _figure(total.failed_turns))
+    if any(total.retried for total in totals):
+        yield row("retried turns", lambda total: _figure(total.retried))
     if any(run.repeats > 1 for run in runs):
         numbers = [len(unstable(run)) if run.repeats > 1 else None for run in runs]
         yield ["unstable facts", *map(_figure, numbers)]
@@ -260,6 +263,8 @@ def cost(turn: TurnRun) -> str:
         parts.append(f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out")
     if usage.reasoning_tokens:
         parts.append(f"{usage.reasoning_tokens:,} of them reasoning")
+    if turn.failed_tries:
+        parts.append(f"over {len(turn.failed_tries) + 1} tries")
     if usage.calls_from_cache:
         parts.append("from -cache")
     return ", ".join(parts)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from ftest.adapters.user_function import call_function, is_outage
 from ftest.core.errors import EndpointError, InputError
-from ftest.core.records.extraction import Context, Exchange, Extraction, FailureKind, Usage
+from ftest.core.records.extraction import Context, Exchange, Extraction, FailedTry, FailureKind, Usage
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
@@ -35,29 +35,48 @@ Extractor = Callable[[Context], Extraction]
 """Called once for each user turn, in order. A failed turn is an Extraction too, not an exception."""
 
 
-def usual_request(client: "ModelClient", ontology: Ontology, repeat: int = 1) -> dict[str, Any]:
+def usual_request(
+    client: "ModelClient", ontology: Ontology, repeat: int = 1, retry: int = 0
+) -> dict[str, Any]:
     """Every turn's request, less its last message."""
     opening = messages(Context("", (), (), None, ontology))[:-1]
-    return chat_request(client.public_settings, opening, reply_schema(ontology), repeat)
+    return chat_request(client.public_settings, opening, reply_schema(ontology), repeat, retry)
 
 
 def model_extractor(client: "ModelClient", repeat: int = 1) -> Extractor:
-    """One call a turn. The Extraction keeps the prompt and the raw reply, as evidence."""
+    """A reply that cannot be read is asked for again, with other sampling, as often as the settings allow.
+
+    The Extraction keeps the prompt and every raw reply, as evidence, and its usage covers them all.
+    """
 
     def extract(context: Context) -> Extraction:
-        sent = messages(context)
-        try:
-            reply = client.complete(sent, reply_schema(context.ontology), repeat)
-        except EndpointError as error:
-            return Extraction(None, "endpoint", str(error), exchange=Exchange(sent[-1]["content"]))
-        changed = None
-        if reply.rejected or repeat > 1:
-            request = as_sent(usual_request(client, context.ontology, repeat), reply.rejected)
-            changed = differences(usual_request(client, context.ontology), request) or None
-        exchange = Exchange(sent[-1]["content"], changed, *raw_text(reply.body))
-        return replace(read_reply(reply.body, context.ontology), usage=reply.usage, exchange=exchange)
+        extraction, exchange = _one_try(client, context, repeat, retry=0)
+        usage = extraction.usage
+        failed: list[FailedTry] = []
+        while extraction.failure == "reply" and len(failed) < client.settings.retries:
+            failed.append(FailedTry(extraction.message, exchange.reply, exchange.reasoning))
+            extraction, exchange = _one_try(client, context, repeat, retry=len(failed))
+            usage += extraction.usage
+        warnings = (*(f"asked again: {one.message}" for one in failed), *extraction.warnings)
+        exchange = replace(exchange, failed_tries=tuple(failed))
+        return replace(extraction, warnings=warnings, usage=usage, exchange=exchange)
 
     return extract
+
+
+def _one_try(client: "ModelClient", context: Context, repeat: int, retry: int) -> tuple[Extraction, Exchange]:
+    sent, ontology = messages(context), context.ontology
+    prompt = sent[-1]["content"]
+    try:
+        reply = client.complete(sent, reply_schema(ontology), repeat, retry=retry)
+    except EndpointError as error:
+        return Extraction(None, "endpoint", str(error)), Exchange(prompt)
+    changed = None
+    if reply.rejected or repeat > 1 or retry:
+        request = as_sent(usual_request(client, ontology, repeat, retry), reply.rejected)
+        changed = differences(usual_request(client, ontology), request) or None
+    extraction = replace(read_reply(reply.body, ontology), usage=reply.usage)
+    return extraction, Exchange(prompt, changed, *raw_text(reply.body))
 
 
 def function_extractor(function: Callable[[Context], object]) -> Extractor:
@@ -98,7 +117,9 @@ def saved_player(saved: FixtureRun, prompts: Sequence[str | None]) -> Extractor:
         kind, message = (failure.kind, failure.message) if failure else (None, "")
         usage = turn.usage or (whole_usage if number == 1 else Usage())
         exchange = (
-            Exchange(prompt, turn.changed, turn.reply, turn.reasoning) if turn.usage or prompt else None
+            Exchange(prompt, turn.changed, turn.reply, turn.reasoning, turn.failed_tries)
+            if turn.usage or prompt
+            else None
         )
         return Extraction(turn.result, kind, message, turn.repairs, usage, exchange)
 

@@ -267,4 +267,5 @@ def _answered(turn: TurnRun, extraction: Extraction, prompts: PromptWriter) -> T
         usage=usage,
         prompt=None if exchange.prompt is None else prompts.write(exchange.prompt),
         changed=exchange.changed,
+        failed_tries=exchange.failed_tries,
     )

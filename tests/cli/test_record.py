@@ -81,10 +81,10 @@ def test_a_failed_turn_is_kept_and_gives_exit_1(path):
 
 
 def test_retry_extracts_a_failed_turn_and_those_after_it(path):
-    answers = iter(["no JSON here", birthday("my uncle", "01-02"), AUNT, {"statements": []}])
+    answers = iter(["no JSON here", "nor here", birthday("my uncle", "01-02"), AUNT, {"statements": []}])
     with MockModel(lambda _: (200, completion(next(answers)))) as model:
         done = ftest("record", "-o", path, model=model, typed="One.\nTwo.\n/retry\n")
-    assert "e1 = my aunt" in model.requests[3]["messages"][-1]["content"]
+    assert "e1 = my aunt" in model.requests[4]["messages"][-1]["content"]
     assert (done.returncode, extracted(path), saved(path)["turns"][0]["recorded"]) == (0, [True, True], AUNT)
 
 

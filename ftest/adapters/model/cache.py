@@ -18,7 +18,7 @@ from ftest.core.errors import InputError, Warn
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 
 
-def cache_keys(endpoint: str, request: Mapping[str, Any], repeat: int) -> list[str]:
+def cache_keys(endpoint: str, request: Mapping[str, Any], repeat: int, retry: int = 0) -> list[str]:
     """The keys under which this request's reply may be found. A new reply is kept under the first.
 
     Earlier releases keyed a whole temperature as it was written, `0.0` or `0`.
@@ -27,10 +27,11 @@ def cache_keys(endpoint: str, request: Mapping[str, Any], repeat: int) -> list[s
     temperature = request.get("temperature")
     if isinstance(temperature, int | float) and temperature in range(100):
         spellings = [{**request, "temperature": kind(temperature)} for kind in (float, int)]
+    sample = [repeat, retry] if retry else repeat  # a retry's request may equal the first
     keys = []
     for spelling in spellings:
         # Inner keys are not sorted: the order of a schema's properties is part of the prompt.
-        text = json.dumps([endpoint, repeat, sorted(spelling.items())])
+        text = json.dumps([endpoint, sample, sorted(spelling.items())])
         keys.append(hashlib.sha256(text.encode()).hexdigest())
     return keys
 

@@ -83,18 +83,19 @@ class ModelClient:
         schema: Mapping[str, Any] | None,
         repeat: int = 1,
         *,
+        retry: int = 0,
         max_tokens: int | None = None,
     ) -> Reply:
         """The model's reply to these messages, from the cache if it is there.
 
-        Each `repeat` is a sample of its own. Raises EndpointError; or InputError, if the cache folder or the
-        embedded model is unusable.
+        Each `repeat`, and each `retry` of it, is a sample of its own. Raises EndpointError; or InputError, if
+        the cache folder or the embedded model is unusable.
         """
         settings = replace(self.settings, max_tokens=max_tokens) if max_tokens else self.settings
-        request = chat_request(settings, messages, schema, repeat)
+        request = chat_request(settings, messages, schema, repeat, retry)
         if self.settings.thinking and "response_format" in request:
             self._warn_once(_THINKING_WITH_SCHEMA)
-        reply = self._reply(request, repeat)
+        reply = self._reply(request, repeat, retry)
         if seems_cut(messages, reply.usage.prompt_tokens):
             self._warn_once(_PROMPT_CUT)
         if self.settings.thinking and not (raw_text(reply.body)[1] or reply.usage.reasoning_tokens):
@@ -125,8 +126,8 @@ class ModelClient:
         if self._embedded:
             self._embedded.stop()
 
-    def _reply(self, request: Mapping[str, Any], repeat: int) -> Reply:
-        completion, from_cache = self._kept_or_new(request, repeat)
+    def _reply(self, request: Mapping[str, Any], repeat: int, retry: int) -> Reply:
+        completion, from_cache = self._kept_or_new(request, repeat, retry)
         for part in completion.rejected:
             self._warn_once(rejection_warning(part))
         answered_as = completion.body.get("model")
@@ -137,11 +138,11 @@ class ModelClient:
             self._unlisted = True
         return Reply(completion.body, completion.usage(from_cache=from_cache), completion.rejected)
 
-    def _kept_or_new(self, request: Mapping[str, Any], repeat: int) -> tuple[Completion, bool]:
+    def _kept_or_new(self, request: Mapping[str, Any], repeat: int, retry: int) -> tuple[Completion, bool]:
         """The completion, and whether it came from the cache."""
         if not self._cache:
             return self._call(request), False
-        keys = cache_keys((self._embedded or self._address).identity, request, repeat)
+        keys = cache_keys((self._embedded or self._address).identity, request, repeat, retry)
         with self._cache.reserved(keys[0]):
             for key in keys:
                 if kept := self._cache.get(key):

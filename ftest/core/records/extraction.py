@@ -60,6 +60,15 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class FailedTry:
+    """A reply that could not be read, and so was asked for again."""
+
+    message: str
+    reply: str | None = None
+    reasoning: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Exchange:
     """What was sent for a turn and what came back, as evidence."""
 
@@ -67,6 +76,7 @@ class Exchange:
     changed: Mapping[str, Any] | None = None  # request fields that differed from the run's
     reply: str | None = None
     reasoning: str | None = None
+    failed_tries: tuple[FailedTry, ...] = ()  # before the try that the other fields are of
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,11 @@ from ftest.core.request.settings import RequestSettings
 _ESSENTIAL = ("model", "messages")
 _LOOSE_SCHEMA = "loose schema"  # the one thing that a server can reject and that is not a field
 
+# What Gemma 4's makers recommend. It is the only sampling that mlx-serve obeys under a schema, and a penalty
+# for repeats would fall on the handles and keys that a right answer repeats.
+_RETRY_TEMPERATURE = 1.0
+_RETRY_SEED_STEP = 1000  # clear of the seeds of the repeats
+
 _SMALLEST_CUT = 1000  # tokens; no server has a smaller context
 _MOST_CHARACTERS_A_TOKEN = 6  # prose has about 4
 _OVERFLOW = re.compile(r"context[ _](?:length|size|window)|too (?:large|long)|too many tokens", re.I)
@@ -38,8 +43,12 @@ def chat_request(
     messages: Sequence[Mapping[str, Any]],
     schema: Mapping[str, Any] | None,
     repeat: int = 1,
+    retry: int = 0,
 ) -> dict[str, Any]:
-    """The request for these messages. `schema` is for the reply, and `repeat` counts from 1."""
+    """The request for these messages.
+
+    `schema` is for the reply, `repeat` counts from 1, and `retry` is how many replies could not be read.
+    """
     request: dict[str, Any] = {
         "model": settings.model,
         "messages": list(messages),
@@ -57,7 +66,21 @@ def chat_request(
             "type": "json_schema",
             "json_schema": {"name": "reply", "schema": schema},
         }
-    return _with_extra(request, settings.extra_body)
+    request = _with_extra(request, settings.extra_body)
+    return request | _other_sampling(request, repeat, retry) if retry else request
+
+
+def _other_sampling(request: Mapping[str, Any], repeat: int, retry: int) -> dict[str, Any]:
+    """The fields that lead a model away from its last reply. A repeatable run stays so, by a seed."""
+    temperature, seed = request.get("temperature"), request.get("seed")
+    fields: dict[str, Any] = {}
+    if isinstance(temperature, int | float):
+        fields["temperature"] = max(temperature, _RETRY_TEMPERATURE)
+    if seed is None and temperature == 0:
+        seed = repeat
+    if isinstance(seed, int) and seed >= 0:  # to llama.cpp, -1 is a random seed
+        fields["seed"] = seed + retry * _RETRY_SEED_STEP
+    return fields
 
 
 def _with_extra(request: dict[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:

@@ -31,6 +31,7 @@ class RequestSettings:
     schema: bool = True
     seed: int | None = None
     extra_body: Mapping[str, Any] = field(default_factory=dict)
+    retries: int = 1  # further requests for a turn whose reply cannot be read
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "temperature", float(self.temperature))
@@ -50,6 +51,8 @@ class ModelSettings(RequestSettings):
             raise InputError("-timeout must be a number above 0, and -temperature a number")
         if self.temperature < 0 or self.max_tokens < 1:
             raise InputError("-temperature must be 0 or more, and -max-tokens 1 or more")
+        if not isinstance(self.retries, int) or self.retries < 0:
+            raise InputError("-retries must be a whole number, 0 or more")
         super().__post_init__()
 
 
@@ -80,6 +83,7 @@ def settings_for_judge(
         thinking=False,
         seed=None,
         extra_body={},
+        retries=0,
     )
     own_key = environment.get(JUDGE_KEY_VARIABLE) or None
     if own_key or _origin(url) != _origin(main.url):

@@ -31,10 +31,14 @@ RATES: dict[str, _Reader] = {
     "immediate_precision": lambda total: total.immediate_precision,
     "perfect": lambda total: total.perfect.recall,
 }
+_OF_TURNS: dict[str, _Reader] = {  # these need no gold
+    "failed_turns": lambda total: total.failed_turns,
+    "retried": lambda total: total.retried,
+}
 COUNTS: dict[str, _Reader] = {
     **{tally.key: _tally(tally.key) for tally in TALLIES},
     "extra": lambda total: total.extra,
-    "failed_turns": lambda total: total.failed_turns,
+    **_OF_TURNS,
 }
 SECONDS: dict[str, _Reader] = {
     "median": lambda total: total.latency.median if total.latency else None,
@@ -134,7 +138,7 @@ def _without_unscored(fixture: FixtureRun) -> FixtureRun:
 
 def ensure_gradable(gates: Sequence[Gate], blanks: Iterable[tuple[Fixture, Grade]]) -> None:
     """Refuse a gate that has nothing to measure. `blanks`: each fixture with gold, graded on no answer."""
-    empty = [gate for gate in gates if not gate.at_most or gate.measure not in (*SECONDS, "failed_turns")]
+    empty = [gate for gate in gates if not gate.at_most or gate.measure not in (*SECONDS, *_OF_TURNS)]
     if not empty:
         return
     for fixture, grade in blanks:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
 
-from ftest.core.records.extraction import FailureKind, Usage
+from ftest.core.records.extraction import FailedTry, FailureKind, Usage
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture, Gold, Labelling, Speaker, Turn
 from ftest.core.records.grade import Grade, Mark
@@ -63,6 +63,7 @@ class TurnRun:
     prompt: PromptLines | None = None  # the request's last message
     changed: Mapping[str, Any] | None = None  # fields that differed from the run's request; null if left out
     name: str | None = None  # of whoever said a user turn
+    failed_tries: tuple[FailedTry, ...] = ()  # before `reply`; `seconds` and `usage` cover them too
 
     @property
     def by_user(self) -> bool:
@@ -101,6 +102,11 @@ class FixtureRun:
     @property
     def user_texts(self) -> list[str]:
         return [turn.text for turn in self.user_turns]
+
+    @property
+    def retried(self) -> int:
+        """How many turns were asked for again."""
+        return sum(bool(turn.failed_tries) for turn in self.turns)
 
     @property
     def marks(self) -> tuple[Mark, ...]:

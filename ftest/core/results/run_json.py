@@ -1,7 +1,7 @@
 """The saved run: what -json prints and -o keeps. Every later release must still open what is written here.
 
-Totals, `facts`, `open_questions`, `unstable` and `shared_memory` are for scripts; reading a run works them
-out afresh.
+Totals, `facts`, `open_questions`, `retried`, `unstable` and `shared_memory` are for scripts; reading a run
+works them out afresh.
 """
 
 import json
@@ -115,6 +115,7 @@ def _fixture_json(fixture: FixtureRun) -> dict[str, Any]:
         "graded": fixture.grade is not None,
         **_tallies_json(grade.pop("tallies")),
         **grade,
+        "retried": fixture.retried,
         "facts": result_json(fixture.memory.current()),
         "open_questions": open_questions_json(fixture.memory),
         **own,
@@ -157,6 +158,9 @@ def _regroup(run: dict[str, Any]) -> None:
     if type(settings := run.get("settings")) is dict:
         run["judge"] = settings.pop("judge", None)
         run["settings"] = settings or None
+        for asked in (run["settings"], run["judge"]):
+            if type(asked) is dict:
+                asked.setdefault("retries", 0)  # earlier releases made none
     if run.get("shared_memory") and "households" not in run:  # as earlier releases saved -together
         run.update(households=[run["shared_memory"]], together=True)
     if type(run.get("fixtures")) is not list:

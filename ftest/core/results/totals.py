@@ -38,6 +38,7 @@ class Totals:
     tallies: Mapping[str, int]  # one that was not measured is absent
     misses: dict[str, int]  # by reason, commonest first
     failed_turns: int
+    retried: int  # turns that were asked for again, whatever came of it
     usage: Usage
     latency: Latency | None
     graded: int  # fixtures, each repeat counted
@@ -94,6 +95,7 @@ def totals(run: Run) -> Totals:
         tallies=_tallies(grades),
         misses=misses_by_reason(grades),
         failed_turns=sum(len(fixture.failures) for fixture in run.fixtures),
+        retried=sum(fixture.retried for fixture in run.fixtures),
         latency=_latency(run),
         usage=sum((fixture.usage for fixture in run.fixtures), Usage()),
         graded=len(grades),

@@ -143,6 +143,7 @@ def _exchange(turn: TurnRun, failures: Sequence[Failure]) -> dict[str, Any]:
         "result": turn.result and _result_text(turn.result),
         "prompt": turn.prompt,
         "changed": list(words.request_fields(turn.changed)) if turn.changed else None,
+        "tries": [(one.message, one.reasoning, one.reply) for one in turn.failed_tries] or None,
         "reasoning": turn.reasoning or None,
         "reply": turn.reply,
         "cost": words.cost(turn) or None,

@@ -31,10 +31,15 @@ function requestParts(run, pass, turn) {
   );
 }
 
+function failedTry([message, reasoning, reply]) {
+  return el("div", el("p", message), reasoning && quoted("Reasoning", reasoning), quoted("Raw reply", reply));
+}
+
 /** A row of buttons, each of which unfolds one part beneath the row. */
 function exchange(run, pass, turn) {
   const parts = [
     ["Request", turn.prompt, () => requestParts(run, pass, turn)],
+    ["Failed try", turn.tries, () => el("div", turn.tries.map(failedTry))],
     ["Reasoning", turn.reasoning, () => quoted("Reasoning", turn.reasoning)],
     ["Raw reply", turn.reply, () => quoted("Raw reply", turn.reply)],
     ["Result", turn.result, () => quoted("Result", turn.result)],
