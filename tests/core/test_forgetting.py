@@ -94,6 +94,36 @@ def test_what_the_same_turn_tells_of_another_is_kept():
     assert home.facts() == ["Lev allergic_to eggs"]
 
 
+@pytest.mark.parametrize(
+    ("name", "note"), [("Мария", "должен Марии 500"), ("فاطمة", "سافرت أنا وفاطمة"), ("王芳", "欠王芳钱")]
+)
+def test_a_name_is_erased_in_its_other_forms_but_another_is_not(name, note):
+    home = Home().say("", who("a", "my friend", name), who("b", "my aunt", "Марина"))
+    home.say("", says("user", "note", note), says("user", "note", "позвонить Марине"))
+    assert home.later().say("", forgotten(who("a", "my friend", name))).facts() == [
+        "me note позвонить Марине"
+    ]
+
+
+def test_a_telling_word_is_erased_from_turns_and_from_no_fact():
+    home = Home().say(
+        "I have it.", says("user", "note", "has bipolar disorder"), says("user", "employer", "Harlow")
+    )
+    forget = (
+        says("user", "note", "has bipolar disorder", forget=True),
+        says("user", "employer", "Harlow", forget=True),
+    )
+    home.say(
+        "Forget those.",
+        *forget,
+        says("user", "employer", "Harlow Mills"),
+        says("user", "note", "eating disorder"),
+    )
+    home.talk.add(Turn("assistant", "I have forgotten that you are bipolar."))
+    assert "bipolar" not in home.request()
+    assert home.facts() == ["me employer Harlow Mills", "me note eating disorder"]
+
+
 def test_a_retraction_keeps_history():
     assert "zanesville" in with_tammy().everything()
 

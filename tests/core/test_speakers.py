@@ -80,6 +80,14 @@ def test_a_second_speaker_is_shown_everybody_by_name():
     assert "Speaking now: dario." in request
 
 
+def test_a_title_makes_no_other_speaker_and_a_colleague_is_no_speaker():
+    colleague = who("sam", "Sam", "Sam"), says("sam", "related_to", "colleague", object="user")
+    home = Home().say("", who("rosa", "my mother", "Rosa"), *colleague, by="Ana")
+    for name in ("Abuela Rosa", "Rosa", "Sam"):
+        home.later().say("", SHRIMP, by=name)
+    assert [entity.name for entity in home.people()] == ["Rosa", "Sam", "Sam"]
+
+
 def test_the_first_named_speaker_is_the_first_speaker():
     home = Home().say("", SHRIMP, by="Ana").later().say("", SHRIMP, by="Ana Maria")
     assert allergic(home) == ["Ana Maria", "me"]

@@ -109,6 +109,18 @@ def test_what_fits_two_is_an_error_that_lists_them(family, about):
     assert family.home.facts() == before
 
 
+def test_what_only_may_fit_is_an_error_too(family):
+    family.say("More.", who("sam", "my cousin", "Sam"), who("ma", "我妈妈"), who("lev2", "my plumber", "Lev"))
+    family.say("And.", who("kids", "my nephews"), says("lev2", "likes", "jam"))
+    for about in ("my kids", "my older son"):
+        with pytest.raises(ftest.InputError, match=r"may not fit.*\[lev\]"):
+            family.home.forget(about)
+    with pytest.raises(ftest.InputError, match="several"):
+        family.home.merge("my nephews", "Sam")
+    assert [fact["subject"] for fact in family.home.facts("my plumber")] == ["Lev (my plumber)"]
+    assert "ma.name" in [question["gap"] for question in family.home.questions]
+
+
 def test_what_held_on_a_day(family):
     left = says("user", "employer", "Harlow", retracted=True)
     family.say("A new job.", left, says("user", "employer", "Quillon"), today=date(2026, 7, 1))

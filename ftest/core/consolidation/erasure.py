@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from ftest.core.identity import lexicon
-from ftest.core.identity.words import is_unspaced, stem, words
+from ftest.core.identity.words import is_unspaced, stem, tokens, words
 from ftest.core.records.facts import Entity, Result, Statement
 from ftest.core.records.fixture import Turn
 from ftest.core.records.gaps import split_gap
@@ -23,13 +23,29 @@ def secret_of(text: str) -> Secret:
     return frozenset(map(stem, [word for word in spoken if word not in lexicon.FILLER] or spoken))
 
 
-def gives_away(secrets: Iterable[Secret], text: str | None) -> bool:
+def gives_away(secrets: Iterable[Secret], text: str | None, *, exactly: bool = False) -> bool:
+    """Whether the text has all the words of a secret: in any of their forms, unless it must be `exactly`."""
     spoken = set(map(stem, words(text or "")))
-    unspaced = "".join(word for word in spoken if not word.isascii())
-    for secret in secrets:
-        if all(part in spoken or (is_unspaced(part) and part in unspaced) for part in secret):
-            return True
-    return False
+    inflecting = [] if exactly or (text or "").isascii() else spoken
+
+    def is_said(part: str) -> bool:
+        return part in spoken or any(_is_a_form(word, part) for word in inflecting)
+
+    return any(all(map(is_said, secret)) for secret in secrets)
+
+
+def _is_a_form(word: str, part: str) -> bool:
+    """Russian changes a name's ending, Arabic joins words to its front, and Chinese has no spaces."""
+    if is_unspaced(part) or part.isascii():
+        return is_unspaced(part) and part in word
+    root = part[:-1] if len(part) > 3 else part
+    return len(root) > 2 and root in word and len(word) - len(root) <= 3
+
+
+def telling_words(text: str) -> set[Secret]:
+    """Those that would give a phrase away by themselves: `bipolar`, `HIV`."""
+    written = [token for token in tokens(text) if len(token) > 6 or (len(token) > 2 and token.isupper())]
+    return {secret_of(token) for token in written if token.casefold() not in lexicon.FILLER}
 
 
 @dataclass
@@ -39,6 +55,7 @@ class Erasure:
     entities: list[Entity] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     secrets: set[Secret] = field(default_factory=set)  # but for those that the memory still holds
+    hints: set[Secret] = field(default_factory=set)  # single words of them: enough to erase a quotation
     rekeyed: dict[str, str] = field(default_factory=dict)  # the keys that gave a secret away
 
     @property
@@ -48,7 +65,7 @@ class Erasure:
         return {fact.place for fact in self.facts} | ended
 
     def is_in(self, text: str | None) -> bool:
-        return gives_away(self.secrets, text)
+        return gives_away(self.secrets | self.hints, text)
 
     def is_in_turn(self, turn: Turn) -> bool:
         """In its words, in the name of its speaker, or in its answer."""
@@ -67,14 +84,21 @@ def rest_of(result: Result, declared: Sequence[Entity], erasure: Erasure, ontolo
     """An answer, less its forgetting, the entities `declared` already, and all about what is gone."""
     gone = {entity.handle.strip().casefold() for entity in result.entities if entity.forget}
     gone |= {entity.handle for entity in erasure.entities}
-    topics = {(said.subject, said.predicate) for said in result.statements if said.forget}
+    topics = {
+        (said.subject, said.predicate, secret_of(said.value))
+        for said in result.statements
+        if said.forget and said.value
+    }
 
     def is_gone(*references: str | None) -> bool:
         return any(reference and reference.strip().casefold() in gone for reference in references)
 
     def brings_it_back(said: Statement) -> bool:
-        may_tell_it = (said.subject, said.predicate) in topics or ontology.predicate_of(said).note
-        return is_gone(said.subject, said.object) or (bool(may_tell_it) and erasure.is_in(said.value))
+        if ontology.predicate_of(said).note:
+            tells_it = gives_away(erasure.secrets, said.value)
+        else:
+            tells_it = (said.subject, said.predicate, secret_of(said.value or "")) in topics
+        return tells_it or is_gone(said.subject, said.object)
 
     entities = [entity for entity in result.entities if entity not in declared and not is_gone(entity.handle)]
     statements = [said for said in result.statements if not said.forget and not brings_it_back(said)]

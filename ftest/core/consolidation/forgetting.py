@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ftest.core.consolidation.claims import NAMING
 from ftest.core.consolidation.declarations import named
-from ftest.core.consolidation.erasure import Erasure, Secret, gives_away, secret_of
+from ftest.core.consolidation.erasure import Erasure, Secret, gives_away, secret_of, telling_words
 from ftest.core.consolidation.ledger import Ledger
 from ftest.core.consolidation.redescribing import follow_ties
 from ftest.core.consolidation.store import Books, Store
@@ -115,6 +115,7 @@ class _Forgetting:
         ]
         secrets = self.erasure.secrets.union(map(secret_of, values), *self._values.values())
         self.erasure.secrets = self._names | self._no_longer_held(secrets, notes=True)
+        self.erasure.hints = self._no_longer_held(set().union(*map(telling_words, values)), notes=True)
         for entry in list(self._roster.known.values()):
             self._scrub_entity(entry)
         for entry in list(self._roster.known.values()):
@@ -142,11 +143,11 @@ class _Forgetting:
     def _erase_from_entity(self, key: str, secrets: set[Secret]) -> None:
         """`my sister the nurse`, when her job is forgotten."""
         entity = self._roster.known[key].entity
-        if gives_away(secrets & self._names, entity.name):
+        if gives_away(secrets & self._names, entity.name, exactly=True):
             entity = named(entity, None)
         kept = [text for text in (entity.mention, *entity.also) if not gives_away(secrets, text)]
         mention, *also = kept or [entity.name or _SOMEONE]
-        formerly = tuple(text for text in entity.formerly if not gives_away(secrets, text))
+        formerly = tuple(text for text in entity.formerly if not gives_away(secrets, text, exactly=True))
         attrs = {name: text for name, text in entity.attrs.items() if not gives_away(secrets, text)}
         self._roster.set_entity(
             replace(entity, mention=mention, also=tuple(also), formerly=formerly, attrs=attrs)
@@ -159,7 +160,9 @@ class _Forgetting:
             if (notes or not entry.predicate.note) and entry.fact.statement.value:
                 held.append(_without_possessors(entry.fact.statement.value))
         return {
-            secret for secret in secrets if secret and not any(gives_away([secret], text) for text in held)
+            secret
+            for secret in secrets
+            if secret and not any(gives_away([secret], text, exactly=True) for text in held)
         }
 
     def _is_a_note_of_it(self, fact: Fact) -> bool:
@@ -169,17 +172,28 @@ class _Forgetting:
             return False
         if gives_away(self._values.get(said.subject, ()), said.value):
             return True
-        if not gives_away(self._names, said.value):
+        if not gives_away(self._names, self._without_other_names(said.value)):
             return False
         capitalised = " ".join(word for word in _WORD.findall(said.value) if not word.islower())
         return gives_away(self._names, capitalised) or fact.place in self.erasure.places
 
+    def _without_other_names(self, text: str) -> str:
+        """Марина is no form of Мария, if she is known too."""
+        if text.isascii():
+            return text
+        others = [secret_of(word) for person in self._roster.profiles.values() for word in person.name]
+
+        def is_anothers(word: str) -> bool:
+            return gives_away(others, word) and not gives_away(self._names, word, exactly=True)
+
+        return " ".join(word for word in text.split() if not is_anothers(word))
+
     def _without_names(self, text: str) -> str:
         """`Tammy Burke's daughter` is `someone's daughter`."""
-        if not gives_away(self._names, text):
+        if not gives_away(self._names, self._without_other_names(text)):
             return text
-        stems = frozenset().union(*(name for name in self._names if gives_away([name], text)))
-        scrubbed = _WORD.sub(lambda word: _SOMEONE if secret_of(word[0]) <= stems else word[0], text)
+        parts = [frozenset([part]) for name in self._names if gives_away([name], text) for part in name]
+        scrubbed = _WORD.sub(lambda word: _SOMEONE if gives_away(parts, word[0]) else word[0], text)
         scrubbed = re.sub(rf"{_SOMEONE}(?:[ -]{_SOMEONE})+", _SOMEONE, scrubbed)
         return _SOMEONE if gives_away(self._names, scrubbed) else scrubbed
 
@@ -197,11 +211,11 @@ class _Forgetting:
             },
         )
         handles, joined, speaks_as = (
-            tuple(text for text in texts if not gives_away(secrets, text))
+            tuple(text for text in texts if not gives_away(secrets, text, exactly=True))
             for texts in (entry.handles, entry.joined, entry.speaks_as)
         )
         scrubbed = replace(entry, entity=entity, handles=handles, joined=joined, speaks_as=speaks_as)
-        if key != USER and gives_away(secrets, key):
+        if key != USER and gives_away(secrets, key, exactly=True):
             self._rekey(scrubbed)
         elif scrubbed != entry:
             self._roster.put(scrubbed)

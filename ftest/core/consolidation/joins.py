@@ -6,6 +6,7 @@ are two.
 """
 
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from ftest.core.identity import lexicon
@@ -18,8 +19,9 @@ from ftest.core.identity.descriptions import (
     descriptions_exclude,
 )
 from ftest.core.identity.names import name_words
+from ftest.core.identity.phrase import term_for
 from ftest.core.identity.profile import Profile
-from ftest.core.identity.routes import ME, OTHER, UNSTATED, Route, Step
+from ftest.core.identity.routes import FITS, ME, OTHER, UNSTATED, Route, Step
 from ftest.core.identity.verdict import Ground, accents_conflict, compare_entities, compare_names
 from ftest.core.identity.words import quotes, spaced, stem, words
 from ftest.core.records.facts import Entity
@@ -33,6 +35,7 @@ class Sighting(NamedTuple):
     entity: Entity
     profile: Profile  # with its possessors placed
     gender: str | None = None  # by pronouns
+    is_kin: bool = False  # to the speaker, by a description or a stored tie
 
 
 class TurnWords:
@@ -75,9 +78,15 @@ class TurnWords:
         return not both_said and SequenceMatcher(None, was, now).ratio() >= _NEAR_SPELLING
 
     def sets_apart(self, old: Sighting, new: Sighting) -> bool:
-        """`a different Clara`, `not my sister`."""
+        """`a different Clara`, `not my sister`, `I have two mums`."""
         if old.profile.described and f" not{spaced(old.entity.mention)}" in spaced(self.text):
             return True
+        kinds = {term_for(word) for word in words(new.entity.mention)} - {None}
+        if any(
+            first in lexicon.A_PAIR and term_for(second) in kinds
+            for first, second in pairwise(words(self.text))
+        ):
+            return new.profile.is_relative and not singles_out(new.profile)
         first_name = new.profile.name[:1]
         return any(quotes(self.text, f"{word} {name}") for word in lexicon.ANOTHER for name in first_name)
 
@@ -164,6 +173,10 @@ def _people_differ(old: Sighting, new: Sighting, turn: TurnWords) -> bool:
         return True
     if accents_conflict(before, after) or _generations_differ(before, after, both=False):
         return True
+    if before.name == after.name and before.accents != after.accents and not description_fit(before, after):
+        return True  # Lan and Lân
+    if _titles_differ(old, new):
+        return True
     if _share_only_parts(old.entity.name or "", new.entity.name or ""):
         return True
     if before.wording and after.wording and before.wording.isdisjoint(after.wording):
@@ -185,8 +198,30 @@ def _is_a_usual_form(old: Sighting, new: Sighting) -> bool:
         return True  # Chinese and Korean put the family's name first, with no space
     if written[0] not in lexicon.TITLES and name_words(" ".join(written)) == written:
         return False
+    if old.is_kin or new.profile.is_relative:
+        return False  # a family shares its surname, and nobody calls their son Dr Patel
     # A wife often takes the surname, so Mrs Pryce is Jo Pryce only if Jo is known to be a woman.
     return lexicon.TITLES.get(written[0]) != "female" or _gender(full) == "female"
+
+
+def _titles_differ(old: Sighting, new: Sighting) -> bool:
+    """Coach Lee is not Mrs Lee, unless their descriptions show it."""
+    first, second = (_titles(sighting) for sighting in (old, new))
+    return (
+        bool(first and second)
+        and first.isdisjoint(second)
+        and description_fit(old.profile, new.profile) < FITS
+    )
+
+
+def _titles(sighting: Sighting) -> set[str]:
+    """The words that stand before a name of one word."""
+    titles = set()
+    for text in (sighting.entity.name or "", sighting.entity.mention):
+        spoken = words(text)
+        if len(spoken) == 2 and spoken[1:] == sighting.profile.name and spoken[0] not in lexicon.FILLER:
+            titles.add(spoken[0])
+    return titles
 
 
 def _gender(sighting: Sighting) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from ftest.core.consolidation.ledger import Entry
 from ftest.core.identity import lexicon
+from ftest.core.identity.profile import GENERIC_STEMS
 from ftest.core.identity.ties import are_one_tie, read_tie, same_tie, succeeds, ties_differ
 from ftest.core.identity.words import stem, words
 
@@ -101,13 +102,14 @@ def _plainly_means(withdrawal: Entry, stored: Entry, label: Label) -> bool:
 
 
 def _is_short_for(named: str, stored: str) -> bool:
-    """`Harlow` for `Harlow Freight` or the reverse; `nuts` for `tree nuts`, but not the reverse."""
-    given, whole = (
-        [stem(word) for word in words(text) if word not in lexicon.DETERMINERS] for text in (named, stored)
-    )
-    if not given or not whole:
+    """`Harlow` for `Harlow Freight`, and `piano` for `piano lessons`. But `milk` is not `goat milk`."""
+    given, whole = _stems(named), _stems(stored)
+    short, long = sorted((given, whole), key=len)
+    if not short or long[: len(short)] != short:
         return False
-    are_names = named[0].isupper() and stored[0].isupper()
-    if len(given) > len(whole):
-        return are_names and given[: len(whole)] == whole
-    return whole[: len(given)] == given or (not are_names and whole[-len(given) :] == given)
+    is_a_name = stored[0].isupper() and (named[0].isupper() or given is short)
+    return is_a_name or GENERIC_STEMS.issuperset(long[len(short) :])
+
+
+def _stems(text: str) -> list[str]:
+    return [stem(word) for word in words(text) if word not in lexicon.DETERMINERS]

@@ -16,6 +16,9 @@ def merge(store: Store, key: str, other: str, today: date | None) -> None:
     roster, ledger = store.roster, store.facts.ledger
     if key == other:
         return
+    plural = [name for name in (key, other) if name != USER and roster.profiles[name].is_plural]
+    if len(plural) == 1:
+        raise InputError(f"{roster.label(plural[0])} are several, and cannot become one of them")
     for fact in map(ledger.__getitem__, ledger.touching(other)):
         if fact.current and key in fact.ends:
             both = f"{roster.label(key)} and {roster.label(other)}"

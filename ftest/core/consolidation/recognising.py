@@ -1,9 +1,10 @@
 """Which known entity a declaration is of, by the rules in `joins` and the `evidence`. Nothing is changed."""
 
+import re
 from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
-from ftest.core.consolidation.evidence import Evidence
+from ftest.core.consolidation.evidence import Evidence, described_by_ties
 from ftest.core.consolidation.joins import (
     Sighting,
     TurnWords,
@@ -154,19 +155,22 @@ class Recogniser:
             return False
         if (known[key].speaks_as and known[other].speaks_as) or self._evidence.links(handle, other):
             return False
+        if is_new and _sets_it_apart(handle, known[other].handles, new.profile):
+            return False
         if USER in (key, other):
             return verdict.by_name and self._is_only_a_name(key if other == USER else other)
         if other in self._declared and (not new.profile.person or may_be_namesakes(old.profile, new.profile)):
             return False  # one turn gave two handles, so it meant two
+        old = old._replace(is_kin=described_by_ties(self._store, other).is_relative)
         if not is_under_two_handles(old, new, self._said, in_one_conversation=other in self._present):
             return False
         return not self._facts_deny(handle, key, other, new.profile)
 
     def _is_only_a_name(self, key: str) -> bool:
-        """Then they may be the first speaker, who is nobody's `my father` and no second speaker."""
+        """Then they may be the first speaker, who is not `Maria from school`, nor a second speaker."""
         has_spoken = self._roster.known[key].speaks_as or key in self._speakers.heard
         return not (
-            has_spoken or self._roster.profiles[key].familiar or self._store.facts.ledger.ties_of(key)
+            has_spoken or self._roster.profiles[key].described or self._store.facts.ledger.ties_of(key)
         )
 
     def _facts_deny(self, handle: str, key: str | None, other: str, new: Profile) -> bool:
@@ -175,6 +179,13 @@ class Recogniser:
         if key and new.person and self._evidence.ties_conflict(handle, key, other):
             return True
         return not self._said.corrects and self._evidence.values_conflict(handle, key, other)
+
+
+def _sets_it_apart(handle: str, others: Iterable[str], named: Profile) -> bool:
+    """A model that sees `jack` and writes `jack2` or `jack_plumber` means another Jack."""
+    parts = set(re.findall(r"[^\W\d_]+|\d+", handle))
+    is_added = not parts <= {*named.name, *others}
+    return is_added and any(other in parts and other in named.name for other in others)
 
 
 def _description(entity: Entity) -> object:

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 from ftest.core.consolidation.declarations import named
+from ftest.core.consolidation.evidence import described_by_ties
 from ftest.core.consolidation.handles import Handles
 from ftest.core.consolidation.joins import TurnWords
 from ftest.core.consolidation.store import Store
@@ -137,7 +138,8 @@ class Speakers:
         """
         fitting = []
         for key in self._roster.named_like(name_words(name)):
-            is_taken = self._roster.known[key].speaks_as and not takes_other_names
+            is_its_name = self._roster.profiles[key].name == name_words(name)
+            is_taken = self._roster.known[key].speaks_as and not (takes_other_names or is_its_name)
             if self._fits(key, name) and not is_taken and self._may_be_at_home(key):
                 fitting.append(key)
         if USER in fitting:
@@ -147,11 +149,13 @@ class Speakers:
         return fitting[0] if len(fitting) == 1 else None
 
     def _may_be_at_home(self, key: str) -> bool:
-        person = self._roster.profiles[key]
         if key == USER or self._roster.known[key].speaks_as:
             return True
-        roles = {route.steps[-1].family for route in person.routes if route.steps}
-        return person.person and (not person.familiar or person.is_relative or bool(roles & lexicon.AT_HOME))
+        person = described_by_ties(self._store, key)
+        last_steps = [route.steps[-1] for view in person.views for route in view.routes if route.steps]
+        roles = [step for step in last_steps if step.is_known]
+        lives_here = any(step.is_kin or step.family in lexicon.AT_HOME for step in roles)
+        return person.person and (lives_here or not roles)
 
     def _fits(self, key: str, name: str) -> bool:
         names = self._roster.profiles[key].names if key in self._roster.known else []

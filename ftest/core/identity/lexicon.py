@@ -73,6 +73,7 @@ PRONOUNS = _by_word(_DATA["pronouns"])
 NUMBERS = {word: str(number) for number, word in enumerate(_WORDS["numbers"].split(), start=1)}
 COMPOUNDS: list[str] = _WORDS["compounds"]
 
+A_PAIR = word_set(_WORDS["a_pair"])
 AGE_UNITS = word_set(_WORDS["age_units"])
 ALSO_NAMES = word_set(_WORDS["also_names"])
 AMBIGUOUS = word_set(_WORDS["ambiguous"])

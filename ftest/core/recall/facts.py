@@ -1,6 +1,7 @@
 """The facts of a household that an application asks for, or asks to have forgotten."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -8,6 +9,7 @@ from ftest.core.consolidation.facts import as_fact
 from ftest.core.consolidation.lines import as_stored
 from ftest.core.consolidation.store import Store
 from ftest.core.errors import InputError
+from ftest.core.identity.names import described
 from ftest.core.phrasing import unknown
 from ftest.core.records.facts import USER, Entity, Statement, qualifiers_of
 from ftest.core.records.memory import Fact
@@ -15,11 +17,16 @@ from ftest.core.records.ontology import Predicate
 from ftest.core.values import Values
 
 
-def labels_of(entities: Iterable[Entity]) -> dict[str, str]:
-    """What each key is called. The first speaker is `user` until they are named."""
-    labels = {USER: USER}
+def labels_of(entities: Sequence[Entity]) -> dict[str, str]:
+    """What each key is called. Namesakes get their descriptions, and the unnamed first speaker is `user`."""
+    labels, bearers = {USER: USER}, Counter(entity.name for entity in entities)
     for entity in entities:
-        labels[entity.handle] = (entity.name or USER) if entity.handle == USER else entity.label
+        if entity.handle == USER:
+            labels[USER] = entity.name or USER
+        else:
+            labels[entity.handle] = (
+                described(entity) if entity.name and bearers[entity.name] > 1 else entity.label
+            )
     return labels
 
 

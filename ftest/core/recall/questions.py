@@ -13,13 +13,25 @@ from ftest.core.records.ontology import Ontology
 def with_names_to_ask(memory: Memory, ontology: Ontology) -> Memory:
     """With a question for each unnamed person that the model did not ask about. A score never sees these."""
     asked = {split_gap(question.followup.gap) for question in memory.questions}
-    added = []
+    redescribed = {entity.handle: entity for entity in memory.entities if entity.formerly}
+    questions = []
+    for question in memory.questions:
+        key, topic = split_gap(question.followup.gap)
+        is_outdated = topic == "name" and key in redescribed  # `What's your girlfriend's name?`
+        questions.append(
+            replace(question, followup=_name_question(redescribed[key])) if is_outdated else question
+        )
     for entity in memory.entities:
-        person = profile(entity, ontology)
-        is_unnamed = person.person and not entity.name and not person.name and not person.is_plural
-        if is_unnamed and entity.handle != USER and (entity.handle, "name") not in asked:
-            added.append(FlaggedGap(_name_question(entity), 0, memory.met_in.get(entity.handle, "")))
-    return replace(memory, questions=(*memory.questions, *added))
+        if _is_unnamed(entity, ontology) and (entity.handle, "name") not in asked:
+            questions.append(FlaggedGap(_name_question(entity), 0, memory.met_in.get(entity.handle, "")))
+    return replace(memory, questions=tuple(questions))
+
+
+def _is_unnamed(entity: Entity, ontology: Ontology) -> bool:
+    """A mention may hold the name, but only capitals can show that."""
+    person = profile(entity, ontology)
+    has_a_name = entity.name or (person.name and entity.mention.lower() != entity.mention.upper())
+    return person.person and entity.handle != USER and not has_a_name and not person.is_plural
 
 
 def to_the_speaker(text: str) -> str:
@@ -30,4 +42,8 @@ def to_the_speaker(text: str) -> str:
 def _name_question(entity: Entity) -> Followup:
     """The name of a former boss can wait."""
     question = f"What is the name of {to_the_speaker(entity.mention or 'the person you spoke of')}?"
-    return Followup(f"{entity.handle}.name", "banked" if entity.formerly else "immediate", question=question)
+    return Followup(
+        f"{entity.handle}.name",
+        "banked" if entity.formerly and "former" in entity.mention else "immediate",
+        question=question,
+    )

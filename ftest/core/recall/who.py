@@ -2,6 +2,7 @@
 
 import re
 from itertools import product
+from typing import Literal
 
 from ftest.core.consolidation.evidence import described_by_ties
 from ftest.core.consolidation.store import Store
@@ -21,32 +22,48 @@ _KEY = re.compile(r".*\[(.+)\]", re.DOTALL)
 def only_one(store: Store, text: str) -> str | None:
     """The key of the entity that the text fits; None if it fits nobody. It never guesses.
 
-    If it fits several, an InputError lists them, each in a form that then fits only that one.
+    If it fits several, or may fit one, an InputError lists them, each in a form that then fits only that one.
     """
     text, known = text.strip(), store.roster.known
     if is_speaker(text):
         return USER
     if (exact := _KEY.fullmatch(text)) and (exact[1] in known or exact[1] == USER):
         return exact[1]
-    fitting = [key for key in known if _fits(store, text, key)] if words(text) else []
-    if len(fitting) > 1:
-        listed = ", ".join(quoted(f"{described(known[key].entity)} [{key}]") for key in fitting)
-        raise InputError(f"{quoted(text)} fits more than one; say which: {listed}")
-    return fitting[0] if fitting else None
+    fits = {key: _fit(store, text, key) for key in known} if words(text) else {}
+    sure = [key for key, fit in fits.items() if fit == "sure"]
+    candidates = sure or [key for key, fit in fits.items() if fit == "perhaps"]
+    if len(sure) != 1 and candidates:
+        listed = ", ".join(quoted(f"{described(known[key].entity)} [{key}]") for key in candidates)
+        raise InputError(
+            f"{quoted(text)} {'fits more than one' if sure else 'may not fit'}; say which: {listed}"
+        )
+    return sure[0] if sure else None
 
 
-def _fits(store: Store, text: str, key: str) -> bool:
+def _fit(store: Store, text: str, key: str) -> Literal["sure", "perhaps", "no"]:
+    """`my daughter` perhaps fits `our kid`, and so does `my kids`."""
     entry = store.roster.known[key]
     entity, stored = entry.entity, described_by_ties(store, key)
     if words(text) in map(words, (entity.name or "", entity.mention, *entity.also, *entry.speaks_as)):
-        return True
+        return "sure"
     wanted = store.roster.placed(profile(Entity("", entity.type, text), store.ontology))
     verdict = compare_entities(stored, wanted)
-    if verdict.answer != "same" or stored.is_plural != wanted.is_plural:
-        return False
-    if not _has_every_word(entity, wanted):
-        return False
-    return verdict.by_name or (not wanted.name and _has_the_possessor(stored, wanted))
+    if verdict.answer != "same" or not _has_every_word(entity, wanted):
+        return "no"
+    if verdict.by_name:
+        return "sure"
+    gender = next((view.gender for view in stored.views if view.gender), entry.gender)
+    if wanted.name or not _has_the_possessor(stored, wanted) or len({gender, wanted.gender} - {None}) > 1:
+        return "no"
+    if stored.is_plural != wanted.is_plural:
+        return "perhaps" if wanted.is_plural else "no"
+    return "sure" if _details(wanted) <= _details(stored) | {gender} else "perhaps"
+
+
+def _details(person: Profile) -> set[str | None]:
+    """Of the last step to them: female, older, second."""
+    last_steps = [route.steps[-1] for view in person.views for route in view.routes if route.steps]
+    return {detail for step in last_steps for detail in step.details if detail}
 
 
 def _has_every_word(entity: Entity, wanted: Profile) -> bool:
