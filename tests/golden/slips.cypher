@@ -32,7 +32,7 @@
 // foster-placement: 5a179c74fa583d2b
 // other-mom-from-the-bus-stop: 64217b9c4312bfd0
 // tita-and-kuya: e7766e550599f53b
-// quick-errands: baa73ca41a43d700
+// quick-errands: 4384bfa4b42ec568
 // grandpas-shed: 7ab6267f81f37cf3
 // dense-glasgow-intro: 6975e79b32ed2c7d
 // dense-thanksgiving-headcount: abb3acc8aa885853
