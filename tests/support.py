@@ -112,7 +112,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        self._send(200, {"data": [{"id": name} for name in self.server.models]})
+        listed = [{"id": model} if isinstance(model, str) else model for model in self.server.models]
+        self._send(200, {"data": listed})
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

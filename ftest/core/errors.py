@@ -24,5 +24,9 @@ class EndpointError(Exception):
         self.down = down  # later requests would fail too
 
 
+class PromptCutError(EndpointError):
+    """A server answered, but had dropped a part of the prompt."""
+
+
 class ReplyError(EndpointError):
     """A conversation's turn was answered, but the answer cannot be read."""

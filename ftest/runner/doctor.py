@@ -7,9 +7,9 @@ from datetime import date
 from typing import Literal
 
 from ftest.adapters.model.client import ModelClient, Reply
-from ftest.adapters.model.completion import cached_tokens, writing_seconds
+from ftest.adapters.model.completion import cached_tokens, reading_seconds, writing_seconds
 from ftest.core.consolidation.consolidator import Consolidator
-from ftest.core.errors import EndpointError
+from ftest.core.errors import EndpointError, PromptCutError
 from ftest.core.printable import excerpt
 from ftest.core.records.fixture import Turn
 from ftest.core.records.ontology import Ontology
@@ -43,6 +43,9 @@ _PROSE = "Write a long story about a lighthouse, in plain prose. Do not use JSON
 _SAMPLE_TOKENS = 64
 _TYPICAL_REPLY_TOKENS = 150
 _MEASURABLE_SECONDS = 0.2  # below this, a difference in time is noise
+_OWN_TOKENS = 400  # more than the second turn adds to the prompt, which no cache could hold
+_NOISY_SHARE = 0.25  # of the first turn's time: so much the second may take with a good cache
+_HARDLY_CACHED = 0.8  # if more than this share is read again, the cache is not merely too small
 _SCHEMA_SLOWDOWN = 3  # a schema that costs this many times the speed is a fault of the server
 
 _UNLISTED = (
@@ -57,6 +60,11 @@ _NOT_CACHED = (
     "--cache-prompt for llama.cpp, --enable-prefix-caching for vLLM. If it is on, the model may be a hybrid "
     "such as Qwen 3.5, which resumes only from checkpoints: use another model, or another server."
 )
+_PARTLY_CACHED = (
+    "The server's cache holds only a part of the prompt. Give it more memory: --prefix-cache-mem 8GB for "
+    "mlx-serve, whose default holds about 2,400 tokens of Gemma 4 31B."
+)
+_CUT = "Every turn would fail so. Start the server with a context of 8,192 tokens or more."
 _SLOW_SCHEMA = "Update the server (mlx-serve: to 26.9.3 or later), or use -no-schema."
 _NO_TURN = f"A run would fail likewise. If it works with -no-schema, the schema is the cause. {_SLOW_SCHEMA}"
 _STILL_THINKS = (
@@ -115,6 +123,8 @@ def examine(client: ModelClient, ontology: Ontology) -> Iterator[tuple[str, Find
     yield "enforces the schema", _enforcement(trial)
     try:
         _, turn = trial.talk(_SAMPLE_TOKENS, _TYPICAL_REPLY_TOKENS)
+    except PromptCutError as error:
+        yield "reads the prompt", Finding("no", str(error), _CUT)
     except EndpointError as error:
         yield "caches the prompt", Finding("unknown", "a real turn failed")
         yield "writes fast enough", Finding("no", f"a real turn failed: {error}", _NO_TURN)
@@ -139,7 +149,7 @@ def _has_reasoned(reply: Reply) -> bool:
 
 
 def _listing(client: ModelClient) -> Finding:
-    listed, drift = client.listed_models() or [], client.drift()
+    listed, drift = list(client.listed_models() or ()), client.drift()
     if listed and not is_listed(client.settings.model, listed):
         names = ", ".join(excerpt(name, 100) for name in listed[:10])
         if len(listed) > 10:
@@ -173,11 +183,21 @@ def _enforcement(trial: _Trial) -> Finding:
 def _caching(trial: _Trial, turn: Reply) -> Finding:
     if cached_tokens(turn.body) is None:
         return _caching_by_time(trial)
-    usage = turn.usage
-    detail = f"the second turn reused {usage.cached_tokens} of {usage.prompt_tokens} prompt tokens"
-    if usage.cached_tokens * 2 > usage.prompt_tokens:
-        return Finding("yes", detail)
-    return Finding("no", detail, _NOT_CACHED)
+    whole = max(turn.usage.prompt_tokens, turn.usage.cached_tokens, 1)
+    again = whole - turn.usage.cached_tokens
+    share = again / whole
+    is_cached = again <= _OWN_TOKENS and share < 0.5
+    seconds = reading_seconds(turn.body)
+    if not (seconds or is_cached or trial.may_reason):
+        seconds = trial.talk(1, 1)[1].usage.seconds
+    detail = f"the second turn read {again} of {whole} prompt tokens again: {share:.0%}"
+    if seconds:
+        detail += f", or {seconds:.1f} s a turn"
+    return Finding("yes", detail) if is_cached else _not_cached(detail, share)
+
+
+def _not_cached(detail: str, share_read_again: float) -> Finding:
+    return Finding("no", detail, _NOT_CACHED if share_read_again > _HARDLY_CACHED else _PARTLY_CACHED)
 
 
 def _caching_by_time(trial: _Trial) -> Finding:
@@ -189,8 +209,10 @@ def _caching_by_time(trial: _Trial) -> Finding:
     cold, warm = first.usage.seconds, second.usage.seconds
     if cold < _MEASURABLE_SECONDS:
         return Finding("unknown", "the server does not say, and reads too fast to tell by time")
-    detail = f"judged by time: {cold:.2f} s to read the first turn, {warm:.2f} s the second"
-    return Finding("yes", detail) if warm * 2 < cold else Finding("no", detail, _NOT_CACHED)
+    share = warm / cold
+    detail = f"judged by time: {cold:.2f} s to read the first turn, {warm:.2f} s the second: {share:.0%}"
+    is_cached = share < _NOISY_SHARE or (share < 0.5 and warm < _MEASURABLE_SECONDS)
+    return Finding("yes", detail) if is_cached else _not_cached(detail, share)
 
 
 def _speed(trial: _Trial, turn: Reply) -> Finding:

@@ -179,15 +179,17 @@ def _ensure_listed(clients: Sequence["ModelClient"]) -> None:
     if listed is None:
         return
     faults = []
-    first_names: dict[str, str] = {}  # by the entry of the list that answers to them
+    first_names: dict[str, str] = {}  # by the id of the model that answers to them
     for client in served:
         name = client.settings.model
         entry = listed_as(name, listed)
         if entry is None:
-            offered = nearest(name, listed) or ", ".join(listed[:10]) or "nothing"
+            offered = nearest(name, list(listed)) or ", ".join(list(listed)[:10]) or "nothing"
             faults.append(f"-model {name}: {client.where} does not list it; it has {offered}")
-        elif first_names.setdefault(entry, name) != name:
-            first = first_names[entry]
-            faults.append(f"-model {name} and -model {first} are one model at {client.where}: {entry}")
+        elif first_names.setdefault(listed[entry], name) != name:
+            first = first_names[listed[entry]]
+            faults.append(
+                f"-model {name} and -model {first} are one model at {client.where}: {listed[entry]}"
+            )
     if faults:
         raise InputError(*faults)

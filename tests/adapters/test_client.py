@@ -14,7 +14,7 @@ from ftest.core.reply.read import answer_text
 from ftest.core.results.run import Drift
 from tests.adapters import scripted
 from tests.adapters.scripted import FINE, ask, failure, in_turn
-from tests.support import MockModel, completion, free_port
+from tests.support import EMPTY, MockModel, completion, conversation, free_port, ftest, write
 
 client_of = scripted.client_of
 
@@ -205,14 +205,16 @@ def test_a_complaint_about_one_turn_drops_nothing_for_the_others(client_of, mess
     assert (set(model.requests[-1]), warnings) == (set(model.requests[0]), [])
 
 
-def test_a_prompt_cut_by_the_server_is_noticed(client_of):
-    warnings = []
-    with in_turn((200, {**completion("fine"), "usage": {"prompt_tokens": 4096}})) as model:
-        client = client_of(model.url, warnings.append)
-        ask(client, "word " * 4000)
-        assert not warnings
-        ask(client, "word " * 8000)
-    assert "larger context" in warnings[0]
+@pytest.mark.parametrize("entry", [{"alias": "big"}, {"alias": ["big"]}, {"aliases": ["big"], "alias": None}])
+def test_an_alias_is_its_model(client_of, tmp_path, entry):
+    path = write(tmp_path / "a.json", conversation("a", ["Hi."]))
+    with MockModel.answering(EMPTY, models=["small", {"id": "owner/a-31b", **entry}]) as model:
+        client = client_of(model.url, model="big")
+        ask(client)
+        assert client.drift() is None
+        assert ftest("run", "-model", "big", "-model", "small", path, model=model).returncode == 0
+        twice = ftest("run", "-model", "big", "-model", "owner/a-31b", path, model=model)
+    assert (twice.returncode, "are one model" in twice.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

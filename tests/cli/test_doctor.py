@@ -95,9 +95,8 @@ def test_no_server_is_exit_1_with_the_address():
 def test_the_probe_is_a_runs_own_request_on_two_successive_turns(tmp_path):
     ontology = write(tmp_path / "o.json", {"extends": "built-in", "predicates": ["sails"]})
     with server(enforces=True, cached=110, models=["mock"]) as model:
-        ftest(
-            "run", "-ontology", ontology, write(tmp_path / "a.json", conversation("a", ["Hi."])), model=model
-        )
+        path = write(tmp_path / "a.json", conversation("a", ["Hi."]))
+        ftest("run", "-retries", 0, "-ontology", ontology, path, model=model)
         ftest("doctor", "-ontology", ontology, model=model)
     real, first, second = [one for one in model.requests if "sails" in str(schema_of(one))]
     for probe in (first, second):
@@ -110,6 +109,24 @@ def test_the_probe_is_a_runs_own_request_on_two_successive_turns(tmp_path):
 def test_a_cache_that_real_turns_cannot_use_is_no_cache_however_often_it_is_tried(hybrid, counts, verdict):
     with caching_server(hybrid=hybrid, counts=counts) as model:
         assert [finding("caches the prompt", model)["verdict"] for _ in range(2)] == [verdict] * 2
+
+
+@pytest.mark.parametrize(
+    ("cached", "verdict", "said", "setting"),
+    [
+        (3300, "yes", "150 of 3450 prompt tokens again: 4%, or 0.8 s a turn", ""),
+        (2400, "no", "1050 of 3450 prompt tokens again: 30%, or 5.2 s a turn", "--prefix-cache-mem"),
+        (3, "no", "100%, or 17.2 s a turn", "--prefix-cache-entries"),
+    ],
+)
+def test_the_share_that_is_read_again_is_told_with_its_cost(cached, verdict, said, setting):
+    timings = {"cached_n": cached, "prompt_ms": 5 * (3450 - cached)}
+    body = {**completion(EMPTY), "usage": {"prompt_tokens": 3450}, "timings": timings}
+    with MockModel(lambda _: (200, body)) as model:
+        caching = finding("caches the prompt", model)
+    assert caching["verdict"] == verdict
+    assert said in caching["detail"]
+    assert setting in caching["remedy"]
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 from ftest.adapters.model.address import parse_address
 from ftest.adapters.model.cache import Cache, cache_keys
 from ftest.adapters.model.completion import Completion, OnTokens
+from ftest.adapters.model.cuts import CutCheck
 from ftest.adapters.model.embedded import embedded_model
 from ftest.adapters.model.masking import mask_reply, masked_fields
 from ftest.core.errors import EndpointError, InputError, Warn
 from ftest.core.records.extraction import Usage
 from ftest.core.reply.text import raw_text
-from ftest.core.request.body import chat_request, rejection_warning, seems_cut
+from ftest.core.request.body import chat_request, rejection_warning
 from ftest.core.request.drift import is_listed, same_model
 from ftest.core.request.settings import ModelSettings
 from ftest.core.results.run import Drift
@@ -23,7 +24,6 @@ from ftest.core.results.run import Drift
 if TYPE_CHECKING:
     from ftest.adapters.model.endpoint import Endpoint
 
-_PROMPT_CUT = "the server seems to cut long prompts; give it a larger context (Ollama: OLLAMA_CONTEXT_LENGTH)"
 _THINKING_WITH_SCHEMA = "-thinking: on some servers a schema leaves a model no room to think; add -no-schema"
 _NO_REASONING = (
     "-thinking: a reply shows no reasoning; a model may copy the ontology's examples, which have none"
@@ -52,6 +52,7 @@ class ModelClient:
         self._embedded = embedded_model(settings)
         self._address = parse_address(settings.url, settings.api_key, settings.key_variable)
         self._cache = Cache(cache, self._warn_once) if cache else None
+        self._cuts = CutCheck(self.where)
         self._warn, self._progress = warn, progress
         self._warned: dict[str, object] = {}
         self._lock = threading.RLock()
@@ -96,8 +97,6 @@ class ModelClient:
         if self.settings.thinking and "response_format" in request:
             self._warn_once(_THINKING_WITH_SCHEMA)
         reply = self._reply(request, repeat, retry)
-        if seems_cut(messages, reply.usage.prompt_tokens):
-            self._warn_once(_PROMPT_CUT)
         if self.settings.thinking and not (raw_text(reply.body)[1] or reply.usage.reasoning_tokens):
             self._warn_once(_NO_REASONING)
         return reply
@@ -106,9 +105,9 @@ class ModelClient:
         """Does now what the first call would: checks the cache folder, and loads an embedded model."""
         self._connect()
 
-    def listed_models(self) -> list[str] | None:
-        """None if the server has no usable list. Raises EndpointError if it is down."""
-        return [self.settings.model] if self._embedded else self._connect().models()
+    def listed_models(self) -> dict[str, str] | None:
+        """As `Endpoint.models`. Raises EndpointError if the server is down."""
+        return {self.settings.model: self.settings.model} if self._embedded else self._connect().models()
 
     def drift(self) -> Drift | None:
         """How the model that gave the replies so far differs from the one asked for."""
@@ -161,6 +160,8 @@ class ModelClient:
         with self._embedded.free_slots if self._embedded else nullcontext():
             completion = endpoint.complete(request, self._progress)
         self._called = True
+        if not self._embedded:
+            self._cuts.ensure_whole(request, completion, endpoint.complete)
         mask_reply(completion.body, self._address.secrets, request)
         return replace(completion, unlisted=self._cache is not None and not self._is_listed())
 

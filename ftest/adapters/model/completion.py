@@ -44,6 +44,11 @@ def cached_tokens(body: Mapping[str, Any]) -> float | None:
     return _figure(body, "usage.prompt_tokens_details.cached_tokens", "timings.cached_n", "timings.cache_n")
 
 
+def reading_seconds(body: Mapping[str, Any]) -> float:
+    """The time that the prompt took; 0 if the server does not say."""
+    return (_figure(body, "timings.prompt_ms") or 0) / 1000
+
+
 def writing_seconds(body: Mapping[str, Any]) -> float:
     """The time after the prompt was read; 0 if the server does not say."""
     return (_figure(body, "timings.predicted_ms") or 0) / 1000

@@ -49,8 +49,8 @@ class Endpoint:
         self._failing_since, self._down_until = None, 0.0
         return completion
 
-    def models(self) -> list[str] | None:
-        """The ids that the server lists; None if it has no usable list."""
+    def models(self) -> dict[str, str] | None:
+        """Each name that the server lists, in order, with its model's id; None if it has no usable list."""
         timeout = min(self._timeout, LISTING_SECONDS)
         try:
             response = self._connections.exchange("models", None, timeout)
@@ -61,11 +61,11 @@ class Endpoint:
         listed = response.body.get("data") if isinstance(response.body, dict) else response.body
         if response.status != 200 or not isinstance(listed, list):
             return None
-        names = []
+        ids: dict[str, str] = {}
         for model in listed:
-            if isinstance(model, dict):
-                names += _names(model)
-        return names or None
+            if isinstance(model, dict) and (names := _names(model)):
+                ids |= dict.fromkeys(names, names[0])
+        return ids or None
 
     def close(self) -> None:
         self._closed.set()
@@ -144,7 +144,8 @@ class Endpoint:
 
 
 def _names(model: Mapping[str, Any]) -> list[str]:
+    """Its id, then its aliases. mlx-serve has listed those under `alias` since 26.10.1."""
     names = [model.get("id")]
-    if isinstance(model.get("aliases"), list):
-        names += model["aliases"]
-    return list(dict.fromkeys(name for name in names if isinstance(name, str) and name))
+    for key in ("alias", "aliases"):
+        names += model[key] if isinstance(model.get(key), list) else [model.get(key)]
+    return [name for name in names if isinstance(name, str) and name]

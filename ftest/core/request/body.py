@@ -14,8 +14,6 @@ _LOOSE_SCHEMA = "loose schema"  # the one thing that a server can reject and tha
 _RETRY_TEMPERATURE = 1.0
 _RETRY_SEED_STEP = 1000  # clear of the seeds of the repeats
 
-_SMALLEST_CUT = 1000  # tokens; no server has a smaller context
-_MOST_CHARACTERS_A_TOKEN = 6  # prose has about 4
 _OVERFLOW = re.compile(r"context[ _](?:length|size|window)|too (?:large|long)|too many tokens", re.I)
 
 _THINKING_SWITCHES = ("reasoning_effort", "enable_thinking", "chat_template_kwargs")
@@ -100,12 +98,6 @@ def _with_extra(request: dict[str, Any], extra: Mapping[str, Any]) -> dict[str, 
 def is_overflow(complaint: str) -> bool:
     """Whether a server says that the prompt and reply do not fit its context."""
     return bool(_OVERFLOW.search(complaint))
-
-
-def seems_cut(messages: Sequence[Mapping[str, Any]], prompt_tokens: int) -> bool:
-    """Whether the server read too few tokens for this prompt. Ollama cuts what overflows, silently."""
-    characters = sum(len(str(message.get("content"))) for message in messages)
-    return _SMALLEST_CUT <= prompt_tokens < characters / _MOST_CHARACTERS_A_TOKEN
 
 
 def as_sent(request: Mapping[str, Any], rejected: Collection[str]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Whether the model that answered is the one that was asked for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 
 _MONTH_DAY = r"(?:0[1-9]|1[0-2])-?(?:0[1-9]|[12]\d|3[01])"
 _FULL_DATE = rf"20\d\d-?{_MONTH_DAY}"
@@ -12,7 +12,7 @@ def same_model(asked: str, served: str) -> bool:
     return _is_named(asked, served) or _is_named_without_owner(asked, served)
 
 
-def listed_as(asked: str, listed: Sequence[str]) -> str | None:
+def listed_as(asked: str, listed: Collection[str]) -> str | None:
     """The entry of a server's list that answers to this name."""
     if asked in listed:
         return asked
@@ -20,12 +20,11 @@ def listed_as(asked: str, listed: Sequence[str]) -> str | None:
         if _is_named(asked, served):
             return served
     # mlx-serve gives a name that it does not know to its default model, which it lists first.
-    if listed and _is_named_without_owner(asked, listed[0]):
-        return listed[0]
-    return None
+    first = next(iter(listed), None)
+    return first if first and _is_named_without_owner(asked, first) else None
 
 
-def is_listed(asked: str, listed: Sequence[str]) -> bool:
+def is_listed(asked: str, listed: Collection[str]) -> bool:
     return listed_as(asked, listed) is not None
 
 
