@@ -91,6 +91,15 @@ def read_yearly_day(text: str, region: str) -> WrittenDay | None:
     return day if day and not day.year and day.weekday is None else None
 
 
+def may_be_day_first(text: str, region: str) -> bool:
+    """Whether a canonical `03-04` could also be the region's way to write 3 April."""
+    found = _CANONICAL_MONTH_DAY.fullmatch(text)
+    if not found or not text[0].isdigit():
+        return False
+    month, day = int(found[1]), int(found[2])
+    return _by_region(month, day, None, region) != WrittenDay(month, day)
+
+
 def holiday_in_words(name: str, region: str) -> str | None:
     """When a holiday falls in the region: `december 25`, `last monday of may`. Easter has no such words."""
     name = name.replace("'", "")

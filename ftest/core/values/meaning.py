@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from ftest.core.records.facts import QUALIFIERS
 from ftest.core.records.ontology import Predicate, ValueKind
-from ftest.core.values.contacts import is_foreign_form, last_digits, same_line
+from ftest.core.values.contacts import last_digits, same_line
 from ftest.core.values.numbers import same_amount
+from ftest.core.values.quantities import fold_quantity
 from ftest.core.values.readers import has_day_and_time, has_month_day, read_as
 from ftest.core.values.reading import Reading, fold
 from ftest.core.values.relative_dates import Calendar
@@ -52,12 +53,12 @@ class Values:
         """The canonical form of a typed value, if all of it is understood."""
         if predicate.value == "choice":
             return vocabulary(predicate).choice(fold(text))
-        found = self._reading(predicate, fold(text))
+        found = self._reading(predicate, _folded(predicate, text))
         return found.canonical if found else None
 
     def understands(self, predicate: Predicate, text: str) -> bool:
         """Whether it is compared by meaning. It may have no canonical form: `7pm EST`, `twice daily`."""
-        return bool(self._reading(predicate, fold(text)) or self.read(predicate, text))
+        return bool(self._reading(predicate, _folded(predicate, text)) or self.read(predicate, text))
 
     def canonical(self, predicate: Predicate, text: str) -> str:
         """The canonical form, or else the text exactly as written."""
@@ -65,13 +66,13 @@ class Values:
 
     def key(self, predicate: Predicate, text: str) -> str:
         """Values with equal keys are the same value."""
-        term = self._term(predicate, fold(text))
+        term = self._term(predicate, _folded(predicate, text))
         found = self._reading(predicate, term)
         return found.key if found else term
 
     def index_keys(self, predicate: Predicate, text: str) -> set[str]:
         """Two values can satisfy each other only if they share one of these."""
-        folded = fold(text)
+        folded = _folded(predicate, text)
         term = self._term(predicate, folded)
         keys = self._accepted(predicate, folded) | {self._term(predicate, self.head(predicate, folded))}
         if found := self._reading(predicate, term):
@@ -101,7 +102,7 @@ class Values:
         """Whether an extracted value is right: it has gold's key, or a rule about the pair accepts it."""
         if extracted == gold:
             return True
-        extracted, gold = fold(extracted), fold(gold)
+        extracted, gold = _folded(predicate, extracted), _folded(predicate, gold)
         said, wanted = self._term(predicate, extracted), self._term(predicate, gold)
         # One side may drop its gloss, but not both: Paris (Texas) is not Paris (France).
         if wanted in self._accepted(predicate, extracted):
@@ -118,7 +119,7 @@ class Values:
 
     def year_of(self, predicate: Predicate, text: str) -> int | None:
         """The year of a birthday, which its canonical form leaves out."""
-        found = self._reading(predicate, fold(text)) if predicate.value == "month_day" else None
+        found = self._reading(predicate, _folded(predicate, text)) if predicate.value == "month_day" else None
         return int(found.key[:4]) if found and found.key[:4].isdigit() else None
 
     def _means_the_same(self, predicate: Predicate, said: str, wanted: str) -> bool:
@@ -131,12 +132,7 @@ class Values:
             return True
         match predicate.value:
             case "phone":
-                region = self.region.upper()
-                return (
-                    same_line(extracted, gold)
-                    or is_foreign_form(said, gold, region)
-                    or is_foreign_form(wanted, extracted, region)
-                )
+                return same_line(said, wanted, self.region.upper())
             case "number":
                 return same_amount(extracted, gold)
             case "rrule":
@@ -206,6 +202,11 @@ class Values:
 @lru_cache(maxsize=1024)
 def _calendar(region: str, today: date | None) -> Calendar:
     return Calendar(region.upper(), today)
+
+
+def _folded(predicate: Predicate, text: str) -> str:
+    is_quantity = predicate.value == "quantity" and len(text) <= _LONGEST
+    return fold_quantity(text) if is_quantity else fold(text)
 
 
 def _shared_part(kind: ValueKind, found: Reading) -> str:

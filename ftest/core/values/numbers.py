@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from math import gcd
 
 from ftest.core.language import word_lists, word_set
 from ftest.core.values.reading import Reading, any_of, by_spelling
@@ -20,10 +21,17 @@ _DECIMAL_COMMA = word_set(
     "ME MK NL NO PL PT PY RO RS RU SE SI SK TR UA UY VE VN ZA"
 )
 _EURO_REGIONS = word_set("AT BE CY DE EE ES FI FR GR HR IE IT LT LU LV MT NL PT SI SK")
-_DOLLARS = word_set("USD CAD AUD NZD SGD HKD MXN")
-_OWN_CODES = _DOLLARS | word_set("GBP JPY CNY INR CHF SEK NOK DKK PLN CZK HUF BRL ZAR KRW PHP ILS")
+_DOLLARS = word_set("USD CAD AUD NZD SGD HKD MXN ARS CLP COP UYU TWD JMD")
+_OWN_CODES = _DOLLARS | word_set(
+    "GBP JPY CNY INR PKR LKR NPR MUR CHF SEK NOK DKK PLN CZK HUF BRL ZAR KRW PHP ILS"
+)
 _HOME_CURRENCY = dict.fromkeys(_EURO_REGIONS, "EUR") | {code[:2]: code for code in _OWN_CODES}
 _CURRENCIES = {code.lower(): code for code in _HOME_CURRENCY.values()} | by_spelling(_LISTS["currencies"])
+_SHARED = {sign: row["codes"].split() for row in _LISTS["money"]["shared"] for sign in row["written"]}
+_SHARED |= dict.fromkeys(_LISTS["currencies"]["$"], ["USD", *_DOLLARS])
+
+# The parts that a kitchen or a ruler has. 7/10 is as likely a score, and 5/325 two strengths.
+_DENOMINATORS = (2, 3, 4, 6, 8, 16, 32)
 
 _HYPHEN = re.compile(r"(?<=[a-z])-(?=[a-z])")
 _CURRENCY = any_of(_CURRENCIES)
@@ -40,6 +48,8 @@ _GROUPED = r"[1-9][0-9]{0,2}(?P<gap>[%s' ])[0-9]{3}(?:(?P=gap)[0-9]{3})*"
 _LAKHS = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
 _POINT_STYLE = re.compile(rf"(?P<whole>[0-9]*|{_GROUPED % ','}|{_LAKHS})(?:\.(?P<part>[0-9]+))?")
 _COMMA_STYLE = re.compile(rf"(?P<whole>[0-9]*|{_GROUPED % '.'})(?:,(?P<part>[0-9]+))?")
+_LIKE_A_CODE = re.compile(r"0[0-9]+")
+_TWO_FIGURES = re.compile(r"[0-9]+ (?!000)[0-9]{3}")
 _LIKE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
@@ -114,7 +124,8 @@ def read_number(text: str, region: str) -> Reading | None:
     quantity = _QUANTITY.fullmatch(text)
     if not quantity or (quantity["sign"] and quantity["late_sign"]):
         return None
-    unit = _unit(quantity["before"], quantity["after"], region)
+    signs = [sign for sign in (quantity["before"], quantity["after"]) if sign]
+    unit = _unit(signs, region)
     amount = _amount(quantity["amount"], region, _SCALES if unit in ("", "%") else _MONEY_SCALES)
     if unit is None or amount is None:
         return None
@@ -124,13 +135,18 @@ def read_number(text: str, region: str) -> Reading | None:
     if amount and (quantity["sign"] or quantity["late_sign"] or "+") != "+":
         digits = "-" + digits
     key = digits + unit if unit in ("", "%") else f"{digits} {unit}"
-    return Reading(digits if unit == _HOME_CURRENCY.get(region) else key, key)
+    if unit == _HOME_CURRENCY.get(region):
+        return Reading(digits, key)
+    currency_is_a_guess = bool(signs) and all(sign in _SHARED for sign in signs)
+    return Reading(None if currency_is_a_guess or _LIKE_A_CODE.fullmatch(text) else key, key)
 
 
 def read_amount(text: str, region: str) -> Fraction | None:
     """What stands before a unit, where `1/3` and `a` are amounts too."""
     sign = re.match(r"-|minus ", text)
     text = text[sign.end() :] if sign else text
+    if region not in _DECIMAL_COMMA and _TWO_FIGURES.fullmatch(text):
+        return None  # "2 500 mg" may be two of 500 mg
     amount = Fraction(1) if text in ("a", "an") else _amount(text, region, {})
     return -amount if sign and amount else amount
 
@@ -140,16 +156,14 @@ def same_amount(first: Reading, second: Reading) -> bool:
     return first.key == second.key.partition(" ")[0] or second.key == first.key.partition(" ")[0]
 
 
-def _unit(before: str | None, after: str | None, region: str) -> str | None:
-    """`%`, a currency code or nothing; None if the two sides disagree."""
-    units = {_CURRENCIES.get(written, "%") for written in (before, after) if written}
+def _unit(signs: list[str], region: str) -> str | None:
+    """`%`, a currency code or nothing; None if the signs on the two sides disagree."""
+    if not signs:
+        return ""
+    meanings = [_SHARED.get(sign) or [_CURRENCIES.get(sign, "%")] for sign in signs]
+    agreed = [code for code in meanings[0] if code in meanings[-1]]
     home = _HOME_CURRENCY.get(region)
-    if "$" in units and units.isdisjoint(_DOLLARS):
-        units.add(home if home in _DOLLARS else "USD")
-    units.discard("$")
-    if units == {"JPY"} and home == "CNY" and "¥" in (before, after):
-        return home
-    return "".join(units) if len(units) < 2 else None
+    return home if home in agreed else next(iter(agreed), None)
 
 
 def _amount(text: str, region: str, scales: dict[str, int]) -> Fraction | None:
@@ -162,7 +176,8 @@ def _amount(text: str, region: str, scales: dict[str, int]) -> Fraction | None:
         return amount * Fraction(10) ** (scales[scale] if scale else int(exponent or 0))
     if fraction := _FRACTION.fullmatch(text):
         whole, above, below = map(int, fraction.groups("0"))
-        return whole + Fraction(above, below) if above < below else None  # 24/7 and 50/50 are no numbers
+        is_a_part = above < below and below in _DENOMINATORS and gcd(above, below) == 1
+        return whole + Fraction(above, below) if is_a_part else None
     return _spoken(unhyphenated(text).replace(", ", " "))
 
 

@@ -1,17 +1,25 @@
 """Picks the reader for a kind of value, and reads the kinds that join a day, a year and a time."""
 
 import re
+from datetime import date, timedelta
 from functools import lru_cache
 
 from ftest.core.records.ontology import ValueKind
 from ftest.core.values.contacts import read_email, read_phone
-from ftest.core.values.dates import WrittenDay, day_words, holiday_in_words, read_day, trimmed
+from ftest.core.values.dates import (
+    WrittenDay,
+    day_words,
+    holiday_in_words,
+    may_be_day_first,
+    read_day,
+    trimmed,
+)
 from ftest.core.values.numbers import NTH, read_number
 from ftest.core.values.quantities import read_quantity
 from ftest.core.values.reading import Reading, exactly
 from ftest.core.values.relative_dates import Calendar
 from ftest.core.values.schedules import read_schedule
-from ftest.core.values.times import read_time
+from ftest.core.values.times import ends_a_night, read_time
 from ftest.core.values.wording import read_boolean, read_pronoun
 
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
@@ -21,7 +29,8 @@ _TIME_MARK = re.compile(r"[0-9]:[0-9]|[0-9 ][ap]\.? ?m\b|noon|mid|morning|evenin
 _JOINT = re.compile(r",? (?:at |on |@ ?|- )?|(?<=[0-9])t(?=[0-9])")
 _SAYS_TODAY = re.compile(r"\btonight\b|\bthis (?:morning|afternoon|evening)\b")
 # Four bare figures are as likely a year, and "Friday at midnight" may be either end of Friday.
-_NO_TIME = re.compile(r"[0-9]{3,4}|.*midnight.*")
+_NO_TIME = re.compile(r"[0-9]{3,4}|(?!.*tonight).*midnight.*")
+_NIGHT_OF_THE_DAY = re.compile(r"^night\b|\btonight\b")  # "Friday night at 1am" is on Saturday
 
 
 @lru_cache(maxsize=32768)
@@ -77,7 +86,8 @@ def _month_day(text: str, calendar: Calendar) -> Reading | None:
 
 def _date(text: str, calendar: Calendar) -> Reading | None:
     if resolved := calendar.resolve(text):
-        return exactly(resolved.isoformat())
+        day = resolved.isoformat()
+        return Reading(None if may_be_day_first(text, calendar.region) else day, day)
     return _unresolved(_day_or_holiday(text, calendar.region))
 
 
@@ -108,10 +118,20 @@ def _datetime(text: str, calendar: Calendar) -> Reading | None:
 def _joined(day_text: str, time_text: str, calendar: Calendar) -> Reading | None:
     time = None if _NO_TIME.fullmatch(time_text) else read_time(time_text)
     day = time and _date(day_text, calendar)
+    if time and day and ends_a_night(time_text, time.key):
+        # "Friday at 2 at night" may be in the night before Friday, or the one after.
+        is_next_day = _NIGHT_OF_THE_DAY.search(time_text) or "night" not in time_text
+        day = _day_after(day) if is_next_day else None
     if not time or not day:
         return None
     whole = day.canonical and time.canonical
     return Reading(f"{day.canonical}T{time.canonical}" if whole else None, f"{day.key}T{time.key}")
+
+
+def _day_after(day: Reading) -> Reading | None:
+    if not day.canonical or day.canonical == date.max.isoformat():
+        return None
+    return exactly((date.fromisoformat(day.canonical) + timedelta(1)).isoformat())
 
 
 def _date_or_time(text: str, region: str) -> Reading | None:

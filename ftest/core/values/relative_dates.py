@@ -118,7 +118,10 @@ class Calendar:
         if not nearest:
             return None
         weekday = WEEKDAYS[nearest["weekday"]]
-        looks_back = self.past and not nearest["step"] and weekday != self.today.weekday()
+        if nearest["step"] == "this":  # "I started this Monday"
+            looks_back = self.past and weekday < self.today.weekday()
+        else:
+            looks_back = self.past and not nearest["step"] and weekday != self.today.weekday()
         return _nearest(self.today, weekday, "past" if looks_back else nearest["step"])
 
     def _shifted(self, text: str) -> date | None:
@@ -210,6 +213,8 @@ class Calendar:
 def _nearest(today: date, weekday: int, step: str | None) -> date | None:
     """`next Friday` is read only where "the coming Friday" and "Friday of next week" are one day."""
     ahead, behind = (weekday - today.weekday()) % 7, (today.weekday() - weekday) % 7
+    if (step, ahead) == ("next", 1) or (step, behind) == ("last", 1):
+        return None  # whoever meant that day would more likely say tomorrow, or yesterday
     if step == "next":
         return today + timedelta(ahead or 7) if weekday <= today.weekday() else None
     if step == "last":

@@ -26,7 +26,7 @@ from ftest.core.values.rrules import (
     with_whole_last_day,
 )
 from ftest.core.values.spoken_rules import read_spoken_rule
-from ftest.core.values.times import read_time
+from ftest.core.values.times import ends_a_night, read_time
 
 _WORDS = word_lists("calendar")["times"]
 _SAID_AS: dict[str, str] = word_lists("calendar")["recurring_times"]
@@ -57,6 +57,8 @@ _NEXT_IN_LIST = re.compile(r",? ?(?:and |'?n'? |[&+/] ?)?")
 _UNSETTLED = re.compile(r"([0-9]{2}):([0-9]{2}) am or pm")
 _WEEKDAY = re.compile(rf"\b(?:{any_of(WEEKDAYS)}|weekday|weekend)s?\b")
 _MORE_DAYS = re.compile(rf"(?:,? and|,| ?&) (?:on |every )?{_WEEKDAY.pattern}")
+_AT_NIGHT = " at night"
+_ANY_MEAL = re.compile(r"\w+ (?:meals|food)")
 _HOUR_AND_MINUTE = re.compile(r"[0-9]{2}:[0-9]{2}")
 _EVERY_PART = re.compile(r"\b(every|each)( other| single)? (?=morning|afternoon|evening|night)")
 _SAID = re.compile(rf"\b(?:{any_of(_SAID_AS)})")
@@ -75,6 +77,11 @@ def read_schedule(text: str, calendar: Calendar) -> Reading | None:
     if not rule:
         return None
     parts = parts_of(rule)
+    if parts.keys() & {"BYDAY", "BYMONTHDAY"} and "BYHOUR" in parts and "=" not in text:
+        # An RRULE would put "Friday nights at 1am" in the night before.
+        labels = [label + _AT_NIGHT if ends_a_night(text, label) else label for label in _times(parts)]
+        if labels != _times(parts):
+            return Reading(None, text_of(parts | dict.fromkeys(CLOCK_PARTS, "") | _time_parts(labels)))
     if "BYHOUR" in parts and parts["FREQ"] not in ("SECONDLY", "MINUTELY"):
         key = text_of({"BYMINUTE": "0"} | parts)
     else:
@@ -207,11 +214,25 @@ def _split_times(text: str) -> tuple[str, list[str]]:
     labels = [label for label in map(_label, found, [None, *found]) if label]
     if len(found) == 2 and found[0]["part"] and not found[1]["part"] and gaps == [" "]:
         labels = labels[1:]  # "mornings at 9" is one time
+    elif asides := _asides(found, gaps):
+        labels = [label for label in labels if label not in asides]
+        if "bed" in "".join(asides) and labels[0][:2] in ("10", "11", "12"):
+            labels = [_plain(text)]  # "10:30 before bed" is not on the 24-hour clock
     # "Tuesdays at 4pm and Thursdays"
     leaves_a_day_out = _WEEKDAY.search(text[: found[0].start()]) and _MORE_DAYS.match(text, found[-1].end())
     if leaves_a_day_out or (between and len(set(labels)) > 1):
         labels = [_plain(text)]  # each day has its own time, so only the same words say the same
     return " ".join(rest.split()).replace(" ,", ",").strip(", "), sorted(set(labels))
+
+
+def _asides(found: list[re.Match[str]], gaps: list[str]) -> set[str]:
+    """The labels that only describe the time beside them: `8am with breakfast` is once a day."""
+    return {
+        _label(routine, None)
+        for pair, gap in zip(pairwise(found), gaps, strict=True)
+        for routine in pair
+        if gap == " " and routine["routine"] and not all(time["routine"] for time in pair)
+    }
 
 
 def _is_vague(label: str) -> bool:
@@ -220,8 +241,8 @@ def _is_vague(label: str) -> bool:
 
 
 def _comes_every_day(label: str) -> bool:
-    """`at bedtime` alone says daily; `after school` and `7pm` do not."""
-    return _is_vague(label) and not re.fullmatch(_OUTING, label)
+    """`at bedtime` alone says daily; `after school`, `with food` and `7pm` do not."""
+    return _is_vague(label) and not re.fullmatch(_OUTING, label) and not _ANY_MEAL.fullmatch(label)
 
 
 def _has_time_in(labels: list[str], part: str) -> bool:
@@ -229,7 +250,8 @@ def _has_time_in(labels: list[str], part: str) -> bool:
     for label in labels:
         if label == part or {label, part} == {"evening", "night"}:
             return True
-        if _HOUR_AND_MINUTE.fullmatch(label) and int(label[:2]) in _HOURS_OF.get(part, ()):
+        clock = _HOUR_AND_MINUTE.fullmatch(label.removesuffix(_AT_NIGHT))
+        if clock and int(label[:2]) in _HOURS_OF.get(part, ()):
             return True
     return False
 

@@ -117,7 +117,7 @@ def _in_period(found: dict[str, str], calendar: Calendar) -> _Parts | None:
     """`every 2 weeks on Monday`, `the 15th of every month`."""
     said = found.get("interval") or "one"
     interval = 2 if said == "other" else NTH.get(said) or read_count(said)
-    if not interval:
+    if not interval or NTH.get(said) == 1:  # "every first day" is of some month or week
         return None
     parts = {"FREQ": _FREQUENCIES[found["unit"]], "INTERVAL": str(interval)}
     if not found["days"]:

@@ -22,6 +22,7 @@ _OFFSET = re.compile(r"(.+?)(?: ?min(?:ute)?s?)? (past|after|to|before|till?|of)
 _DIGITAL = re.compile(r"t?([0-9]{1,2})(?:[:.h]| (?=[0-9]{2}$))([0-5][0-9])(?::([0-5][0-9])(?:\.0+)?)?")
 _COMPACT = re.compile(r"([0-9]{1,2}?)([0-5][0-9])?")
 _HOURS = re.compile(r"(.+?) ?(?:h|hrs|hours)")
+_NIGHT = re.compile(r"(?<!fort)night|(?<![0-9:])24[:.h]?00\b")
 _BARE = re.compile(r"0?([0-9]{1,2}:[0-9]{2})(?::00)?")
 
 _WORDS = word_lists("calendar")["times"]
@@ -63,6 +64,11 @@ def read_time(text: str) -> Reading | None:
     if not clock.settled:
         return Reading(None, f"{digits} am or pm {zone}".strip())
     return Reading(None, f"{digits} {zone}") if zone else exactly(digits)
+
+
+def ends_a_night(text: str, time: str) -> bool:
+    """Whether a time that was read from the text is past the midnight of the day it was said with."""
+    return time[:2] < "05" and bool(_NIGHT.search(text))
 
 
 def same_digits(first: str, second: str) -> bool:

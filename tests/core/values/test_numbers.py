@@ -43,8 +43,8 @@ def test_other_text_is_no_number(text):
     [
         ("DE", "1.234,50 €", "1234.5"), ("DE", "1.234", "1234"), ("DE", "1,234", "1.2340"),
         ("DE", "12.5", "12.5"), ("DE", "0.125", "0.125"), ("FR", "1\u202f234,5", "1234.5"),
-        ("DE", "$5", "5 USD"), ("CA", "$5", "5"), ("CA", "US$5", "5 USD"), ("CN", "¥5", "5"),
-        ("US", "¥5", "5 JPY"),
+        ("DE", "US$5", "5 USD"), ("CA", "$5", "5"), ("CA", "US$5", "5 USD"), ("CN", "¥5", "5"),
+        ("US", "5 yen", "5 JPY"),
     ],
 )  # fmt: skip
 def test_the_region_settles_separators_and_currency(region, text, number):
