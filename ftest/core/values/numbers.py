@@ -28,7 +28,7 @@ _OWN_CODES = _DOLLARS | word_set(
 _HOME_CURRENCY = dict.fromkeys(_EURO_REGIONS, "EUR") | {code[:2]: code for code in _OWN_CODES}
 _CURRENCIES = {code.lower(): code for code in _HOME_CURRENCY.values()} | by_spelling(_LISTS["currencies"])
 _SHARED = {sign: row["codes"].split() for row in _LISTS["money"]["shared"] for sign in row["written"]}
-_SHARED |= dict.fromkeys(_LISTS["currencies"]["$"], ["USD", *_DOLLARS])
+_SHARED |= {sign: ["USD", *_DOLLARS] for sign in _LISTS["currencies"]["$"]}
 
 # The parts that a kitchen or a ruler has. 7/10 is as likely a score, and 5/325 two strengths.
 _DENOMINATORS = (2, 3, 4, 6, 8, 16, 32)

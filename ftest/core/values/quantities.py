@@ -126,7 +126,10 @@ def _tidy(text: str) -> str:
 
 def _measure(words: list[str], region: str) -> _Measure | None:
     for split in range(len(words) - 1, 0, -1):
-        amount = read_amount(_OF_A.sub("", " ".join(words[:split])), region)
+        figure, is_of_a = _OF_A.subn("", " ".join(words[:split]))
+        amount = read_amount(figure, region)
+        if is_of_a and amount and amount >= 1:
+            continue  # "2 a day" is not 2 days
         if amount is not None and (found := _in_unit(amount, " ".join(words[split:]), region)):
             return found
     return None

@@ -58,6 +58,7 @@ _UNSETTLED = re.compile(r"([0-9]{2}):([0-9]{2}) am or pm")
 _WEEKDAY = re.compile(rf"\b(?:{any_of(WEEKDAYS)}|weekday|weekend)s?\b")
 _MORE_DAYS = re.compile(rf"(?:,? and|,| ?&) (?:on |every )?{_WEEKDAY.pattern}")
 _AT_NIGHT = " at night"
+_LATE = re.compile("bed|dinner|supper")
 _ANY_MEAL = re.compile(r"\w+ (?:meals|food)")
 _HOUR_AND_MINUTE = re.compile(r"[0-9]{2}:[0-9]{2}")
 _EVERY_PART = re.compile(r"\b(every|each)( other| single)? (?=morning|afternoon|evening|night)")
@@ -212,11 +213,11 @@ def _split_times(text: str) -> tuple[str, list[str]]:
     between = [gap for gap in gaps if not _NEXT_IN_LIST.fullmatch(gap)]
     rest = " ".join([text[: found[0].start()], *between, text[found[-1].end() :]])
     labels = [label for label in map(_label, found, [None, *found]) if label]
-    if len(found) == 2 and found[0]["part"] and not found[1]["part"] and gaps == [" "]:
+    if found[0]["part"] and gaps[:1] == [" "] and not any(time["part"] for time in found[1:]):
         labels = labels[1:]  # "mornings at 9" is one time
     elif asides := _asides(found, gaps):
         labels = [label for label in labels if label not in asides]
-        if "bed" in "".join(asides) and labels[0][:2] in ("10", "11", "12"):
+        if _LATE.search(" ".join(asides)) and any(label[:2] in ("10", "11", "12") for label in labels):
             labels = [_plain(text)]  # "10:30 before bed" is not on the 24-hour clock
     # "Tuesdays at 4pm and Thursdays"
     leaves_a_day_out = _WEEKDAY.search(text[: found[0].start()]) and _MORE_DAYS.match(text, found[-1].end())

@@ -20,6 +20,7 @@ def each(**by_kind):
         quantity=[
             "5/325 mg", "5/8 mg", "10/20mg", "120/80 mmHg", "250mg/5ml", "2 c", "30C", "1 T", "1 t", "5 MU",
             "5 mU", "100 MB", "30m", "10 pts", "21st", "20 pounds", "2 500 mg", "1 month 2 days", "a while",
+            "2 a day", "one a day",
         ],
         number=["7/10", "2/4", "02134", "¥500", "500 rupees"],
         phone=["98400 55512", "94430 55578", "98450 12345", "9840055512", "320 123 4567", "55 1234 5678"],
@@ -53,6 +54,7 @@ def test_it_is_stored_as_written(kind, text):
         rrule=[
             ("Friday nights at 1am", "Fridays at 1am"), ("daily at 9pm before bed", "twice daily"),
             ("morning and night with food", "three times a day"), ("with meals", "daily"),
+            ("every morning at 8am and 11am", "three times a day"),
         ],
     ),
 )  # fmt: skip
@@ -70,12 +72,14 @@ def test_different_values_never_match(kind, pair):
             ("5/325mg", "5 mg/325 mg"), ("5 / 325 milligrams", "5/325 MG"), ("1/2 mg", "500 mcg"),
             ("250mg/5ml", "250 mg per 5 mL"), ("10 mg a day", "10 mg per 24 hours"), ("1h 30m", "90 min"),
             ("1h30m", "1.5 hours"), ("1m 30s", "90 s"), ("38.5ºC", "38.5 °C"), ("38.5C", "38.5 °C"),
-            ("1 cup", "16 tbsp"), ("1 cup", "240 ml"), ("1T", "one T"), ("5gb", "5 GB"), ("5/8 in", "0.625 in"),
-            ("100m", "100 metres"), ("7 pounds", "7 lb"), ("10 000 IU", "10,000 iu"), ("1 year 6 months", "18 mo"),
+            ("1 cup", "16 tbsp"), ("1 cup", "240 ml"), ("1T", "one T"), ("5gb", "5 GB"),
+            ("100m", "100 metres"), ("7 pounds", "7 lb"), ("10 000 IU", "10,000 iu"),
+            ("5/8 in", "0.625 in"), ("1 year 6 months", "18 mo"),
         ],
         number=[("¥500", "500 yen"), ("500 rupees", "₹500"), ("07", "7")],
         phone=[
-            ("98400 55512", "9840055512"), ("98450 12345", "984-501-2345"), ("98450 12345", "+91 98450 12345"),
+            ("98400 55512", "9840055512"), ("98450 12345", "984-501-2345"),
+            ("98450 12345", "+91 98450 12345"),
             ("1-555-123-4567", "(555) 123-4567"), ("555 123 4567", "+15551234567"),
             ("65 6123 4567", "+65 6123 4567"), ("320 123 4567", "+57 320 123 4567"),
         ],
