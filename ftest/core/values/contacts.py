@@ -72,8 +72,6 @@ def _is_form_of(short: _Written, full: _Written, region: str) -> bool:
     if not number:
         return False
     code = str(number.country_code)
-    if code == "1" and not _agree(_gaps(short.groups, 10), _NORTH_AMERICAN_GAPS):
-        return False  # North America groups its numbers in one way only
     if short.digits == international[1:]:  # "(656) 123-4567" does not begin with Singapore's 65
         return short.groups[0] == code or (len(short.groups) == 1 and not own.key.startswith("+"))
     return short.digits in ("".join(_national_groups(number)), international[1 + len(code) :])
