@@ -24,6 +24,7 @@ from statistics import median
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import ftest
+from benchmarks.growth import ratios
 from tests.graph.database import Database
 from tests.servers.age import age_server
 from tests.support import COMMAND, MockModel, birthday, conversation, environment, write
@@ -273,6 +274,9 @@ def main(peers_python=None):
         folder = Path(scratch)
         # First, while this process is small: a child's peak memory starts from its parent's.
         replays(folder, importing)
+        for ratio in ratios(folder):
+            report(ratio.what, ratio.figure)
+            judge(ratio.against, ratio.figure, ratio.yardstick, ratio.limit)
         beside_peers(folder, peers_python)
         server_bound(folder, importing)
         long_conversations(folder, importing)

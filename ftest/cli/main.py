@@ -83,6 +83,9 @@ def main() -> None:
         for fault in error.faults:
             complain(fault)
         sys.exit(2)
+    except MemoryError:
+        complain("there is not enough memory for this input")
+        sys.exit(2)
     except EndpointError as error:
         complain(str(error))
         sys.exit(1)

@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Literal, get_args
 
 from ftest.core.graph.build import conversations_of
 from ftest.core.identity.transcript import Transcript
@@ -77,6 +78,15 @@ class Case:
 
     def gold(self, block: Block) -> Gold:
         return block.of(self.fixture).gold or Gold()
+
+    @cached_property
+    def distinct_points(self) -> Mapping[Topic, Mapping[Hashable, "OpenPoint"]]:
+        """The first point of each key. They are kept, since every question looks through all the cases."""
+        distinct: dict[Topic, dict[Hashable, OpenPoint]] = {topic: {} for topic in get_args(Topic)}
+        for topic, first in distinct.items():
+            for point in self.points(topic):
+                first.setdefault(point.key, point)
+        return distinct
 
     def points(self, topic: Topic) -> Iterator["OpenPoint"]:
         for graded in self.passes:

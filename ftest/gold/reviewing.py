@@ -1,7 +1,7 @@
 """Reviewing saved runs: their fixtures are found, and graded again whenever an answer changes the gold."""
 
 import os
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -122,14 +122,17 @@ class ReviewTask:
     def waiting(self, topic: Topic) -> list[OpenPoint]:
         """The first of each distinct point that has not been asked."""
         first: dict[Hashable, OpenPoint] = {}
-        for point in self._points(topic):
-            if point.key not in self._standing.asked:
-                first.setdefault(point.key, point)
+        asked = self._standing.asked
+        for case in self._standing.cases:
+            for key, point in case.distinct_points[topic].items():
+                if key not in asked:
+                    first.setdefault(key, point)
         return list(first.values())
 
     def other_cases_with(self, doubt: OpenPoint) -> int:
         """How many other conversations a ruling on it would reach."""
-        return len({point.case.index for point in self._points("near misses") if point.key == doubt.key}) - 1
+        key = doubt.key
+        return sum(key in case.distinct_points["near misses"] for case in self._standing.cases) - 1
 
     def amendment(self, point: OpenPoint) -> "Amendment":
         is_row = self.session.open_file(self.session.fixtures[point.case.index]).is_row
@@ -144,7 +147,13 @@ class ReviewTask:
 
     def apply_rulings(self) -> None:
         """Writes each into gold wherever its doubt stands, or comes up once another is settled."""
-        for index, block in product(range(len(self._standing.cases)), BLOCKS):
+        ruled = self._standing.rulings.keys()
+        reached = [
+            case.index
+            for case in self._standing.cases
+            if not ruled.isdisjoint(case.distinct_points["near misses"])
+        ]
+        for index, block in product(reached, BLOCKS):
             case = self._standing.cases[index]
             tried = case.gold(block)  # a flat row cannot keep every ruling, so a second try would never end
             while (gold := self._ruled(case, block)) not in (case.gold(block), tried):
@@ -164,10 +173,6 @@ class ReviewTask:
     @property
     def _standing(self) -> _Standing:
         return self.session.position
-
-    def _points(self, topic: Topic) -> Iterator[OpenPoint]:
-        for case in self._standing.cases:
-            yield from case.points(topic)
 
     def _ruled(self, case: Case, block: Block) -> Gold:
         gold, rulings = case.gold(block), self._standing.rulings

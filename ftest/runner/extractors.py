@@ -14,7 +14,15 @@ from typing import TYPE_CHECKING, Any
 
 from ftest.adapters.user_function import call_function, is_outage
 from ftest.core.errors import EndpointError, InputError
-from ftest.core.records.extraction import Context, Exchange, Extraction, FailedTry, FailureKind, Usage
+from ftest.core.records.extraction import (
+    Context,
+    Exchange,
+    Extraction,
+    FailedTry,
+    FailureKind,
+    PromptLines,
+    Usage,
+)
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
@@ -103,14 +111,14 @@ def _as_text(answer: object) -> str:
         return reprlib.repr(answer)
 
 
-def saved_player(saved: FixtureRun, prompts: Sequence[str | None]) -> Extractor:
+def saved_player(saved: FixtureRun, prompts: Sequence[str | PromptLines | None]) -> Extractor:
     """A saved pass's answers and failures, with their evidence."""
     failures = {failure.turn: failure for failure in saved.failures}
     turns = saved.user_turns
     # The first release kept usage only for a whole conversation.
     whole_usage = Usage() if any(turn.usage for turn in turns) else saved.usage
 
-    def extraction(number: int, turn: TurnRun, prompt: str | None) -> Extraction:
+    def extraction(number: int, turn: TurnRun, prompt: str | PromptLines | None) -> Extraction:
         failure = (
             None if turn.result else failures.get(number, Failure(number, "absent", "it was not reached"))
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.core.errors import InputError
-from ftest.core.records.extraction import Extraction
+from ftest.core.records.extraction import Extraction, PromptLines
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import FixtureRun, PromptReader, Run
@@ -69,7 +69,8 @@ def replaying(run: Run, fixtures: Sequence[Fixture], ontology: Ontology, grading
         ontology,
         _answerer(run, {id(part.played): part.answers for part in parts}),
         grading,
-        repeats=run.repeats,
+        # Of the repeats that Ctrl-C left unbegun, one is enough to show that answers are lacking.
+        repeats=min(run.repeats, 1 + max(outcome.repeat for outcome in run.fixtures)),
         together=run.together,
         ids=fixture_ids([part.given if part.given.selected else part.given.ungraded() for part in parts]),
     )
@@ -104,10 +105,10 @@ def _answerer(run: Run, answers: Mapping[int, int | None]) -> Answerer:
     """`answers` maps the `id` of a fixture object to the position of its conversation in the run."""
     positions = {key: position for position, key in enumerate(by_conversation(run))}
     prompts = PromptReader()
-    passes: dict[tuple[int | None, int], tuple[FixtureRun, list[str | None]]] = {}
+    passes: dict[tuple[int | None, int], tuple[FixtureRun, list[str | PromptLines | None]]] = {}
     seeing = set()
     for outcome in run.fixtures:
-        passes[positions[outcome.id], outcome.repeat] = (outcome, prompts.read(outcome))
+        passes[positions[outcome.id], outcome.repeat] = (outcome, prompts.detached(outcome))
         if saw_earlier(run, outcome):
             seeing.add(positions[outcome.id])
     absent = Extraction(None, "absent", f"{run.file} has no answer for these turns")

@@ -135,7 +135,8 @@ GOOD = runs_json([run_of(graded("a", "10"))])
     [
         ("", r"run.json:1: not a saved run"),
         (GOOD[:-40], r"run.json:\d+: .* cut short"),
-        ("[" * 100_000, "cannot be read as JSON"),
+        ("[" * 100_000, "nested more than 64 deep"),
+        ("1" * 5000, "cannot be read as JSON"),
         ('{"turns": []}', "not a saved run; make one with"),
         ('{"format": 2}', r"newer ftest \(format 2; this one reads 1\)"),
         ('{"format": "1"}', "not a version number"),

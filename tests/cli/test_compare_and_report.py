@@ -61,7 +61,7 @@ def test_runs_on_edited_gold_are_both_graded_on_the_newer(tmp_path):
     [
         (["compare", "good.json"], "takes two runs, but was given 1"),
         (["compare", "good.json", "both.json"], "`ftest report` sets more side by side"),
-        (["compare", "good.json", "absent.json"], "absent.json: No such file"),
+        (["compare", "good.json", "absent.json"], "absent.json: no such file"),
         (["report", "good.json", "-o", "bad.json"], "bad.json: exists, and is not an earlier page"),
         (["report", "good.json", "-o", "."], "folder"),
     ],

@@ -18,7 +18,7 @@ from ftest.adapters.files.gold import (
 )
 from ftest.adapters.files.models import Described, FixtureFile, GoldFile, RecordedFile, RowFile, kind_of_file
 from ftest.adapters.files.snapshots import read_stored
-from ftest.adapters.files.text import filled_lines, is_json_lines, read_text
+from ftest.adapters.files.text import filled_lines, is_json_lines, line_of, read_text
 from ftest.adapters.files.validation import MAX_FAULTS, located, parsed, validated
 from ftest.adapters.logs.recognise import faults_of_file
 from ftest.core.errors import InputError
@@ -125,6 +125,15 @@ def fixture_slices(text: str, path: str) -> dict[int | None, slice]:
     for line, offset, row in json_lines(text):
         slices[line] = slice(offset + len(row) - len(row.lstrip()), offset + len(row.rstrip()))
     return slices
+
+
+def fixture_slice(text: str, path: str, line: int | None) -> slice:
+    """One of `fixture_slices`, without reading the other lines of a large set. Empty if there is none."""
+    if line is None or "/*" in text:
+        return fixture_slices(text, path).get(line, slice(0, 0))
+    start, row = line_of(text, line)
+    found = fixture_slices(row, path).get(1)
+    return slice(start + found.start, start + found.stop) if found else slice(0, 0)
 
 
 def read_fixture(

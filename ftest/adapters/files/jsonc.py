@@ -6,9 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any, NoReturn
 
-_MAX_DEPTH = 64
+MAX_DEPTH = 64
+TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
 
 # The closing quote is optional so that a match never fails: that keeps every scan linear.
 _STRING = r'"(?:[^"\\\r\n]++|\\[^\r\n])*+(?P<closed>")?'
@@ -134,6 +136,17 @@ def dumps(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def is_too_deep(value: object) -> bool:
+    """For what the json module has parsed: it takes more levels than code that recurses can follow."""
+    level: list[Any] = [[value]]
+    for _ in range(MAX_DEPTH + 1):
+        members = chain.from_iterable(held.values() if type(held) is dict else held for held in level)
+        level = [member for member in members if type(member) in (dict, list)]
+        if not level:
+            return False
+    return True
+
+
 def _blanked(found: re.Match[str]) -> str:
     if found["blank"] is None:
         return found[0]
@@ -145,7 +158,7 @@ def _refuse(_constant: str) -> NoReturn:
 
 
 def _ensure_shallow(text: str) -> None:
-    if text.count("{") + text.count("[") <= _MAX_DEPTH:
+    if text.count("{") + text.count("[") <= MAX_DEPTH:
         return
     depth = 0
     for found in _BRACKETS.finditer(text):
@@ -154,8 +167,8 @@ def _ensure_shallow(text: str) -> None:
             depth += 1
         elif first in "]}":
             depth -= 1
-        if depth > _MAX_DEPTH:
-            raise JsonError(found.start(), f"nested more than {_MAX_DEPTH} deep")
+        if depth > MAX_DEPTH:
+            raise JsonError(found.start(), TOO_DEEP)
 
 
 def _repeated(value: Any, path: KeyPath) -> Iterator[KeyPath]:

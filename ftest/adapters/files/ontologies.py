@@ -33,6 +33,7 @@ from ftest.core.values import fold
 BUILT_IN = "built-in"
 DEFAULT_VARIABLE = "AATOOLKIT_FTEST_ONTOLOGY"
 
+_MAX_CHAIN = 100  # of files that extend one another
 _NOTHING = Ontology((), (), "")  # what an ontology with no `extends` adds to
 
 
@@ -82,6 +83,8 @@ def _base(file: OntologyFile, folder: Path, within: tuple[str, ...], faults: lis
         cause = f'"extends" is {quoted(BUILT_IN)} or a path, and there is no file {quoted(path)}'
     elif os.path.realpath(path) in within:
         cause = f'"extends" goes round in a circle, back to {quoted(path)}'
+    elif len(within) >= _MAX_CHAIN:
+        cause = f'"extends" leads from {quoted(within[0])} through more than the limit of {_MAX_CHAIN} files'
     else:
         return _load(path, within)
     faults.append((("extends",), cause))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from ftest.adapters.files import fixture_edit, jsonc
 from ftest.adapters.files.atomic import ensure_writable, write_copy
 from ftest.adapters.files.fixture_store import FileChanged, changing
-from ftest.adapters.files.fixtures import fixture_slices, read_fixture, split_place, unfinished_fixtures
+from ftest.adapters.files.fixtures import fixture_slice, read_fixture, split_place, unfinished_fixtures
 from ftest.adapters.files.text import FileText, filled_lines, is_json_lines, read_bytes, read_text
 from ftest.core.errors import InputError, Warn
 from ftest.core.printable import printable
@@ -37,7 +37,7 @@ class _Version:
 
     @classmethod
     def read(cls, file: FileText, path: str, line: int | None, ontology: Ontology) -> "_Version":
-        where = fixture_slices(file.text, path).get(line, slice(0, 0))
+        where = fixture_slice(file.text, path, line)
         return cls(file, where, read_fixture(file.text[where], path, line, ontology, unfinished=True))
 
     @property

@@ -10,11 +10,14 @@ from typing import Literal
 
 from ftest.adapters.files.atomic import ensure_writable
 from ftest.adapters.files.fixtures import split_origin
-from ftest.adapters.files.text import encoding_of
+from ftest.adapters.files.jsonc import TOO_DEEP, is_too_deep
+from ftest.adapters.files.text import encoding_of, read_bytes
 from ftest.adapters.logs.recognise import faults_of_file
 from ftest.core.errors import InputError
 from ftest.core.results.run import Run
 from ftest.core.results.run_json import FORMAT, ShapeError, read_runs
+
+MAX_RUN_BYTES = 2**30  # with its evidence and repeats, a run is several times the size of its fixtures
 
 ReportKind = Literal["saved run", "JUnit file", "page"]
 
@@ -65,7 +68,13 @@ def load_all(paths: Sequence[str | Path]) -> list[Run]:
 
 def load_runs(path: str | Path) -> list[Run]:
     """The runs in one file, saved by this release or any before it. Raises InputError."""
-    data = _parse(path)
+    try:
+        return _runs_in(_parse(path), path)
+    except MemoryError:
+        raise InputError(f"{path}: there is not enough memory to read it") from None
+
+
+def _runs_in(data: object, path: str | Path) -> list[Run]:
     if not isinstance(data, dict) or "format" not in data:
         raise InputError(f"{path}: not a saved run; make one with `ftest run -o FILE`")
     version = data["format"]
@@ -75,6 +84,8 @@ def load_runs(path: str | Path) -> list[Run]:
         raise InputError(
             f"{path}: saved by a newer ftest (format {version}; this one reads {FORMAT}); upgrade ftest"
         )
+    if is_too_deep(data):
+        raise InputError(f"{path}: broken saved run: {TOO_DEEP}")
     try:
         return [replace(_with_labelling(run), file=str(path)) for run in read_runs(data)]
     except ShapeError as error:
@@ -93,11 +104,11 @@ def _with_labelling(run: Run) -> Run:
 
 def _parse(path: str | Path) -> object:
     try:
-        return json.loads(Path(path).read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
+        return json.loads(read_bytes(path, MAX_RUN_BYTES))
     except json.JSONDecodeError as error:
         cause = f"{path}:{error.lineno}: not a saved run, or one that is cut short or broken"
         raise InputError(f"{cause}: {error.msg}") from None
-    except (ValueError, RecursionError):
+    except RecursionError:
+        raise InputError(f"{path}: not a saved run: {TOO_DEEP}") from None
+    except ValueError:
         raise InputError(f"{path}: not a saved run: it cannot be read as JSON") from None

@@ -1,17 +1,18 @@
 """A log's messages, gathered into conversations that a fixture can hold."""
 
+import os
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
-from io import StringIO, TextIOWrapper
-from itertools import chain, groupby
+from io import TextIOWrapper
+from itertools import groupby
 from typing import NamedTuple, TextIO
 
 from ftest.adapters.files.models import MAX_TURN_BYTES, MAX_TURNS
-from ftest.adapters.files.text import LINE_END, encoding_of
+from ftest.adapters.files.text import LINE_END, bounded_lines, encoding_of, ensure_within
 from ftest.adapters.logs.csv_logs import csv_messages
 from ftest.adapters.logs.json_logs import JsonLog
 from ftest.adapters.logs.json_values import json_values
@@ -22,6 +23,7 @@ from ftest.core.phrasing import quoted
 from ftest.core.printable import without_surrogates
 from ftest.core.records.fixture import Speaker, Turn
 
+MAX_LOG_BYTES = 2 * 2**30
 WITHOUT_TEXT = ("message", "with no text")
 
 _JSON_OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[\]{])')
@@ -64,6 +66,7 @@ def conversations(path: str, settings: LogSettings, remarks: Remarks) -> Iterato
 def opened(path: str, settings: LogSettings) -> Iterator[TextIO]:
     try:
         with open(path, "rb") as file:
+            ensure_within(path, os.fstat(file.fileno()).st_size, MAX_LOG_BYTES)
             yield TextIOWrapper(file, settings.encoding or encoding_of(file.peek(4)))
     except UnicodeDecodeError as error:
         before = error.object[max(error.start - 30, 0) : error.start].decode(error.encoding, "replace")
@@ -80,7 +83,7 @@ def messages(stream: TextIO, path: str, settings: LogSettings, left_out: LeftOut
     start = stream.read(4096)
     if _JSON_OPENING.match(start) or path.lower().endswith((".json", ".jsonl", ".ndjson")):
         return JsonLog(path, settings, left_out).messages(json_values(stream, start, path))
-    return csv_messages(chain(StringIO(start + stream.readline()), stream), path, settings, left_out)
+    return csv_messages(bounded_lines(stream, path, start), path, settings, left_out)
 
 
 def _with_ids_checked(every: Iterator[Message], path: str, settings: LogSettings) -> Iterator[Message]:

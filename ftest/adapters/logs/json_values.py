@@ -5,10 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
+from ftest.adapters.files.jsonc import TOO_DEEP, is_too_deep
 from ftest.adapters.files.text import line_at
 from ftest.core.errors import InputError
 
+MAX_RECORD_LENGTH = 128 * 2**20
+
 _PIECE = 2**16
+_LONGEST_TOKEN = 64  # but for a string; a fault this near the end of a piece may be only the cut
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a]*")  # files that were joined end to end hold further marks
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
 
@@ -57,25 +61,37 @@ class _Unread:
             try:
                 data, end = _DECODER.raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
-                if not self._read_more():
+                cut = error.msg.startswith("Unterminated") or len(self._text) - error.pos < _LONGEST_TOKEN
+                if not cut or not self._read_more():
                     raise self._broken(error) from None
             except RecursionError:
-                raise InputError(f"{self._path}:{self.line}: the JSON is nested too deeply") from None
+                raise self._refusal(f"the JSON is {TOO_DEEP}") from None
             else:
+                if is_too_deep(data):
+                    raise self._refusal(f"the JSON is {TOO_DEEP}")
                 self.skip(end - self._at)
                 return data
 
     def _read_more(self) -> bool:
+        held = len(self._text) - self._at
+        if held >= MAX_RECORD_LENGTH:
+            raise self._refusal(
+                f"the record is longer than the limit of {MAX_RECORD_LENGTH >> 20} MB; "
+                "save the conversations as a plain array, or one a line"
+            )
         # Doubling what is held keeps the time linear, however long one value is.
-        more = self._stream.read(max(_PIECE, len(self._text) - self._at))
+        more = self._stream.read(min(max(_PIECE, held), MAX_RECORD_LENGTH - held))
         if more:
             self._text, self._at = self._text[self._at :] + more, 0
         return bool(more)
 
+    def _refusal(self, cause: str) -> InputError:
+        return InputError(f"{self._path}:{self.line}: {cause}")
+
     def _broken(self, error: json.JSONDecodeError) -> InputError:
         rest = self._text[error.pos : error.pos + 30].strip()
         if not rest or error.msg.startswith("Unterminated"):
-            return InputError(f"{self._path}:{self.line}: the JSON ends too soon; was the export cut short?")
+            return self._refusal("the JSON ends too soon; was the export cut short?")
         line = self.line + line_at(self._text, error.pos, self._at) - 1
         begun = f" in the record that begins on line {self.line}" * (line != self.line)
         cause = error.msg.lower().removesuffix(" at")

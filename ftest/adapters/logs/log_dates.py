@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from functools import lru_cache
 
 from dateutil import parser
@@ -21,6 +21,8 @@ _COUNT = re.compile(r"\d+(?:[.,]\d+)?")
 _COMPACT = re.compile(
     r"20[12]\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d|(?:19|20)\d{6}(?:\d{4}|\d{6}(?:[.,]\d+|\d{3})?)?"
 )
+_CLOCK = re.compile(r"(?<![^\sT,])(\d\d?):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(?:\s?([AaPp])[Mm])?(?![^\sZ,+-])")
+_STAND_IN = time(23, 59, 58)  # which no am or pm elsewhere in the text can go with
 _SPREADSHEET_DAY_0 = datetime(1899, 12, 30)
 _YEARS = range(1970, 2070)
 
@@ -107,6 +109,27 @@ def _counted(number: float) -> datetime | None:
 
 
 def _in_words(text: str) -> datetime | None:
+    """dateutil is slow. With one stand-in for every time of day, it is asked only once about each day."""
+    if found := _CLOCK.search(text):
+        with suppress(ValueError):
+            day = _parsed(f"{text[: found.start()]}{_STAND_IN}{text[found.end() :]}")
+            if day and day.time() == _STAND_IN:
+                return datetime.combine(day, _time_of_day(found), day.tzinfo)
+    return _parsed(text)
+
+
+def _time_of_day(clock: re.Match[str]) -> time:
+    hours, minutes, seconds, fraction, half = clock.groups("")
+    hour = int(hours)
+    if half:
+        if hour > 12:
+            raise ValueError(clock[0])
+        hour = hour % 12 + (12 if half in "Pp" else 0)
+    return time(hour, int(minutes), int(seconds or 0), int(f"{fraction[:6]:0<6}"))
+
+
+@lru_cache(maxsize=8192)
+def _parsed(text: str) -> datetime | None:
     """dateutil fills in what is missing from a default, so a whole date is one that two defaults agree on."""
     first, second = (
         parser.parse(text, default=default, tzinfos=lambda _name, offset: offset)

@@ -1,12 +1,14 @@
 """Tells a chat log from a broken fixture or saved run."""
 
 import os
+from io import StringIO
 
 from ftest.adapters.logs.messages import LeftOut, LogSettings
 from ftest.core.errors import InputError
 from ftest.core.printable import printable
 
 _TABLES = (".csv", ".tsv")
+_GLANCE = 2**23  # characters: the file may have been refused for its size
 
 
 def faults_of_file(path: str, error: InputError) -> tuple[str, ...]:
@@ -23,7 +25,8 @@ def _is_log(path: str) -> bool:
     for settings in (LogSettings({"role": key}) for key in ("role", "from", "sender", "author")):
         try:
             with opened(path, settings) as stream:
-                return next(messages(stream, path, settings, LeftOut()), None) is not None
+                start = StringIO(stream.read(_GLANCE))
+                return next(messages(start, path, settings, LeftOut()), None) is not None
         except InputError:
             continue
     return False

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from io import TextIOWrapper
 
-from ftest.adapters.files.text import encoding_of
+from ftest.adapters.files.text import bounded_lines, encoding_of
 from ftest.cli.output import warn
 
 
@@ -13,7 +13,7 @@ def piped_lines() -> Iterator[str]:
     if sys.stdin is None:
         return
     with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
-        for line in TextIOWrapper(stream, encoding_of(stream.peek(4)), "replace"):
+        for line in bounded_lines(TextIOWrapper(stream, encoding_of(stream.peek(4)), "replace"), "stdin"):
             if "\ufffd" in line:
                 warn(f"part of this line is not UTF-8, and is kept as \ufffd: {line.strip()[:80]}")
             yield line.removesuffix("\n")

@@ -12,6 +12,9 @@ from ftest.core.records.ontology import Ontology
 
 FailureKind = Literal["reply", "endpoint", "absent"]  # absent: a saved run holds no answer
 
+PromptLines = tuple[str | tuple[int, int], ...]
+"""A message as a run keeps it. Each is a line, or a range of the lines of the message before."""
+
 
 @dataclass(frozen=True, slots=True)
 class Brief:
@@ -72,7 +75,7 @@ class FailedTry:
 class Exchange:
     """What was sent for a turn and what came back, as evidence."""
 
-    prompt: str | None = None  # the request's last message
+    prompt: str | PromptLines | None = None  # the request's last message
     changed: Mapping[str, Any] | None = None  # request fields that differed from the run's
     reply: str | None = None
     reasoning: str | None = None

@@ -1,11 +1,11 @@
 """The one saved result. Reports, gates and comparison read it and never call a model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
 
-from ftest.core.records.extraction import FailedTry, FailureKind, Usage
+from ftest.core.records.extraction import FailedTry, FailureKind, PromptLines, Usage
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture, Gold, Labelling, Speaker, Turn
 from ftest.core.records.grade import Grade, Mark
@@ -14,9 +14,6 @@ from ftest.core.records.ontology import Ontology
 from ftest.core.request.settings import JudgeKind, RequestSettings
 
 Source = Literal["live", "replay", "extractor", "gold"]
-
-PromptLines = tuple[str | tuple[int, int], ...]
-"""Each is a line, or a range of the lines of the message before; see PromptWriter."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -239,7 +236,11 @@ class PromptWriter:
     def __init__(self) -> None:
         self._before: list[str] = []
 
-    def write(self, message: str) -> PromptLines:
+    def write(self, message: str | PromptLines) -> PromptLines:
+        """A message that is given as edits of the one before stays as it is."""
+        if not isinstance(message, str):
+            self._before = _edited(self._before, message)
+            return message
         lines, before = message.split("\n"), self._before
         first_at = {line: at for at, line in reversed(list(enumerate(before)))}
         edits: list[str | tuple[int, int]] = []
@@ -265,16 +266,32 @@ class PromptReader:
 
     def read(self, fixture: FixtureRun) -> list[str | None]:
         """The message of each user turn, if one was sent."""
-        return [self._message(turn, (fixture.repeat, fixture.household)) for turn in fixture.user_turns]
+        return [None if lines is None else "\n".join(lines) for lines in self._lines(fixture)]
 
-    def _message(self, turn: TurnRun, series: tuple[int, str | None]) -> str | None:
-        if turn.prompt is None:
-            return None
-        before, lines = self._before.get(series, []), []
-        for edit in turn.prompt:
-            lines += [edit] if isinstance(edit, str) else before[edit[0] : edit[1]]
-        self._before[series] = lines
-        return "\n".join(lines)
+    def detached(self, fixture: FixtureRun) -> list[str | PromptLines | None]:
+        """The same for a PromptWriter, in little memory: the first message whole, and the rest as edits."""
+        messages: list[str | PromptLines | None] = []
+        begun = False
+        for turn, lines in zip(fixture.user_turns, self._lines(fixture), strict=True):
+            messages.append(turn.prompt if begun or lines is None else "\n".join(lines))
+            begun = begun or lines is not None
+        return messages
+
+    def _lines(self, fixture: FixtureRun) -> Iterator[list[str] | None]:
+        series = (fixture.repeat, fixture.household)
+        for turn in fixture.user_turns:
+            if turn.prompt is None:
+                yield None
+            else:
+                self._before[series] = _edited(self._before.get(series, []), turn.prompt)
+                yield self._before[series]
+
+
+def _edited(before: Sequence[str], edits: PromptLines) -> list[str]:
+    lines: list[str] = []
+    for edit in edits:
+        lines += [edit] if isinstance(edit, str) else before[edit[0] : edit[1]]
+    return lines
 
 
 def differences(usual: Mapping[str, Any], sent: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ works them out afresh.
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cache
@@ -13,6 +14,7 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from ftest.core.graph.ranking import ranked_gaps
+from ftest.core.records.extraction import PromptLines
 from ftest.core.records.facts import item_json, result_json
 from ftest.core.records.grade import QUESTIONS, TALLIES, Grade
 from ftest.core.records.memory import Memory
@@ -23,6 +25,8 @@ from ftest.core.results.totals import Totals, totals, unstable
 FORMAT = 1
 
 _UNGRADED = Grade()
+_SPARE_REPEATS = 1000  # passes end in any order, so Ctrl-C can leave a late one without the earlier ones
+_SPARE_CHARACTERS = 2**16  # of a message, for the headings and facts that it holds twice
 
 # ASCII only, so that control characters and lone surrogates are escapes in any file or terminal.
 _dump = json.JSONEncoder(check_circular=False, default=str).encode
@@ -194,6 +198,11 @@ def _tallies_in(fixture: dict[str, Any]) -> dict[str, object]:
 
 def _check(run: Run) -> None:
     """Refuse values of the right type that no run could have produced."""
+    highest = max((fixture.repeat for fixture in run.fixtures), default=0)
+    repeats = highest if run.interrupted else max(highest, run.repeats)
+    if repeats > len(run.fixtures) + _SPARE_REPEATS:
+        raise ShapeError(f"it counts {repeats:,} repeats, but holds far fewer answers")
+    _check_prompts(run)
     for index, fixture in enumerate(run.fixtures):
         grade = fixture.grade or _UNGRADED
         counts = (grade.packed, *(grade.count(question) for question in QUESTIONS))
@@ -204,3 +213,34 @@ def _check(run: Run) -> None:
             pointers += [(fact.superseded_by, memory) for fact in memory.facts]
         if not all(at is None or 0 <= at < len(memory.facts) for at, memory in pointers):
             raise ShapeError(f"fixtures[{index}] refers to a fact that it lacks")
+
+
+def _check_prompts(run: Run) -> None:
+    """Ranges can double a message with every turn. A real one holds only the talk, and lines spelt out."""
+    last: dict[tuple[int, str | None], list[int]] = {}  # the lengths of its lines, by repeat and household
+    spelt_out: Counter[tuple[int, str | None]] = Counter()
+    for index, fixture in enumerate(run.fixtures):
+        series = (fixture.repeat, fixture.household)
+        talk = sum(len(f"{turn.speaker} ({turn.name}): {turn.text}\n") for turn in fixture.turns)
+        for prompt in (turn.prompt for turn in fixture.user_turns if turn.prompt is not None):
+            spelt_out[series] += sum(len(edit) + 1 for edit in prompt if isinstance(edit, str))
+            room = talk + spelt_out[series] + _SPARE_CHARACTERS
+            lengths = _line_lengths(prompt, last.get(series, []), room)
+            if lengths is None:
+                raise ShapeError(f"fixtures[{index}] has a prompt with impossible ranges")
+            last[series] = lengths
+
+
+def _line_lengths(prompt: PromptLines, before: list[int], room: int) -> list[int] | None:
+    """None if the message would have more characters than there is room for."""
+    lengths: list[int] = []
+    size = 0
+    for edit in prompt:
+        if not isinstance(edit, str) and not 0 <= edit[0] <= edit[1] < 2**31:
+            return None
+        added = [len(edit) + 1] if isinstance(edit, str) else before[edit[0] : edit[1]]
+        size += sum(added)
+        if size > room:
+            return None
+        lengths += added
+    return lengths
