@@ -87,7 +87,9 @@ def settings_from(given: RequestKeywords, jobs: int = 1) -> ModelSettings:
     return model_settings(environ, {**given, "jobs": jobs})
 
 
-def ontology_from(given: Document | None) -> Ontology:
+def ontology_from(given: Document | Ontology | None) -> Ontology:
+    if isinstance(given, Ontology):
+        return given
     if given is None or isinstance(given, Mapping):
         return load_ontology(given)
     return load_ontology(fspath(given))

@@ -10,6 +10,7 @@ from typing import Any, Self, Unpack
 
 from ftest.adapters.files.models import MAX_TURNS, within_turn_limit
 from ftest.adapters.files.open_fixture import ConversationFile
+from ftest.adapters.files.own_ontology import own_ontology
 from ftest.api.arguments import (
     Document,
     ExtractorFunction,
@@ -26,6 +27,7 @@ from ftest.core.graph.cypher import compile_cypher
 from ftest.core.phrasing import quoted
 from ftest.core.records.facts import result_json
 from ftest.core.records.fixture import Fixture, Speaker, Turn
+from ftest.core.records.ontology import Ontology
 from ftest.core.results.run_json import open_questions_json
 from ftest.report.words import drift_warning
 from ftest.runner.dialogue import Dialogue, FixtureDialogue, UnsavedTurns
@@ -43,7 +45,7 @@ class Conversation:
         *,
         today: datetime.date | None = None,
         speaker: str | None = None,
-        ontology: Document | None = None,
+        ontology: Document | Ontology | None = None,
         extractor: ExtractorFunction | None = None,
         after: "Conversation | None" = None,
         cache: FilePath | None = None,
@@ -84,10 +86,17 @@ class Conversation:
     ) -> Self:
         """Go on with a saved conversation, from its recorded answers. No model is called.
 
-        It keeps its date, and another `today` is refused. If one `speaker` said every turn, they go on.
+        It keeps its date, and another `today` is refused. It keeps its ontology, unless another is given.
+        If one `speaker` said every turn, they go on.
         """
+        own = own_ontology([fspath(path)]) if ontology is None else None
         talk = cls(
-            speaker=speaker, ontology=ontology, extractor=extractor, after=after, cache=cache, **request
+            speaker=speaker,
+            ontology=own or ontology,
+            extractor=extractor,
+            after=after,
+            cache=cache,
+            **request,
         )
         blank = talk._dialogue
         saved = talk._file.open(fspath(path))

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from os import PathLike, environ, fspath
 from pathlib import Path
-from typing import Literal, Unpack
+from typing import Any, Literal, Unpack
 
 from ftest.adapters.files.fixtures import load_fixtures
+from ftest.adapters.files.own_ontology import ontology_for
 from ftest.adapters.files.saved_runs import load_all
 from ftest.api.arguments import (
     Document,
@@ -27,10 +28,12 @@ from ftest.core.records.extraction import Context
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 from ftest.core.request.settings import read_judge_kind, settings_for_judge
+from ftest.core.results.run import Run
 from ftest.core.scoring.score import REVIEW_BELOW
 from ftest.runner.grading import read_grading
 from ftest.runner.households import running_order, sharing_a_memory, with_earlier
 from ftest.runner.measure import Measurement, measure
+from ftest.runner.regrading import ontology_of
 from ftest.runner.sources import Sources
 
 
@@ -41,6 +44,9 @@ class Suite:
     _loaded: tuple[Fixture, ...]
     _ontology: Ontology
     _positions: range  # of its own fixtures, among all that were loaded
+    _open_to_any: tuple[
+        str | Mapping[str, Any], ...
+    ] = ()  # what `load` was given, if it was named no ontology
 
     def __len__(self) -> int:
         return len(self._positions)
@@ -50,6 +56,15 @@ class Suite:
             return replace(self, _positions=self._positions[position])
         chosen = self._positions[position]
         return replace(self, _positions=range(chosen, chosen + 1))
+
+    def _for_regrading(self, saved: Run) -> "Suite":
+        """Read by the saved run's own ontology, unless `load` was given one."""
+        if not self._open_to_any or (own := ontology_of(saved)) is self._ontology:
+            return self
+        loaded = load_fixtures(self._open_to_any, own)
+        if [one.place for one in loaded] != [one.place for one in self._loaded]:
+            raise InputError("the fixtures have changed since they were loaded; load them again")
+        return replace(self, _loaded=tuple(loaded), _ontology=own)
 
     def _to_run(self) -> list[Fixture]:
         """Its own fixtures, and the earlier conversations of their households."""
@@ -68,7 +83,6 @@ class Suite:
 @errors_with_keywords()
 def load(*fixtures: Document | Iterable[Document], ontology: Document | None = None) -> Suite:
     """Read and check files, folders, or fixtures given as dicts. Raises InputError with every fault."""
-    vocabulary = ontology_from(ontology)
     documents: list[Document] = []
     for argument in fixtures:
         if isinstance(argument, str | PathLike | Mapping):
@@ -76,8 +90,9 @@ def load(*fixtures: Document | Iterable[Document], ontology: Document | None = N
         else:
             documents += argument
     given = [document if isinstance(document, Mapping) else fspath(document) for document in documents]
+    vocabulary = ontology_for(given, None) if ontology is None else ontology_from(ontology)
     loaded = load_fixtures(given, vocabulary)
-    return Suite(tuple(loaded), vocabulary, range(len(loaded)))
+    return Suite(tuple(loaded), vocabulary, range(len(loaded)), tuple(given) if ontology is None else ())
 
 
 @errors_with_keywords()
@@ -114,6 +129,8 @@ def run(
     saved = load_all([fspath(saved_run)]) if saved_run else []
     if len(saved) > 1:
         raise InputError(f"{saved_run}: holds {len(saved)} runs, and a Report is of one")
+    if saved:
+        suite = suite._for_regrading(saved[0])
     judging = None
     if judge_kind == "llm":
         given = {"model": judge_model, "url": judge_url, **(judge_settings or {})}

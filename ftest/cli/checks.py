@@ -29,7 +29,7 @@ def check_fixtures(paths: PathsArgument, ontology: OntologyFlag = None, tags: Ta
 
     It also warns of gold that is legal but probably not what its writer means.
     """
-    from ftest.adapters.files.ontologies import load_ontology
+    from ftest.adapters.files.own_ontology import ontology_for
     from ftest.core.records.grade import questions_shown
     from ftest.core.reply.schema import unoffered_keys
     from ftest.core.results.totals import summed
@@ -37,7 +37,7 @@ def check_fixtures(paths: PathsArgument, ontology: OntologyFlag = None, tags: Ta
     from ftest.runner.grading import Grading
     from ftest.runner.selection import select_fixtures
 
-    vocabulary = load_ontology(ontology)
+    vocabulary = ontology_for(paths, ontology)
     fixtures = [fixture for fixture in select_fixtures(paths, vocabulary, tags) if fixture.selected]
     for fixture in fixtures:
         for doubt in gold_warnings(fixture, vocabulary):
@@ -65,14 +65,14 @@ def audit_gates(
 
     With no model, it damages the gold in known ways and scores each. It exits 1 if one gets through.
     """
-    from ftest.adapters.files.ontologies import load_ontology
+    from ftest.adapters.files.own_ontology import ontology_for
     from ftest.core.results.gate import SECONDS, Gate
     from ftest.report.words import percent, table
     from ftest.runner.audit import audit_gold
     from ftest.runner.grading import read_grading
     from ftest.runner.selection import select_fixtures
 
-    vocabulary, grading = load_ontology(ontology), read_grading(scoring)
+    vocabulary, grading = ontology_for(paths, ontology), read_grading(scoring)
     gates = bounds.gates(vocabulary)
     for gate in gates:
         if gate.at_most and gate.measure in SECONDS:

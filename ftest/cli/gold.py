@@ -59,7 +59,7 @@ def label(
     """
     from ftest.adapters.files.atomic import ensure_writable
     from ftest.adapters.files.fixtures import load_fixtures
-    from ftest.adapters.files.ontologies import load_ontology
+    from ftest.adapters.files.own_ontology import ontology_for
     from ftest.core.records.fixture import GOLD, REMEMBERED
     from ftest.gold.drafts import SavedAnswers
     from ftest.gold.households import earlier_conversations, those_to_remember
@@ -67,7 +67,7 @@ def label(
     if os.path.exists(file) and not os.path.isfile(file):
         raise InputError(f"{file}: label takes one .json or .jsonl file")
     saved = SavedAnswers.load(runs or [])
-    vocabulary = saved.ontology() if runs and not ontology else load_ontology(ontology)
+    vocabulary = saved.ontology() if runs and not ontology else ontology_for([file], ontology)
     fixtures = load_fixtures([file], vocabulary)
     ensure_writable(file)
     chosen = [fixture for fixture in fixtures if name in (None, fixture.name)]

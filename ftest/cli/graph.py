@@ -115,14 +115,14 @@ def _memories(
     paths: list[str], model: ModelFlags, source: SourceFlags, graph: GraphFlags
 ) -> "tuple[list[tuple[Memory, list[FixtureRun]]], bool]":
     """The whole memories of these saved runs and fixtures, and whether anything failed to be extracted."""
-    from ftest.adapters.files.ontologies import load_ontology
+    from ftest.adapters.files.own_ontology import ontology_for
     from ftest.adapters.files.saved_runs import is_saved_run, load_all
     from ftest.cli.progress import run_progress
     from ftest.runner.measure import Measurement, measure
     from ftest.runner.selection import select_fixtures, shortfalls, whole_memories
 
     model.settings()  # refuses several models: a graph holds one answer for a conversation
-    sources, ontology = source.sources(model, gold=graph.gold), load_ontology(graph.ontology)
+    sources, ontology = source.sources(model, gold=graph.gold), ontology_for(paths, graph.ontology)
     saved = list(filter(is_saved_run, paths))
     needs_fixtures = (graph.gold, source.replay, source.extractor, source.together, source.tags, source.names)
     if saved and any(needs_fixtures):

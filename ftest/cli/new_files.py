@@ -124,7 +124,7 @@ def import_logs(
     counted. Columns, keys and roles are found by their usual names; the flags name unusual ones.
     """
     from ftest.adapters.files.atomic import ensure_writable
-    from ftest.adapters.files.ontologies import load_ontology
+    from ftest.adapters.files.own_ontology import ontology_for
     from ftest.adapters.files.text import is_json_lines
     from ftest.adapters.logs.conversations import WITHOUT_TEXT, Remarks, conversations
     from ftest.adapters.logs.growing_set import GrowingSet
@@ -133,10 +133,9 @@ def import_logs(
     if not is_json_lines(output):
         raise InputError(f"{output}: a set is a .jsonl file")
     exists = os.path.exists(output)
-    if exists and not append:
-        raise InputError(f"{output}: already exists; -append adds the new conversations to it")
+    vocabulary = ontology_for([output] if append else [], ontology)
+    fixtures = GrowingSet(output, vocabulary, remarks.left_out, append=append)
     ensure_writable(output)
-    fixtures = GrowingSet(output, load_ontology(ontology), remarks.left_out)
     fixtures.add(chain.from_iterable(conversations(log, settings, remarks) for log in logs))
     if not fixtures.conversations and not exists:
         cause = f"{', '.join(logs)}: there is no conversation to import"

@@ -42,7 +42,8 @@ def record(
     Every turn is on disk before the model is called. Begin a line with `a:` for the assistant's turn;
     /help lists the commands. Piped input works too, and stdout then holds only each turn's JSON.
     """
-    from ftest.adapters.files.ontologies import load_ontology
+    from ftest.adapters.files.lock import locked
+    from ftest.adapters.files.own_ontology import ontology_for
     from ftest.adapters.model.client import ModelClient
     from ftest.cli.progress import Spinner
     from ftest.cli.repl.loop import converse
@@ -63,9 +64,12 @@ def record(
         client = stack.enter_context(closing(ModelClient(settings, warn=warn, progress=watched)))
         file: OpenFixture | None = None
         if household is None:
-            name, vocabulary = name.strip() or _UNNAMED, load_ontology(ontology)
+            name = name.strip() or _UNNAMED
+            path = output or f"{name}.json"
+            vocabulary = ontology_for([path] if append else [], ontology)
             about = {"name": name, "today": date.today().isoformat(), "model": settings.model}
-            file = _open(output or f"{name}.json", about, vocabulary, append=append, force=force)
+            with locked(path):
+                file = _open(path, about, vocabulary, append=append, force=force)
         if client.embedded:  # a mistyped model file is better found before anything is typed
             client.prepare()
         if file:
@@ -113,7 +117,7 @@ def _open(
             f"{path} exists; use -append to go on with it, -force to replace it, or another -name"
         )
     if not (exists and append and os.path.getsize(path)):
-        return OpenFixture.new(path, about, ontology, warn, add=False)
+        return OpenFixture.new(path, about, ontology, warn, add=append)
     try:
         return _reopened(path, about, ontology)
     except InputError as error:

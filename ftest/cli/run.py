@@ -86,6 +86,7 @@ def run_fixtures(
     -model, -ontology and -from may be repeated, for a table of all side by side.
     """
     from ftest.adapters.files.ontologies import load_ontology
+    from ftest.adapters.files.own_ontology import ontology_for
     from ftest.adapters.files.saved_runs import load_all
     from ftest.cli.run_printer import RunPrinter
     from ftest.runner.gating import Gating, read_baseline
@@ -102,7 +103,7 @@ def run_fixtures(
     elif sources.saved:
         ontologies = [ontology_of(sources.saved[0])]
     else:
-        ontologies = [load_ontology(None)]
+        ontologies = [ontology_for(paths, None)]
     sets = []
     for ontology in ontologies:  # gold is checked against each, so the fixtures are read once for each
         fixtures = select_fixtures(

@@ -23,7 +23,7 @@ from ftest.runner.regrading import ontology_of
 _ONLY_FIRST, _ONLY_SECOND = "only in the first draft", "only in the second draft"
 _ABOUT_WHO = ("name", "relation")  # gaps that open when the person is first spoken of
 
-_Talk = tuple[tuple[str, str], ...]
+_Talk = tuple[tuple[str, str, str | None], ...]
 
 
 @dataclass(frozen=True)
@@ -338,15 +338,25 @@ class SavedAnswers:
         found = []
         for index, passes in enumerate(self._passes):
             alike = [
-                outcome
-                for outcome in passes.get(_talk(fixture.turns), ())
-                if outcome.household == fixture.household
-                or not (whole or (outcome.household and fixture.household))
+                outcome for outcome in passes.get(_talk(fixture.turns), ()) if _fits(outcome, fixture, whole)
             ]
             if alike:
-                own = (outcome for outcome in alike if outcome.household and outcome.today == fixture.today)
-                found.append((index, next(own, alike[0])))
+                found.append((index, max(alike, key=lambda outcome: _likeness(outcome, fixture))))
         return found
+
+
+def _fits(outcome: FixtureRun, fixture: Fixture, whole: bool) -> bool:
+    if outcome.today and fixture.today and outcome.today != fixture.today:
+        return False
+    return outcome.household == fixture.household or not (whole or (outcome.household and fixture.household))
+
+
+def _likeness(outcome: FixtureRun, fixture: Fixture) -> tuple[bool, ...]:
+    return (
+        outcome.today == fixture.today,
+        outcome.household == fixture.household,
+        outcome.name == fixture.name,
+    )
 
 
 def _passes_by_talk(run: Run) -> dict[_Talk, list[FixtureRun]]:
@@ -372,4 +382,4 @@ def _as_recorded(outcome: FixtureRun) -> tuple[Turn, ...]:
 
 
 def _talk(turns: Sequence[Turn | TurnRun]) -> _Talk:
-    return tuple((turn.speaker, turn.text) for turn in turns)
+    return tuple((turn.speaker, turn.text, turn.name) for turn in turns)

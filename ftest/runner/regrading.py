@@ -5,8 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import combinations
+from pathlib import Path
 from typing import NamedTuple
 
+from ftest.adapters.files.fixtures import split_place
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.core.errors import InputError
 from ftest.core.records.extraction import Extraction, PromptLines
@@ -28,14 +30,29 @@ def saved_fixtures(run: Run) -> list[Fixture]:
 
 
 def ontology_of(run: Run) -> Ontology:
-    """The ontology that a run names, as it is today; or as the run kept it, if its file is gone."""
-    if run.ontology == "built-in" or os.path.isfile(run.ontology):
+    """The very file that a run used, as it is today; failing that, the copy that the run kept.
+
+    A file of the same name in another folder is a stranger.
+    """
+    if run.ontology == "built-in":
+        return load_ontology(run.ontology)
+    used = run.ontology_content.file if run.ontology_content else ""
+    if os.path.isfile(used):
+        return load_ontology(run.ontology if os.path.realpath(run.ontology) == used else used)
+    if os.path.isfile(run.ontology) and (os.path.isabs(run.ontology) or _belongs_here(run)):
         return load_ontology(run.ontology)
     if run.ontology_content is None:
         raise InputError(
-            f"{run.file}: its ontology, {run.ontology}, is neither kept in it nor found from this folder"
+            f"{run.file}: its ontology, {run.ontology}, is not kept in it, and may not be in this folder; "
+            "name it with -ontology"
         )
     return run.ontology_content
+
+
+def _belongs_here(run: Run) -> bool:
+    """Whether this folder holds the run, and its fixtures where it says: a project that was moved whole."""
+    files = {run.file, *(split_place(outcome.path)[0] for outcome in run.fixtures)}
+    return all(os.path.isfile(file) and Path(file).resolve().is_relative_to(Path.cwd()) for file in files)
 
 
 def replaying(run: Run, fixtures: Sequence[Fixture], ontology: Ontology, grading: Grading) -> Plan:
@@ -166,7 +183,8 @@ def graded_alike(runs: Sequence[Run]) -> list[Run]:
         note += ", without the model judge"
     alike = []
     for run in runs:
-        alike.append(regraded(run, with_gold_of(oldest_first, saved_fixtures(run)), ontology, grading))
+        again = regraded(run, with_gold_of(oldest_first, saved_fixtures(run)), ontology, grading)
+        alike.append(replace(again, graded_at=run.graded_at))  # which is the newer must not change
     # All were just graded by the same rules, though a digest covers only the predicates in its run's gold.
     scoring = alike[0].signature.scoring
     return [

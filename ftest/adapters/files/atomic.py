@@ -7,7 +7,9 @@ import tempfile
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
+from typing import BinaryIO
 
 from ftest.core.errors import InputError
 
@@ -16,7 +18,7 @@ PRIVATE = 0o600
 _ABANDONED_AFTER = 3600  # seconds; no draft takes so long to write
 
 
-def write_atomically(path: str | Path, data: str | bytes | Iterable[bytes], *, new_mode: int = 0o666) -> None:
+def write_atomically(path: str | Path, data: str | bytes | Iterable[bytes]) -> None:
     """Replace the file's contents, or raise InputError. A symbolic link stays a link."""
     if isinstance(data, str):
         data = data.encode("utf-8", "backslashreplace")
@@ -25,21 +27,19 @@ def write_atomically(path: str | Path, data: str | bytes | Iterable[bytes], *, n
             with open(path, "ab") as stream:
                 stream.writelines(_pieces(data))
         else:
-            replace_file(Path(os.path.realpath(path)), data, new_mode=new_mode)
+            replace_file(Path(os.path.realpath(path)), data)
     except OSError as error:
         raise _unwritable(path, error.strerror) from error
 
 
-def replace_file(
-    target: Path, content: bytes | Iterable[bytes], *, new_mode: int = 0o666, synced: bool = True
-) -> None:
+def replace_file(target: Path, content: bytes | Iterable[bytes], *, synced: bool = True) -> None:
     """Write a draft and move it over the target, or raise OSError.
 
-    A file that exists keeps its mode and owner. A new one gets `new_mode`, less the umask.
+    A file that exists keeps its mode and owner. A new one is its owner's alone.
     """
     with _draft_folder(target) as folder:
         draft = Path(folder, "draft")
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, new_mode)) as out:
+        with _created(draft) as out:
             out.writelines(_pieces(content))
             out.flush()
             if synced:
@@ -58,18 +58,27 @@ def write_copy(path: str | Path, data: str | bytes) -> str:
     That is `NAME-copy.json` beside the file or, failing that, in a temporary folder.
     """
     original = Path(path)
-    copy, number = original.with_stem(f"{original.stem}-copy"), 0
-    while os.path.lexists(copy):
-        number += 1
-        copy = original.with_stem(f"{original.stem}-copy{number}")
+    with suppress(OSError, InputError):
+        return _copy_beside(original, data)
     try:
-        write_atomically(copy, data, new_mode=PRIVATE)
-    except InputError:
-        try:
-            copy = Path(tempfile.mkdtemp(prefix="ftest-"), original.name)
-        except OSError as error:
-            raise _unwritable(path, error.strerror) from error
-        write_atomically(copy, data, new_mode=PRIVATE)
+        copy = Path(tempfile.mkdtemp(prefix="ftest-"), original.name)
+    except OSError as error:
+        raise _unwritable(path, error.strerror) from error
+    write_atomically(copy, data)
+    return str(copy)
+
+
+def _copy_beside(original: Path, data: str | bytes) -> str:
+    """The name is taken before it is written to, so that two processes never choose the same."""
+    for number in count():
+        copy = original.with_stem(f"{original.stem}-copy{number or ''}")
+        with suppress(FileExistsError), _created(copy):
+            break
+    try:
+        write_atomically(copy, data)
+    except BaseException:
+        copy.unlink()
+        raise
     return str(copy)
 
 
@@ -96,8 +105,13 @@ def ensure_writable(path: str | Path) -> None:
         raise _unwritable(path, error.strerror) from error
 
 
+def _created(path: Path) -> BinaryIO:
+    """Raises FileExistsError if the name is taken."""
+    return open(path, "xb", opener=lambda name, flags: os.open(name, flags, PRIVATE))
+
+
 def _draft_folder(target: Path) -> "tempfile.TemporaryDirectory[str]":
-    """A folder keeps a draft from other users, while the draft itself gets the mode of any new file."""
+    """A folder takes its draft away with it, whatever goes wrong."""
     return tempfile.TemporaryDirectory(prefix=".ftest-", suffix=".tmp", dir=target.parent)
 
 

@@ -5,9 +5,11 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from ftest.adapters.files.atomic import PRIVATE, ensure_writable, write_atomically
+from ftest.adapters.files.atomic import ensure_writable, write_atomically
 from ftest.adapters.files.fixture_edit import turn_json
 from ftest.adapters.files.fixtures import unfinished_fixtures
+from ftest.adapters.files.kept_ontology import kept_json
+from ftest.adapters.files.lock import locked
 from ftest.adapters.files.text import is_json_lines
 from ftest.core.errors import InputError
 from ftest.core.records.facts import result_json
@@ -20,13 +22,19 @@ def export_fixtures(path: str, fixtures: Sequence[Fixture], ontology: Ontology) 
     if not is_json_lines(path):
         raise InputError(f"{path}: an export is a set of fixtures, so its name must end in .jsonl")
     ensure_writable(path)
-    if os.path.isfile(path) and os.path.getsize(path):
-        exported = {(fixture.household, fixture.name) for fixture in fixtures}
-        for saved in unfinished_fixtures(path, ontology):
-            if (saved.household, saved.name) not in exported or saved.gold or saved.remembered:
-                raise InputError(f"{saved.place}: has gold or another conversation; export to a new file")
-    lines = (json.dumps(_fixture_json(fixture), ensure_ascii=False) + "\n" for fixture in fixtures)
-    write_atomically(path, "".join(lines), new_mode=PRIVATE)
+    kept = {"ontology": own} if (own := kept_json(ontology)) else {}
+    lines = (json.dumps(_fixture_json(fixture) | kept, ensure_ascii=False) + "\n" for fixture in fixtures)
+    with locked(path):
+        if os.path.isfile(path) and os.path.getsize(path):
+            _ensure_earlier_export(path, fixtures, ontology)
+        write_atomically(path, "".join(lines))
+
+
+def _ensure_earlier_export(path: str, fixtures: Sequence[Fixture], ontology: Ontology) -> None:
+    exported = {(fixture.household, fixture.name) for fixture in fixtures}
+    for saved in unfinished_fixtures(path, ontology):
+        if (saved.household, saved.name) not in exported or saved.gold or saved.remembered:
+            raise InputError(f"{saved.place}: has gold or another conversation; export to a new file")
 
 
 def _fixture_json(fixture: Fixture) -> dict[str, Any]:

@@ -12,11 +12,13 @@ from ftest.adapters.files import jsonc
 from ftest.adapters.files.fixtures import split_origin
 from ftest.adapters.files.jsonc import JsonSpan
 from ftest.adapters.files.jsonc_edit import Editor, with_items, with_member
+from ftest.adapters.files.kept_ontology import kept_json
 from ftest.adapters.files.snapshots import stored_json
 from ftest.core.errors import InputError
 from ftest.core.records.facts import Result, item_json, result_json
 from ftest.core.records.fixture import GOLD, Block, Fixture, Gold, Labelling, Labels, Turn
 from ftest.core.records.memory import Snapshot
+from ftest.core.records.ontology import Ontology
 
 _LISTS = ("entities", "statements", "followups", "forbidden")
 
@@ -65,6 +67,14 @@ def with_household(text: str, household: str | None, earlier: Snapshot | None) -
     if earlier:  # a fixture may be shared, so it names no folder
         text = with_member(text, (), "earlier", stored_json(replace(earlier, path="")))
     return text
+
+
+def with_ontology(text: str, ontology: Ontology) -> str:
+    """Says which ontology the conversation is held under."""
+    kept, old = kept_json(ontology), Editor(text).root.get("ontology")
+    if kept == (old and jsonc.loads(old.source)[0]):
+        return text
+    return with_member(text, (), "ontology", kept)
 
 
 def with_labels(text: str, block: Block, old: Labels, new: Labels) -> str:

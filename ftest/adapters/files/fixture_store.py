@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from ftest.adapters.files import jsonc
 from ftest.adapters.files.atomic import write_atomically
 from ftest.adapters.files.fixture_edit import with_household, with_recorded
 from ftest.adapters.files.fixtures import fixture_slices
+from ftest.adapters.files.lock import locked
 from ftest.adapters.files.text import read_text
 from ftest.adapters.files.validation import any_as_text, member, plain_word
 from ftest.core.errors import InputError
@@ -49,19 +50,11 @@ def changing(path: str) -> Iterator[Callable[[_Contents], None]]:
     """Gives the function that replaces a fixture file atomically, or removes it if it is given None.
 
     Other ftest processes wait until the block ends, so what is read within it is what gets replaced.
-    Blocks must not be nested.
 
         with changing(path) as write:
             write(edited(read_text(path)).encoded())
     """
-    with ExitStack() as stack:
-        with suppress(ImportError, OSError):  # Windows and some network disks have no such lock
-            import fcntl
-
-            # The lock is on the folder, since the file itself is swapped for another.
-            folder = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
-            stack.callback(os.close, folder)
-            fcntl.flock(folder, fcntl.LOCK_EX)
+    with locked(path):
         yield partial(_write, path)
 
 
@@ -124,7 +117,12 @@ def _present_lines(
     fixtures: Sequence[Fixture], standing: dict[int | None, Fixture]
 ) -> dict[int | None, int | None]:
     """Each fixture's line now, by its line then: lines may have been added or removed above it."""
-    if all(fixture.line in standing and same_turns(fixture, standing[fixture.line]) for fixture in fixtures):
+
+    def is_in_place(fixture: Fixture) -> bool:
+        there = standing.get(fixture.line)
+        return there is not None and there.name in ("", fixture.name) and same_turns(fixture, there)
+
+    if all(map(is_in_place, fixtures)):
         return {fixture.line: fixture.line for fixture in fixtures}
     present = list(standing.values())
     pairs = paired([replace(fixture, today=None, household=None) for fixture in fixtures], present)

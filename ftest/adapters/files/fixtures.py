@@ -73,6 +73,11 @@ def load_fixtures(paths: Sequence[str | Path | Mapping[str, Any]], ontology: Ont
     return loader.fixtures
 
 
+def fixture_files(folder: str) -> Iterator[str]:
+    """The files that `load_fixtures` tries in a folder."""
+    return _walk(folder, frozenset(), [])
+
+
 def split_place(path: str) -> tuple[str, int | None]:
     """`set.jsonl:12` is a file and a line, unless a file has that very name."""
     found = re.fullmatch(r"(.+):([0-9]{1,9})", path, re.DOTALL)
@@ -159,7 +164,7 @@ def read_fixture(
     origin, labelling = split_origin(about.origin)
     return replace(
         fixture,
-        name=about.name or about.id or _default_name(path, line),
+        name=about.name or about.id or default_name(path, line),
         path=path,
         line=line,
         model=about.model,
@@ -191,7 +196,8 @@ def split_origin(origin: str | None) -> tuple[str | None, Labelling | None]:
     return _LABELLING_SENTENCE.sub("", found.string).removeprefix("; ") or None, labelling
 
 
-def _default_name(path: str, line: int | None) -> str:
+def default_name(path: str, line: int | None) -> str:
+    """Of a fixture that has neither `name` nor `id`."""
     return f"{os.path.basename(path)}:{line}" if line else Path(path).stem
 
 
@@ -284,7 +290,7 @@ class _Loader:
         self._seen: set[str] = set()
 
     def add_folder(self, folder: str) -> None:
-        found = [self.add_file(path, named=False) for path in self._walk(folder, frozenset())]
+        found = [self.add_file(path, named=False) for path in _walk(folder, frozenset(), self.faults)]
         if not any(found):
             self.faults.append(f"{folder}: there is no .json or .jsonl fixture in this folder")
 
@@ -327,18 +333,19 @@ class _Loader:
         except InputError as error:
             self.faults += error.faults
 
-    def _walk(self, folder: str, above: frozenset[str]) -> Iterator[str]:
-        real = os.path.realpath(folder)
-        if real in above:  # a link to a folder that holds it
-            return
-        try:
-            names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
-        except OSError as error:
-            self.faults.append(f"{folder}: {error.strerror}")
-            return
-        for name in names:
-            path = os.path.join(folder, name)
-            if os.path.isdir(path):
-                yield from self._walk(path, above | {real})
-            elif path.lower().endswith(_SUFFIXES):
-                yield path
+
+def _walk(folder: str, above: frozenset[str], faults: list[str]) -> Iterator[str]:
+    real = os.path.realpath(folder)
+    if real in above:  # a link to a folder that holds it
+        return
+    try:
+        names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    except OSError as error:
+        faults.append(f"{folder}: {error.strerror}")
+        return
+    for name in names:
+        path = os.path.join(folder, name)
+        if os.path.isdir(path):
+            yield from _walk(path, above | {real}, faults)
+        elif path.lower().endswith(_SUFFIXES):
+            yield path

@@ -220,6 +220,9 @@ class FixtureFile(Described):
     earlier: dict[str, Any] | None = Field(
         None, description="The memory that a saved conversation began from. ftest writes it."
     )
+    ontology: dict[str, Any] | None = Field(
+        None, description="The ontology of a saved conversation, unless it is built in. ftest writes it."
+    )
 
 
 class RowFile(Described):

@@ -43,7 +43,9 @@ def load_ontology(given: str | Path | Mapping[str, Any] | None) -> Ontology:
         return _read(json.dumps(dict(given), default=str), "<dict>")
     if given is None:
         given = os.environ.get(DEFAULT_VARIABLE) or BUILT_IN
-    return _built_in() if str(given) == BUILT_IN else _load(str(given), ())
+    if str(given) == BUILT_IN:
+        return _built_in()
+    return replace(_load(str(given), ()), file=os.path.realpath(given))
 
 
 def _read(text: str, source: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> Ontology:

@@ -10,7 +10,14 @@ from dataclasses import dataclass, replace
 from ftest.adapters.files import fixture_edit, jsonc
 from ftest.adapters.files.atomic import ensure_writable, write_copy
 from ftest.adapters.files.fixture_store import FileChanged, changing
-from ftest.adapters.files.fixtures import fixture_slice, read_fixture, split_place, unfinished_fixtures
+from ftest.adapters.files.fixtures import (
+    default_name,
+    fixture_slice,
+    read_fixture,
+    split_place,
+    unfinished_fixtures,
+)
+from ftest.adapters.files.lock import locked
 from ftest.adapters.files.text import FileText, filled_lines, is_json_lines, read_bytes, read_text
 from ftest.core.errors import InputError, Warn
 from ftest.core.printable import printable
@@ -92,6 +99,7 @@ class OpenFixture:
         # For taking back every turn of a new fixture: how it began, and what its file held before.
         self._first = self._version if text else None
         self._displaced = _bytes_of(path) if text else None
+        self._is_added = False  # to a set, after whatever lines it has by the first change
 
     @classmethod
     def new(
@@ -101,10 +109,13 @@ class OpenFixture:
         if not is_json_lines(path):
             lines = "".join(f"  {jsonc.dumps(key)}: {jsonc.dumps(value)},\n" for key, value in about.items())
             return cls(path, None, ontology, warn, FileText(f'{{\n{lines}  "turns": []\n}}\n'))
-        file = read_text(path).with_last_line_ended() if add else FileText("")
-        text = file.text + jsonc.dumps({**about, "turns": []}) + file.newline
-        last_line = max(number for number, _, _ in filled_lines(text))
-        return cls(path, last_line, ontology, warn, replace(file, text=text))
+        with locked(path):
+            file, line = _with_line(
+                _set_at(path) if add else FileText(""), jsonc.dumps({**about, "turns": []})
+            )
+            new = cls(path, line, ontology, warn, file)
+        new._is_added = add
+        return new
 
     @classmethod
     def for_more_turns(cls, path: str, line: int | None, ontology: Ontology, warn: Warn) -> "OpenFixture":
@@ -128,11 +139,11 @@ class OpenFixture:
 
     def remove_last_turn(self) -> None:
         """With every turn of a new fixture undone, its file is as before: absent, or what was replaced."""
-        self._change(lambda text, _: fixture_edit.without_last_turn(text))
-        if self._first and not self.fixture.turns:
-            with changing(self.fixture.path) as write:
+        with changing(self.fixture.path) as write:
+            self._change(lambda text, _: fixture_edit.without_last_turn(text))
+            if self._first and not self.fixture.turns:
                 write(self._displaced)
-            self._version, self._unwritten = self._first, True
+                self._version, self._unwritten = self._first, True
 
     def set_recorded(self, results: Sequence[Result | None], model: str) -> None:
         """One for each user turn; None keeps the old."""
@@ -148,7 +159,9 @@ class OpenFixture:
     @_uninterrupted()
     def catch_up(self, further: Fixture) -> None:
         """Takes over the turns, answers and `earlier` of one that goes on from it. It never makes a copy."""
-        self._write(lambda text, fixture: _caught_up(text, fixture, further))
+        self._write(
+            lambda text, saved: fixture_edit.with_ontology(_caught_up(text, saved, further), self._ontology)
+        )
 
     @_uninterrupted()
     def _change(self, edit: _Edit, block: Block | None = None) -> None:
@@ -162,6 +175,8 @@ class OpenFixture:
 
     def _write(self, edit: _Edit, block: Block | None = None) -> None:
         with changing(self.fixture.path) as write:
+            if self._unwritten and self._is_added:
+                self._move_to_the_end()
             before = self._on_disk(block)
             after = before.edited(edit, self._ontology)
             if self._unwritten or after is not before:
@@ -169,6 +184,14 @@ class OpenFixture:
         if before is not self._version:  # putting the old file back would now lose somebody's edit
             self._first = None
         self._version, self._unwritten = after, False
+
+    def _move_to_the_end(self) -> None:
+        """Others may have added lines to the set since this one was begun."""
+        path = self.fixture.path
+        if (present := _bytes_of(path)) != self._displaced:
+            file, line = _with_line(_set_at(path), self._version.own_text)
+            self._version = self._first = _Version.read(file, path, line, self._ontology)
+            self._displaced = present
 
     def _on_disk(self, block: Block | None) -> _Version:
         """With others' edits. Raises FileChanged if they touched the turns, or this block of gold."""
@@ -209,31 +232,33 @@ class ConversationFile:
     def open(self, place: str) -> Fixture:
         """The conversation that is there. A set needs a line, unless it holds only one."""
         path, line = split_place(place)
-        if line is None and is_json_lines(path):
-            fixtures = unfinished_fixtures(path, self._ontology)
-            if len(fixtures) != 1:
-                raise InputError(f"{path}: holds {len(fixtures)} fixtures; name one as {path}:LINE")
-            line = fixtures[0].line
-        file = OpenFixture.for_more_turns(path, line, self._ontology, _ignore)
-        self._last, self._last_stamp = file, _stamp(path)
+        with locked(path):
+            if line is None and is_json_lines(path):
+                fixtures = unfinished_fixtures(path, self._ontology)
+                if len(fixtures) != 1:
+                    raise InputError(f"{path}: holds {len(fixtures)} fixtures; name one as {path}:LINE")
+                line = fixtures[0].line
+            file = OpenFixture.for_more_turns(path, line, self._ontology, _ignore)
+            self._last, self._last_stamp = file, _stamp(path)
         return file.fixture
 
     def save(self, place: str, fixture: Fixture, *, force: bool) -> None:
         """Goes on from an earlier save that is there. Only `force` replaces anything else."""
         path, line = split_place(place)
-        file = self._last
-        if not file or _stamp(path) != self._last_stamp or line not in (None, file.fixture.line):
-            ensure_writable(path)
-            if is_json_lines(path):
-                file = self._line_for(fixture, path, line)
-            else:
-                file = self._file_for(fixture, path, force)
-        file.catch_up(fixture)
-        self._last, self._last_stamp = file, _stamp(path)
+        with locked(path):
+            file = self._last
+            if not file or _stamp(path) != self._last_stamp or line not in (None, file.fixture.line):
+                ensure_writable(path)
+                if is_json_lines(path):
+                    file = self._line_for(fixture, path, line)
+                else:
+                    file = self._file_for(fixture, path, force)
+            file.catch_up(fixture)
+            self._last, self._last_stamp = file, _stamp(path)
 
     def _line_for(self, fixture: Fixture, path: str, line: int | None) -> OpenFixture:
         if not _has_contents(path):
-            return self._new(fixture, path, add=False)
+            return self._new(fixture, path, add=True)
         for saved in unfinished_fixtures(path, self._ontology):
             is_meant = saved.name == fixture.name if line is None else saved.line == line
             if is_meant and _goes_on(saved, fixture):
@@ -288,10 +313,22 @@ def _caught_up(text: str, saved: Fixture, further: Fixture) -> str:
 
 
 def _goes_on(saved: Fixture, fixture: Fixture) -> bool:
-    """Whether the fixture's turns begin with those that were saved, and it is of no other household."""
+    """Whether it is the saved conversation, by name, day and household, and has all of its turns."""
+    if saved.today != fixture.today or saved.name not in (fixture.name, default_name(saved.path, saved.line)):
+        return False
     if saved.earlier and saved.household != fixture.household:
         return False
     return same_turns(saved, replace(fixture, turns=fixture.turns[: len(saved.turns)]))
+
+
+def _set_at(path: str) -> FileText:
+    return read_text(path) if _has_contents(path) else FileText("")
+
+
+def _with_line(file: FileText, row: str) -> tuple[FileText, int]:
+    """The set with one more line, and that line's number."""
+    text = file.with_last_line_ended().text + row + file.newline
+    return replace(file, text=text), max(number for number, _, _ in filled_lines(text))
 
 
 def _has_contents(path: str) -> bool:

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from ftest.adapters.files.fixture_store import FileChanged, changing
 from ftest.adapters.files.fixtures import load_fixtures
@@ -22,22 +22,34 @@ _NUMBERED = re.compile(r" \(\d+\)$")
 
 
 class GrowingSet:
-    def __init__(self, path: str, ontology: Ontology, left_out: LeftOut) -> None:
-        self._path, self._left_out = path, left_out
+    def __init__(self, path: str, ontology: Ontology, left_out: LeftOut, *, append: bool) -> None:
+        """Without `append`, a file that exists is refused."""
+        self._path, self._ontology, self._left_out, self._append = path, ontology, left_out, append
+        self.conversations = self.turns = self.undated = self.renamed = 0  # of what was added
+        self._ensure_free()
+
+    def add(self, conversations: Iterable[Conversation]) -> None:
+        """All of the new ones or, if reading them fails, none. With nothing new, the file is not touched."""
+        rest = iter(conversations)
+        ready = list(islice(rest, 1))  # before the lock, so that no other writer waits on an idle pipe
+        with changing(self._path) as write:
+            self._ensure_free()
+            self._read()
+            lines = map(self._line, filter(self._is_new, chain(ready, rest)))
+            if first := next(lines, None):
+                write(self._contents(chain([first], lines)))
+
+    def _ensure_free(self) -> None:
+        if not self._append and os.path.exists(self._path):
+            raise InputError(f"{self._path}: already exists; -append adds the new conversations to it")
+
+    def _read(self) -> None:
         self._old = self._on_disk()
-        fixtures = load_fixtures([path], ontology) if self._old and self._old.text.strip() else []
+        fixtures = load_fixtures([self._path], self._ontology) if self._old and self._old.text.strip() else []
         self._names = Counter(fixture.name for fixture in fixtures)
         self._old_turns = {fixture.name: fixture.turns for fixture in fixtures}
         self._old_talk = {_digest(fixture.turns) for fixture in fixtures}
         self._held = {(_NUMBERED.sub("", fixture.name), _digest(fixture.turns)) for fixture in fixtures}
-        self.conversations = self.turns = self.undated = self.renamed = 0  # of what was added
-
-    def add(self, conversations: Iterable[Conversation]) -> None:
-        """All of the new ones or, if reading them fails, none. With nothing new, the file is not touched."""
-        lines = (self._line(conversation) for conversation in conversations if self._is_new(conversation))
-        if first := next(lines, None):
-            with changing(self._path) as write:
-                write(self._contents(chain([first], lines)))
 
     def _on_disk(self) -> FileText | None:
         return read_text(self._path) if os.path.exists(self._path) else None

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
-from ftest.adapters.files.atomic import PRIVATE, replace_file
+from ftest.adapters.files.atomic import replace_file
 from ftest.adapters.model.completion import Completion, is_completion
 from ftest.core.errors import InputError, Warn
 
@@ -94,7 +94,7 @@ class Cache:
         try:
             entry = json.dumps(vars(completion))
             # Not synced: an entry lost in a crash is only a miss.
-            replace_file(self._path(key), entry.encode(), new_mode=PRIVATE, synced=False)
+            replace_file(self._path(key), entry.encode(), synced=False)
         except (OSError, RecursionError) as error:
             cause = error.strerror if isinstance(error, OSError) else "a reply is nested too deeply"
             self._warn(f"replies are not being kept in {self._folder}: {cause}")

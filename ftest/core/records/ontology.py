@@ -65,6 +65,7 @@ class Ontology:
     region: str = "US"
     source: str = "built-in"  # or the file, as the user gave it
     people: tuple[str, ...] = PEOPLE
+    file: str = ""  # the real path that it was read from, which no other folder's file has
 
     def predicate(self, name: str) -> Predicate | None:
         """The predicate of that name in any letter case. A declared inverse counts as one."""

@@ -231,5 +231,8 @@ def _gold_items(repeats: Sequence[Grade]) -> tuple[dict[object, float], dict[obj
 def _remedy(a: Run, b: Run) -> str:
     if any(fixture.has_gold for fixture in a.fixtures + b.fixtures):
         return "run both to the end on the same fixtures, with gold"
-    again = f"`ftest run -from {b.file or 'RUN.json'} -o GRADED.json PATH`"
-    return f"neither had gold. Once the fixtures have it, grade one with {again}, and compare with that"
+    newer = max(b, a, key=lambda run: run.graded_at).file or "RUN.json"
+    return (
+        f"both are graded on the newer one's gold, and {newer} has none. Once the fixtures have it, "
+        f"grade that with `ftest run -from {newer} -o GRADED.json PATH`, and compare with the result"
+    )

@@ -42,7 +42,7 @@ def signature(fixtures: Sequence[Fixture], ids: Sequence[str], ontology: Ontolog
         predicates = filter(None, map(ontology.predicate, sorted(used)))
         rules = [replace(predicate, description=None) for predicate in predicates]
         method += "+" + _digest([RULES, rules, ontology.region, ontology.people])
-    return Signature(_digest(replace(ontology, source="")), _digest(sorted(with_gold)), method)
+    return Signature(_digest(replace(ontology, source="", file="")), _digest(sorted(with_gold)), method)
 
 
 def _filled(record: Any) -> object:
@@ -73,13 +73,19 @@ _KEYS: tuple[Callable[[Fixture], Hashable], ...] = (
     lambda fixture: (_talk(fixture), fixture.today, fixture.household),
     lambda fixture: (_talk(fixture), fixture.today, fixture.name),
     lambda fixture: (_talk(fixture), fixture.today),
+    lambda fixture: (_talk(fixture), fixture.name),
     _talk,
 )
+
+
+def _may_be_one(first: Fixture, second: Fixture) -> bool:
+    return first.name == second.name or first.today == second.today or None in (first.today, second.today)
 
 
 def paired(first: Sequence[Fixture], second: Sequence[Fixture]) -> dict[int, int]:
     """Which conversation of one set is which of another, by their turns, whatever their place or gold.
 
+    The same words under another name and on another day are another conversation.
     Gives the position in the second for each position in the first that has a partner.
     """
     pairs: dict[int, int] = {}
@@ -91,5 +97,8 @@ def paired(first: Sequence[Fixture], second: Sequence[Fixture]) -> dict[int, int
                 free[key(fixture)].append(at)
         for at, fixture in enumerate(first):
             if at not in pairs and (alike := free.get(key(fixture))):
-                pairs[at] = alike.popleft()
+                partner = next((other for other in alike if _may_be_one(fixture, second[other])), None)
+                if partner is not None:
+                    alike.remove(partner)
+                    pairs[at] = partner
     return pairs
