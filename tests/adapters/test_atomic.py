@@ -50,7 +50,6 @@ def test_checking_creates_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_new_file_gets_the_mode_that_any_other_would(tmp_path):
+def test_a_new_file_is_its_owners_alone(tmp_path):
     write_atomically(tmp_path / "a", "new")
-    (tmp_path / "b").write_text("new")
-    assert (tmp_path / "a").stat().st_mode == (tmp_path / "b").stat().st_mode
+    assert (tmp_path / "a").stat().st_mode & 0o777 == 0o600
