@@ -81,7 +81,7 @@ def _failed(gates: Sequence[Gate], total: Totals) -> tuple[Gate, ...]:
 def _required(gold: Gold | None) -> Gold | None:
     """Without its optional statements, whose loss no gate could notice."""
     return gold and replace(
-        gold, statements=tuple(stated for stated in gold.statements if not stated.optional)
+        gold, statements=tuple(stated for stated in gold.statements if gold.requires(stated))
     )
 
 

@@ -110,14 +110,14 @@ def test_extending_adds_to_every_part(tmp_path):
     base = load_ontology(None)
     mine = extended(
         tmp_path,
-        predicates=["likes", "school"],
+        predicates=["likes", "tutor"],
         entity_types=["Carer"],
         people=["carer"],
         system_prompt="Mind the school.",
-        examples=[example(predicate="school")],
+        examples=[example(predicate="tutor")],
         region="GB",
     )
-    assert (mine.predicates[:-1], mine.predicates[-1].name) == (base.predicates, "school")
+    assert (mine.predicates[:-1], mine.predicates[-1].name) == (base.predicates, "tutor")
     assert mine.entity_types == (*base.entity_types, "Carer")
     assert [mine.is_person(name) for name in ("Person", "Carer", "Group")] == [True, True, False]
     assert mine.system_prompt == f"{base.system_prompt}\nMind the school."

@@ -33,7 +33,7 @@ def test_the_examples_are_answers_that_the_schema_allows_in_its_own_order():
 
 
 def test_an_optional_key_is_offered_only_if_it_is_taught_or_there_are_no_examples():
-    asking = replace(ONTOLOGY, system_prompt="Give a confidence.")
+    asking = replace(ONTOLOGY, system_prompt="Give a `confidence`.")
     offered = [
         "confidence" in keys(one, "statements") for one in (ONTOLOGY, asking, replace(ONTOLOGY, examples=()))
     ]
@@ -84,7 +84,7 @@ def test_the_suites_gold_can_be_written_in_the_schema():
 
 @pytest.mark.parametrize(
     ("prompt", "confidence", "unsure"),
-    [("Extract.", None, None), ("Extract.", 0.2, 1), ("Give a confidence.", None, 0)],
+    [("Extract.", None, None), ("Extract.", 0.2, 1), ("Give a `confidence`.", None, 0)],
 )
 def test_unsure_is_not_measured_where_no_confidence_could_be_given(prompt, confidence, unsure):
     ontology = replace(ONTOLOGY, system_prompt=prompt)

@@ -179,7 +179,7 @@ class _GoldReader:
         else:
             self._check_topic(topic, path)
             gap = self._handle(written, path) + gap[gap.index(".") :]
-        return Followup(gap, item.priority, item.reason, item.question, item.turn)
+        return Followup(gap, item.priority, item.reason, item.question, item.turn, item.optional)
 
     def _check_topic(self, topic: str, path: KeyPath) -> None:
         """Any topic may be asked about (`e1.school`), but `e1.birthdya` could never be credited."""

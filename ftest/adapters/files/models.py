@@ -93,9 +93,11 @@ class GoldEntityFile(EntityFile):
 
     also: Texts = Field(default_factory=list, description="Other names and descriptions of it.")
     unlike: Texts = Field(default_factory=list, description="Wordings that mean another: never near.")
+    optional: bool = Field(False, description="Doubtful: nothing about it is missed if absent.")
 
     def entity(self, entity_type: str) -> Entity:
-        return replace(super().entity(entity_type), also=tuple(self.also), unlike=tuple(self.unlike))
+        entity = super().entity(entity_type)
+        return replace(entity, also=tuple(self.also), unlike=tuple(self.unlike), optional=self.optional)
 
 
 class StatementFile(FileObject):
@@ -140,6 +142,7 @@ class GoldFollowupFile(FollowupFile):
     turn: int | None = Field(
         None, description="The user turn, from 1, that brings the person up. A later question is late."
     )
+    optional: bool = Field(False, description="Neither missed if absent nor extra if present.")
 
 
 class ResultFile(FileObject):
@@ -255,6 +258,9 @@ class PredicateFile(FileObject):
     inverse: str | None = Field(None, description="The predicate that says the same the other way round.")
     note: bool | None = Field(
         None, description="What gold does not list is a note, not an extra. Left out: only `note` is."
+    )
+    newer: bool = Field(
+        False, description="Added after gold was written: gold that has no such predicate finds none extra."
     )
 
 

@@ -140,7 +140,7 @@ def _predicates(items: list[PredicateFile], base: Ontology, faults: list[Fault])
     for index, item in enumerate(items):
         path = ("predicates", index)
         name = (item if isinstance(item, str) else item.name).strip()
-        key, inherited = name.casefold(), base.predicate(name)
+        key, inherited = name.casefold(), _settled(base.predicate(name))
         if key in own and not (isinstance(item, str) and key in plain):
             faults.append((path, f"repeated predicate {quoted(name)}"))
         if isinstance(item, str):
@@ -157,9 +157,14 @@ def _predicates(items: list[PredicateFile], base: Ontology, faults: list[Fault])
     return tuple((of_base | own).values())
 
 
+def _settled(predicate: Predicate | None) -> Predicate | None:
+    """Nothing is inherited from a `newer` one: a file that has its name may well be older than it."""
+    return None if predicate and predicate.newer else predicate
+
+
 def _plain(name: str) -> Predicate:
     """A predicate that is only named has the built-in declaration of that name, if there is one."""
-    declared = _built_in().predicate(name)
+    declared = _settled(_built_in().predicate(name))
     return replace(declared, name=name) if declared else Predicate(name, plain=True)
 
 
@@ -192,6 +197,7 @@ def _declared(item: PredicateFile) -> Predicate:
         item.symmetric,
         item.inverse and item.inverse.strip(),
         note=fold(item.name) == "note" if item.note is None else item.note,
+        newer=item.newer,
     )
 
 

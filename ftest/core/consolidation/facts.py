@@ -41,6 +41,8 @@ def as_fact(statement: Statement, ontology: Ontology, values: Values, conversati
         if written is not None and (read := values.canonical(kind, written)) != written:
             canonical = replace(canonical, **{key: read})  # type: ignore[arg-type]
     days = in_days(Period(canonical.valid_from, canonical.valid_until), values.today)
+    if predicate.value == "age" and values.today and not statement.valid_from:
+        days = days._replace(first=values.today.isoformat())  # it is true of that day, and of no earlier one
     year = values.year_of(predicate, statement.value or "")
     return Fact(
         statement,

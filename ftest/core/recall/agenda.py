@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
-from ftest.core.recall.days import Held, when_held
+from ftest.core.recall.days import Held, is_a_death, when_held
 from ftest.core.recall.timetable import Timetable
 from ftest.core.records.facts import USER, Statement
 from ftest.core.records.memory import Fact, Memory
@@ -71,11 +71,7 @@ class _Planner:
         spans = map(self._once_known, when_held(memory, ontology))
         self._held = [held for held in spans if max(first, held.first) <= min(last, held.last)]
         self._deaths = {
-            held.fact.canonical.subject: held.first
-            for held in self._held
-            if held.fact.canonical.predicate == "died"
-            and held.fact.current
-            and held.fact.canonical.value != "false"
+            held.fact.canonical.subject: held.first for held in self._held if is_a_death(held.fact)
         }
         self._timetables = {held: Timetable.read(held, ontology.region) for held in self._held}
         # A class's times stay in the memory after all have left it, so history counts here.

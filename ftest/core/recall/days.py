@@ -89,3 +89,7 @@ def _changed_on(old: Fact, successors: list[Fact], ontology: Ontology) -> date |
 
 def _day(iso: str | None) -> date | None:
     return date.fromisoformat(iso) if iso else None
+
+
+def is_a_death(fact: Fact) -> bool:
+    return fact.current and fact.canonical.predicate == "died" and fact.canonical.value != "false"

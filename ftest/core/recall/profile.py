@@ -92,7 +92,9 @@ class _Writer:
             parts = [" ".join(filter(None, (said.predicate.replace("_", " "), self._value(fact), other)))]
         if said.recurrence:
             parts.append(fact.statement.recurrence or said.recurrence)
-        if said.valid_from:
+        if self._store.ontology.predicate_of(said).value == "age" and fact.first_day:
+            parts.append(f"as of {fact.first_day}")
+        elif said.valid_from:
             parts.append(f"from {fact.first_day or said.valid_from}")
         if said.valid_until:
             parts.append(f"until {fact.last_day or said.valid_until}")

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from ftest.core.identity.profile import profile
+from ftest.core.recall.days import is_a_death
 from ftest.core.records.facts import USER, Entity, Followup
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import FlaggedGap, Memory
@@ -13,17 +14,19 @@ from ftest.core.records.ontology import Ontology
 def with_names_to_ask(memory: Memory, ontology: Ontology) -> Memory:
     """With a question for each unnamed person that the model did not ask about. A score never sees these."""
     asked = {split_gap(question.followup.gap) for question in memory.questions}
-    redescribed = {entity.handle: entity for entity in memory.entities if entity.formerly}
-    questions = []
-    for question in memory.questions:
-        key, topic = split_gap(question.followup.gap)
-        is_outdated = topic == "name" and key in redescribed  # `What's your girlfriend's name?`
-        questions.append(
-            replace(question, followup=_name_question(redescribed[key])) if is_outdated else question
-        )
-    for entity in memory.entities:
-        if _is_unnamed(entity, ontology) and (entity.handle, "name") not in asked:
-            questions.append(FlaggedGap(_name_question(entity), 0, memory.met_in.get(entity.handle, "")))
+    entities = {entity.handle: entity for entity in memory.entities}
+    dead = {fact.canonical.subject for fact in memory.facts if is_a_death(fact)}
+    questions = list(memory.questions)
+    for key, entity in entities.items():
+        if _is_unnamed(entity, ontology) and (key, "name") not in asked:
+            questions.append(FlaggedGap(_name_question(entity), 0, memory.met_in.get(key, "")))
+    for position, question in enumerate(questions):
+        followup, (key, topic) = question.followup, split_gap(question.followup.gap)
+        if topic == "name" and key in entities and entities[key].formerly:
+            followup = _name_question(entities[key])  # no longer `What's your girlfriend's name?`
+        if key in dead:
+            followup = replace(followup, priority="banked")
+        questions[position] = replace(question, followup=followup)
     return replace(memory, questions=tuple(questions))
 
 

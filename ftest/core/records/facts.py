@@ -55,6 +55,7 @@ class Entity:
     attrs: Mapping[str, str] = field(default_factory=dict)
     also: tuple[str, ...] = ()  # its other names and descriptions, in gold or in a memory
     unlike: tuple[str, ...] = ()  # in gold: wordings that were ruled to mean another entity
+    optional: bool = False  # in gold: nothing about it is missed if absent
     forget: bool = False  # in an answer: erase it, with all that is said of it
     formerly: tuple[str, ...] = ()  # in a memory: descriptions by a tie that has ended
     undeclared: bool = False  # in a memory: the model used its handle, and never said who it is
@@ -109,6 +110,7 @@ class Followup:
     reason: str | None = None
     question: str | None = None
     turn: int | None = None  # in gold: the user turn, from 1, by which it must be asked
+    optional: bool = False  # in gold: neither missed if absent nor extra if present
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ftest.core.records.facts import QUALIFIERS, Entity, Followup, Result, Statement
+from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Memory, Snapshot
 
 Speaker = Literal["user", "assistant"]
@@ -46,7 +48,7 @@ def unkeyed(wording: str) -> tuple[str, str]:
     return (key, text.strip()) if any(key == one.key for one in QUALIFIERS) else ("value", wording)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Gold:
     """With no entities at all, its handles carry no identity and may stand for anyone."""
 
@@ -55,6 +57,17 @@ class Gold:
     followups: tuple[Followup, ...] = ()
     forbidden: tuple[GoldStatement, ...] = ()  # with neither value nor object: any is forbidden
     partial: bool = False
+
+    def requires(self, item: Entity | GoldStatement | Followup) -> bool:
+        """Not if it is optional, or is about an entity that is."""
+        if item.optional or isinstance(item, Entity):
+            return not item.optional
+        ends = (item.subject, item.object) if isinstance(item, Statement) else split_gap(item.gap)[:1]
+        return self._doubtful.isdisjoint(ends)
+
+    @cached_property
+    def _doubtful(self) -> set[str]:
+        return {entity.handle for entity in self.entities if entity.optional}
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +85,7 @@ def unread_statements(gold: Gold | None, labelling: Labelling | None) -> int:
     """How many of the statements that gold requires are there only because two drafts agreed."""
     if not gold or not labelling:
         return 0
-    required = sum(not statement.optional for statement in gold.statements)
+    required = sum(map(gold.requires, gold.statements))
     return min(labelling.unread or 0, required)
 
 

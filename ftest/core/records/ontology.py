@@ -12,7 +12,7 @@ from ftest.core.records.gaps import Gaps
 
 ValueKind = Literal[
     "text", "choice", "boolean", "number", "month_day", "date", "time", "phone", "email", "pronoun", "rrule",
-    "entity", "quantity", "datetime",
+    "entity", "quantity", "datetime", "age",
 ]  # fmt: skip
 
 PEOPLE = ("Person", "People", "Human", "Individual", "Contact", "Child", "Adult")
@@ -32,6 +32,7 @@ class Predicate:
     plain: bool = False  # only a name was given: values that both read as a date or time compare as that
     implied: bool = False  # it is declared only as another's inverse
     note: bool = False  # what gold does not list is counted among the notes, not as extra
+    newer: bool = False  # gold and ontologies that do not know of it mean what they meant without it
 
     @property
     def filed_under(self) -> str:

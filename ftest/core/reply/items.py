@@ -17,7 +17,7 @@ _Item = TypeVar("_Item", Entity, Statement, Followup)
 _MAX_ITEMS = 10_000
 
 _LISTS = frozenset(field.name for field in fields(Result))
-_NOT_A_MODELS = {"also", "unlike", "turn", "formerly", "undeclared"}
+_NOT_A_MODELS = {"also", "unlike", "turn", "optional", "formerly", "undeclared"}
 _KEYS = {
     kind: frozenset(field.name for field in fields(kind)) - _NOT_A_MODELS
     for kind in (Entity, Statement, Followup)

@@ -18,6 +18,8 @@ from ftest.core.records.ontology import Ontology
 _ENUM_LIMIT = 64  # mlx-serve cannot produce a later value, so a longer list is left to the prompt
 
 _TEXT = {"type": "string"}
+# In quotes or backticks, set to true, or no English word at all.
+_NAMED_KEY = re.compile(r"""(?<=["'`])\w+(?=["'`:])|\w+(?=\s*[:=]\s*true\b)|\w+_\w+|\battrs\b""")
 _BASIC = ("name", "value", "object")
 
 
@@ -49,7 +51,7 @@ def reply_schema(ontology: Ontology) -> dict[str, Any]:
         for record in (entity, statement, followup):
             for key in record["properties"].keys() - taught - set(record["required"]):
                 del record["properties"][key]
-    if _teaches_forgetting(ontology):
+    if "forget" in _taught_keys(ontology):  # it erases, so it is never offered untaught
         for record in (entity, statement):
             record["properties"]["forget"] = {"type": "boolean"}
     lists = {"entities": entity, "statements": statement, "followups": followup}
@@ -72,8 +74,8 @@ def unoffered_keys(fixtures: Sequence[Fixture], ontology: Ontology) -> Iterator[
         if needy:
             yield (
                 f"the gold of {counted(len(needy), 'fixture')}, first {needy[0].place}, needs `{key}`, which "
-                f"the reply's schema does not offer; name it in the prompt of {ontology.source}, or show it "
-                "in an example"
+                f"the reply's schema does not offer; name it in backticks in the prompt of {ontology.source}, "
+                "or show it in an example"
             )
 
 
@@ -92,21 +94,13 @@ def _attrs(ontology: Ontology) -> dict[str, Any]:
 
 
 def _taught_keys(ontology: Ontology) -> set[str]:
-    """The keys that the prompt names, or that an example shows."""
+    """The keys that an example shows, or that the prompt names as keys and not by chance."""
     taught: set[str] = set()
     for example in ontology.examples:
         for items in result_json(example.result).values():
             taught.update(*items)
     taught.discard("resolution")  # the prompt leaves it out of the examples
-    return taught.union(_BASIC, re.findall(r"\w+", ontology.system_prompt))
-
-
-def _teaches_forgetting(ontology: Ontology) -> bool:
-    """It erases, so a chance "don't forget" in a prompt must not offer it: the key has to be in quotes."""
-    for example in ontology.examples:
-        if any("forget" in item for items in result_json(example.result).values() for item in items):
-            return True
-    return bool(re.search(r'["`]forget\b', ontology.system_prompt))
+    return taught.union(_BASIC, _NAMED_KEY.findall(ontology.system_prompt))
 
 
 def _record(required: dict[str, Any], /, **optional: Any) -> dict[str, Any]:

@@ -14,7 +14,7 @@ def classic_grade(gold: Gold, results: Sequence[Result]) -> Grade:
     So two swapped birthdays are both found, and one name asked for of three earns all three.
     """
     wanted = {
-        _key(stated): position for position, stated in enumerate(gold.statements) if not stated.optional
+        _key(stated): position for position, stated in enumerate(gold.statements) if gold.requires(stated)
     }
     given = dict.fromkeys(_key(statement) for result in results for statement in result.statements)
     allowed = set(map(_key, gold.statements))

@@ -68,7 +68,7 @@ class GoldSide(Side):
 
     def requires(self, wanted: Claim) -> bool:
         """Whether it is a miss to lack this claim: not if it is optional, or only implied."""
-        return wanted.position is not None and not self.written.statements[wanted.position].optional
+        return wanted.position is not None and self.written.requires(self.written.statements[wanted.position])
 
 
 @dataclass(frozen=True)
@@ -212,7 +212,7 @@ def _placeholders(gold: Gold, entities: Mapping[str, Entity], known: Mapping[str
     positions = {}
     for position, entity in enumerate(gold.entities):
         profile = known.get(entity.handle)
-        if profile and profile.person and not entities[entity.handle].name:
+        if profile and profile.person and not entity.optional and not entities[entity.handle].name:
             is_named_by_mention = profile.name and entity.resolution == "resolved"
             if not is_named_by_mention:
                 positions[entity.handle] = position

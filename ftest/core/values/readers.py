@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 
 from ftest.core.records.ontology import ValueKind
+from ftest.core.values.ages import read_age
 from ftest.core.values.contacts import read_email, read_phone
 from ftest.core.values.dates import (
     WrittenDay,
@@ -46,6 +47,8 @@ def read_as(kind: ValueKind, text: str, calendar: Calendar) -> Reading | None:
             return _datetime(text, calendar)
         case "quantity":
             return read_quantity(text, region)
+        case "age":
+            return read_age(text)
         case "time":
             return read_time(text)
         case "number":

@@ -27,6 +27,7 @@ from ftest.core.scoring.pairing.align import Pairing
 from ftest.core.scoring.plurals import left_out
 from ftest.core.scoring.sides import ExtractedSide
 from ftest.core.scoring.statements.marks import NOT_IN_GOLD
+from ftest.core.scoring.unforeseen import Unforeseen, unforeseen
 
 _WRONG_PRIORITY = "wrong priority"
 
@@ -63,6 +64,8 @@ class _Asking:
 
     def gold_marks(self) -> Iterator[Mark]:
         for (gold_handle, topic), priority in self._gold.gaps.items():
+            if not self._is_required((gold_handle, topic)):
+                continue
             why, detail = self._why_missed(gold_handle, topic, priority) or ("", "")
             who, position = self._gold.who(gold_handle), self._gold.gap_positions[gold_handle, topic]
             yield Mark(priority, "missed" if why else "found", topic, who, why, detail, gold_index=position)
@@ -71,7 +74,10 @@ class _Asking:
         for (handle, topic), priority in self._extracted.gaps.items():
             if priority != "immediate" or (handle, topic) in self._extracted.open_before:
                 continue
-            wanted = self._gold.gaps.get((self._pairing.gold_handles.get(handle, ""), topic))
+            gold_gap = (self._pairing.gold_handles.get(handle, ""), topic)
+            wanted = self._gold.gaps.get(gold_gap)
+            if not self._is_required(gold_gap):
+                continue
             if wanted == "banked":
                 yield Mark(
                     priority, "extra", topic, self._extracted.who(handle), _WRONG_PRIORITY, "gold banks it"
@@ -100,7 +106,14 @@ class _Asking:
                             ask.priority, outcome, topic, self._extracted.who(handle), why, _quoted(ask)
                         )
 
+    def _is_required(self, gold_gap: Gap) -> bool:
+        """Whether gold is strict about it: to be asked as it says or, if it says nothing, not at all."""
+        item = self._followup(gold_gap) or self._gold.entities.get(gold_gap[0])
+        return item is None or self._gold.written.requires(item)
+
     def _may_leave_out(self, handle: str, topic: str) -> bool:
+        if handle in self._unforeseen.handles or topic in self._unforeseen.predicates:
+            return True
         return self._gold.written.partial or (topic == "name" and handle in self._plurals)
 
     def _why_missed(self, gold_handle: str, topic: str, priority: Priority) -> tuple[str, str] | None:
@@ -210,6 +223,10 @@ class _Asking:
             if fact.current and not fact.statement.object and fact.statement.predicate != RELATED_TO:
                 turns.setdefault(fact.statement.subject, fact.turn)
         return turns
+
+    @cached_property
+    def _unforeseen(self) -> Unforeseen:
+        return unforeseen(self._pairing)
 
     @cached_property
     def _plurals(self) -> set[str]:

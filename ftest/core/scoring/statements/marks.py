@@ -18,6 +18,7 @@ from ftest.core.scoring.statements.judge import Judge, consult_judge
 from ftest.core.scoring.statements.near import near_matches
 from ftest.core.scoring.statements.reasons import Reason, explain_misses, share_a_topic
 from ftest.core.scoring.statements.repeats import repeats_identity
+from ftest.core.scoring.unforeseen import unforeseen
 
 NOT_IN_GOLD = "absent from gold"
 """The `why` of an extra that resembles nothing in gold."""
@@ -178,13 +179,16 @@ def _extras(pairing: Pairing, findings: _Findings) -> Iterator[tuple[Claim, _Rul
     gold = pairing.sides.gold
     blamed = {reason.given: reason for reason in findings.reasons.values()}
     spare = [given for given in pairing.sides.extracted.claims if given not in findings.accounted_for]
-    plural = of_plurals(pairing, set(spare), blamed.keys())
+    if not spare:
+        return
+    plural, newer = of_plurals(pairing, set(spare), blamed.keys()), unforeseen(pairing)
     for given in spare:
         if given.past:
             continue
         is_guess, reason = given.position in findings.guesses, blamed.get(given)
         if given not in findings.forbidden:
-            if given.predicate.note and (gold.claims or gold.written.partial):
+            is_a_note = given.predicate.note and (gold.claims or gold.written.partial)
+            if is_a_note or (not reason and newer.covers(given)):
                 yield given, _Ruling("note", NOT_IN_GOLD, given=given)
                 continue
             if gold.written.partial and not is_guess and not _contradicts_gold(pairing, given):
