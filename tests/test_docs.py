@@ -58,7 +58,9 @@ def test_console_examples(page, checkout):
 
 
 def test_the_python_example_passes(checkout):
-    (checkout / "test_example.py").write_text("\n".join(blocks(ROOT / "docs" / "python.md", "python")))
+    """But for the assistant, which needs a database: tests/graph runs that."""
+    examples = [code for code in blocks(ROOT / "docs" / "python.md", "python") if "Household" not in code]
+    (checkout / "test_example.py").write_text("\n".join(examples))
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "test_example.py"]
     done = subprocess.run(command, cwd=checkout, env=environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

@@ -64,7 +64,7 @@ def test_init_never_overwrites(tmp_path):
 
 def test_check_warns_of_gold_that_the_schema_cannot_hold(tmp_path):
     figs = {"subject": "user", "predicate": "likes", "value": "figs"}
-    ontology = {"predicates": ["likes"], "entity_types": ["Person"], "system_prompt": "Give a recurrence."}
+    ontology = {"predicates": ["likes"], "entity_types": ["Person"], "system_prompt": "Give a `recurrence`."}
     ontology["examples"] = [{"text": "Figs.", "result": {"statements": [figs]}}]
     gold = {"statements": [{**figs, "valid_from": "2026-05-01", "recurrence": "FREQ=DAILY"}]}
     files = (

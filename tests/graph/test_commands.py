@@ -125,7 +125,7 @@ def test_after_ctrl_c_nothing_is_loaded(database, tmp_path):
 
 
 def test_a_turn_that_the_model_fails_gives_exit_1_and_the_rest_of_the_queries(tmp_path):
-    replies = iter([birthday("my husband", "05-05"), "no JSON today"])
+    replies = iter([birthday("my husband", "05-05"), "no JSON today", "nor now"])
     with MockModel.answering(lambda _: next(replies)) as model:
         done = ftest("cypher", write(tmp_path / "a.json", conversation("a", ["One.", "Two."])), model=model)
     assert (done.returncode, '"05-05"' in done.stdout) == (1, True)

@@ -74,8 +74,8 @@ def unoffered_keys(fixtures: Sequence[Fixture], ontology: Ontology) -> Iterator[
         if needy:
             yield (
                 f"the gold of {counted(len(needy), 'fixture')}, first {needy[0].place}, needs `{key}`, which "
-                f"the reply's schema does not offer; name it in backticks in the prompt of {ontology.source}, "
-                "or show it in an example"
+                f"the reply's schema does not offer; name it in backticks in the prompt of "
+                f"{ontology.source}, or show it in an example"
             )
 
 
