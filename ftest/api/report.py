@@ -10,7 +10,8 @@ from ftest.core.results.gate import COUNTS
 from ftest.core.results.run import Run
 from ftest.core.results.run_json import runs_json
 from ftest.core.results.totals import Latency, Totals, totals
-from ftest.report.text import miss_lines, summary_lines
+from ftest.report.summary import summary_lines
+from ftest.report.text import miss_lines
 
 
 @dataclass(frozen=True)

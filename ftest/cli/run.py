@@ -34,7 +34,10 @@ class OutputFlags:
     quiet: Annotated[bool, Option("-quiet", help="Only the misses and the summary.")] = False
     verbose: Annotated[
         bool,
-        Option("-verbose", help="Print each turn's request, raw reply and time."),
+        Option(
+            "-verbose",
+            help="Print each turn's request, raw reply and time, and the scores by predicate and by tag.",
+        ),
     ] = False
     json: JsonFlag = False
     saved: Annotated[str | None, Option("-o", metavar="FILE", help="Save the run as JSON.")] = None

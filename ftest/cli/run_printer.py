@@ -12,7 +12,8 @@ from ftest.core.graph.names import conversation_names
 from ftest.core.results.run import FixtureRun, PromptReader, Run, household_key
 from ftest.core.results.run_json import runs_json
 from ftest.core.results.totals import totals
-from ftest.report.text import CYPHER_MARKER, fixture_lines, heading, miss_lines, request_lines, summary_lines
+from ftest.report.summary import summary_lines
+from ftest.report.text import CYPHER_MARKER, fixture_lines, heading, miss_lines, request_lines
 from ftest.runner.households import members
 from ftest.runner.measure import Measured
 from ftest.runner.runs import Plan, Watcher
@@ -76,6 +77,7 @@ class _RunLines:
         self._printed = 0
         self._answered = False  # until then there is nothing to report but an outage
         self._prompts = PromptReader()
+        self._leading_up = _leading_up_to_gold(plan)
         self._names: list[str] = []  # of the conversations in the graph
         self._household_cypher: dict[str, list[str]] = {}
         self._held_from = len(plan.fixtures)  # the position from which nothing is printed before the end
@@ -101,7 +103,7 @@ class _RunLines:
         if self._answered:
             for place in sorted(self._waiting):
                 yield from self._lines(place)
-            yield from (*summary_lines(run, totals(run)), "")
+            yield from (*summary_lines(run, totals(run), verbose=self._output.verbose), "")
 
     def _lines(self, place: int) -> Iterator[str]:
         """Takes the fixture at this place off the waiting list."""
@@ -112,7 +114,8 @@ class _RunLines:
         prompts = self._prompts.read(fixture) if output.verbose else None
         cypher = self._cypher(place // repeats, fixture)
         if not output.quiet or (output.verbose and fixture.faulty):
-            yield from fixture_lines(fixture, repeats, cypher, prompts)
+            leads_up = place // repeats in self._leading_up
+            yield from fixture_lines(fixture, repeats, cypher, prompts, leads_up=leads_up)
             return
         if cypher is not None:
             yield from (heading(fixture, repeats), CYPHER_MARKER, *cypher, "")
@@ -125,6 +128,16 @@ class _RunLines:
         if household_key(fixture.household, self._plan.together) is None:
             return graph_lines(fixture.memory, build_graph(fixture.memory, [self._names[position]]))
         return self._household_cypher.get(fixture.id)
+
+
+def _leading_up_to_gold(plan: Plan) -> set[int]:
+    """The positions of the fixtures that come before one with gold in their household."""
+    leading: set[int] = set()
+    for positions in members(plan.fixtures, plan.together).values():
+        with_gold = [at for at in positions if plan.fixtures[at].gold or plan.fixtures[at].remembered]
+        if with_gold:
+            leading.update(positions[: positions.index(with_gold[-1])])
+    return leading
 
 
 def _cypher_by_last_fixture(run: Run) -> dict[str, list[str]]:

@@ -13,29 +13,32 @@ from ftest.core.errors import InputError
 
 def compare_saved(
     files: Annotated[
-        list[str], Argument(metavar="A.json B.json", help="Runs saved with -o; or one file that holds two.")
+        list[str],
+        Argument(metavar="A.json B.json...", help="Runs saved with -o. One file may hold several."),
     ],
     as_json: JsonFlag = False,
 ) -> None:
-    """Tell whether one saved run is better than another.
+    """Tell whether one saved run is better than another, or rank several.
 
-    For each question: the difference B - A, its interval and a verdict, with the facts gained and lost.
+    Of two runs, for each question: the difference B - A, its interval and a verdict, with the facts gained
+    and lost. Three or more are ranked, and each is tested against the best.
     The exit status is 0 whatever the verdict; `ftest run -baseline` is the gate.
     """
     from ftest.adapters.files.saved_runs import load_all
     from ftest.core.results.compare import compare_runs
-    from ftest.report.comparison import comparison_json, comparison_lines
+    from ftest.core.results.ranking import rank_runs
+    from ftest.report.comparison import comparison_json, comparison_lines, ranking_json, ranking_lines
     from ftest.runner.regrading import graded_alike
 
-    runs = load_all(files)
-    if len(runs) != 2:
-        hint = "; `ftest report` sets more side by side" if len(runs) > 2 else ""
-        raise InputError(f"compare takes two runs, but was given {len(runs)} in {', '.join(files)}{hint}")
-    comparison = compare_runs(*graded_alike(runs))
-    if as_json:
-        to_stdout(comparison_json(comparison).split("\n"))
+    runs = graded_alike(load_all(files))
+    if len(runs) < 2:
+        raise InputError(f"compare takes two runs or more, but was given {len(runs)} in {', '.join(files)}")
+    if len(runs) == 2:
+        comparison = compare_runs(*runs)
+        to_stdout(comparison_json(comparison).split("\n") if as_json else comparison_lines(comparison))
     else:
-        to_stdout(comparison_lines(comparison))
+        ranking = rank_runs(runs)
+        to_stdout(ranking_json(ranking).split("\n") if as_json else ranking_lines(ranking))
 
 
 def report_saved(

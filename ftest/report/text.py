@@ -1,21 +1,18 @@
-"""One run as text: a report on each fixture, and the summary.
+"""One run as text: a report on each fixture, and on each gate.
 
 The marker lines and the grade line are the Go program's: scripts read them.
 """
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from ftest.core.phrasing import counted
 from ftest.core.records.facts import Result, result_json
-from ftest.core.records.fixture import unread_statements
-from ftest.core.records.grade import ALWAYS_SHOWN, Count, Grade, Mark, questions_shown
-from ftest.core.request.settings import RequestSettings
+from ftest.core.records.grade import ALWAYS_SHOWN, Count, Grade, Mark
 from ftest.core.results.gate import SECONDS, Gate
-from ftest.core.results.run import FixtureRun, Run, TurnRun
-from ftest.core.results.totals import Totals, by_conversation, commonest_misses, unstable
+from ftest.core.results.run import FixtureRun, TurnRun
+from ftest.core.results.totals import Totals
 from ftest.report import words
 
 CYPHER_MARKER = "--- AGE openCypher ---"
@@ -43,10 +40,13 @@ def fixture_lines(
     repeats: int,
     cypher: Sequence[str] | None = None,
     prompts: Sequence[str | None] | None = None,
+    *,
+    leads_up: bool = False,
 ) -> Iterator[str]:
     """Each turn with its Result, then any `cypher`, then the grade.
 
-    With `prompts`, one for each user turn, what was sent and answered is shown too.
+    With `prompts`, one for each user turn, what was sent and answered is shown too. A fixture that `leads_up`
+    to a graded one of its household needs no gold, so nothing is said if it has none.
     """
     yield heading(fixture, repeats)
     failures = {failure.turn: failure for failure in fixture.failures}
@@ -65,16 +65,16 @@ def fixture_lines(
         yield from (CYPHER_MARKER, *cypher)
     if fixture.grade:
         yield from ("--- grade ---", grade_line(fixture.grade), *mark_lines(fixture.grade))
-    elif fixture.complete:
-        yield "(no gold block — not graded)"
-    else:
+    elif not fixture.complete:
         yield f"({fixture.why_incomplete} — not graded)"
+    elif not leads_up:
+        yield "(no gold block — not graded)"
     yield ""
 
 
 def miss_lines(fixture: FixtureRun, repeats: int) -> list[str]:
     """For -quiet: nothing at all of a fixture without a fault."""
-    marks = [_mark_line(mark) for mark in fixture.marks if mark.outcome in ALWAYS_SHOWN]
+    marks = [_mark_line(mark) for mark in _each_fact_once(fixture.marks) if mark.outcome in ALWAYS_SHOWN]
     return [heading(fixture, repeats), *marks, ""] if marks else []
 
 
@@ -91,9 +91,22 @@ def _found(count: Count) -> str:
 
 def mark_lines(grade: Grade) -> Iterator[str]:
     """A line for each mark but the plain finds."""
-    yield from (_mark_line(mark) for mark in grade.marks if mark.outcome != "found" or mark.why)
+    marks = _each_fact_once(grade.marks)
+    yield from (_mark_line(mark) for mark in marks if mark.outcome != "found" or mark.why)
     if not grade.exact:
         yield "  (the search for who is who ran out of budget: the true score may be higher)"
+
+
+def _each_fact_once(marks: Sequence[Mark]) -> list[Mark]:
+    """A fact that is both extra and forbidden is listed as forbidden, and says that it counts as both."""
+    listed = list(marks)
+    for ban in (mark for mark in marks if mark.outcome == "forbidden"):
+        for mark in listed:
+            if mark.outcome == "extra" and (mark.label, mark.who) == (ban.label, ban.who):
+                listed[listed.index(ban)] = replace(ban, detail="also counted as extra")
+                listed.remove(mark)
+                break
+    return listed
 
 
 def _mark_line(mark: Mark) -> str:
@@ -144,102 +157,6 @@ def _quoted(title: str, text: str) -> Iterator[str]:
     """Behind a bar, so that no line of it passes for one of the report's."""
     yield f"--- {title} ---"
     yield from (f"| {line}" for line in text.split("\n"))
-
-
-def summary_lines(run: Run, total: Totals) -> Iterator[str]:
-    """How the run was made, its scores, what it missed most, and what it cost."""
-    yield "=== summary ==="
-    yield from _how_it_was_run(run, total)
-    if total.graded:
-        yield from ("", *_questions(total))
-        nears = Counter(mark.question for fixture in run.fixtures for mark in fixture.marks if mark.near)
-        for question, near in nears.items():
-            reach = words.percent((total.count(question) + Count(found=near)).recall)
-            yield f"with near misses settled by `ftest review`, {question} could reach {reach}"
-        yield from ("", *words.table(list(words.quality_rows([run], [total]))))
-        yield from _misses(run, total)
-        yield from _breakdown("predicate", total.by_predicate)
-        yield from _breakdown("tag", total.by_tag)
-    if facts := unstable(run):
-        yield from ("", "unstable between repeats:")
-        for fact in facts:
-            yield f"  {fact.fixture}: {words.item(fact.mark)}  {fact.mark.who}: {words.how_often(fact)}"
-    yield from ("", _cost(run, total), f"signature: {run.signature}")
-
-
-def _how_it_was_run(run: Run, total: Totals) -> Iterator[str]:
-    if run.answers_from:
-        yield f"model: {run.model} (its answers in {run.answers_from}; no model was called)"
-    elif run.source == "replay":
-        yield f"model: {run.model} (a replay of its recorded replies; no model was called)"
-    else:
-        yield f"{'extractor' if run.source == 'extractor' else 'model'}: {run.model}"
-    if run.ontology != "built-in":
-        yield f"ontology: {run.ontology}"
-    if run.settings:
-        yield f"settings: {_settings(run.settings)}"
-    if run.judge:
-        yield f"judge: {run.judge.model}, {_settings(run.judge)}"
-    repeats = f", {run.repeats} times each" if run.repeats > 1 else ""
-    yield f"graded: {total.conversations:,} of {counted(len(by_conversation(run)), 'fixture')}{repeats}"
-    yield from _unread_gold(run)
-    for caution in words.cautions(run):
-        yield f"caution: {caution}"
-
-
-def _settings(settings: RequestSettings) -> str:
-    phrases = words.setting_words(settings).values()
-    return ", ".join(phrase for phrase in phrases if phrase not in ("no seed", "no extra body", "one retry"))
-
-
-def _unread_gold(run: Run) -> Iterator[str]:
-    unread = gold = 0
-    for fixture in run.fixtures:
-        if fixture.gold and fixture.grade and fixture.repeat == 1:
-            unread += unread_statements(fixture.gold, fixture.labelling)
-            gold += fixture.grade.statements.gold
-    if unread:
-        yield f"gold that nobody has read: {unread:,} of {counted(gold, 'statement')}, agreed by two drafts"
-
-
-def _misses(run: Run, total: Totals) -> Iterator[str]:
-    if not total.misses or run.scoring == "classic":
-        return
-    reasons = [[reason, f"{misses:,}"] for reason, misses in total.misses.items()]
-    yield from ("", *words.table([["misses by reason", ""], *reasons]))
-    rows = [["commonest", "misses", "for example"]]
-    for group in commonest_misses(run):
-        fixture, mark = group[0]
-        example = words.separated(", ", f"{fixture.name}: {mark.label} ({mark.who})", mark.detail)
-        rows.append([f"{mark.why}: {mark.predicate or mark.question}", f"{len(group):,}", example])
-    yield from ("", *words.table(rows, last_is_text=True))
-
-
-def _questions(total: Totals) -> list[str]:
-    rows = [["question", "found", "rate", "95% interval"]]
-    for question in questions_shown(lambda question: total.count(question).gold):
-        rows.append(_count_row(question, total.count(question), words.rate_span(total.interval(question))))
-        if question == "statements" and total.packed.gold:
-            rows.append(_count_row("  in turns with several", total.packed, ""))
-    return words.table(rows)
-
-
-def _breakdown(title: str, counts: Mapping[str, Count]) -> list[str]:
-    rows = [_count_row(name, count, f"{count.extra:,}") for name, count in counts.items()]
-    return ["", *words.table([[title, "found", "rate", "extra"], *rows])] if rows else []
-
-
-def _count_row(label: str, count: Count, last: str) -> list[str]:
-    return [label, words.share(count), words.percent(count.recall), last]
-
-
-def _cost(run: Run, total: Totals) -> str:
-    parts = [f"{label}: {cell}" for label, cell in words.cost_rows([run], [total])]
-    usage = total.usage
-    if usage.cached_tokens and usage.prompt_tokens:
-        cached = words.percent(usage.cached_tokens / usage.prompt_tokens)
-        parts.append(f"from the server's prompt cache: {cached}")
-    return "; ".join(parts)
 
 
 def gate_line(gate: Gate, total: Totals) -> str:

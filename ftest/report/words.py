@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ftest.core.phrasing import counted
@@ -79,7 +79,7 @@ def traits(run: Run, runs: Sequence[Run]) -> Iterator[str]:
                 yield text
     if run.scoring == "classic":
         yield "classic scoring"
-    if run.together:
+    if run.together and not all(fixture.household for fixture in run.fixtures):
         yield "taken together"
     if run.repeats > 1:
         yield f"{run.repeats} repeats"
@@ -172,6 +172,11 @@ def cost_rows(runs: Sequence[Run], totals: Sequence[Totals]) -> Iterator[list[st
         yield row("of them reasoning", lambda usage: _figure(usage.reasoning_tokens))
 
 
+def without_empty(rows: Iterable[list[str]]) -> list[list[str]]:
+    """The rows of figures, less those that are 0 or not measured in every run."""
+    return [row for row in rows if not {"0", NOT_APPLICABLE}.issuperset(row[1:])]
+
+
 def _figure(number: int | None) -> str:
     return NOT_APPLICABLE if number is None else f"{number:,}"
 
@@ -246,11 +251,15 @@ def why_too_close(change: Difference) -> str:
 
 def left_out_note(comparison: Comparison) -> str:
     """Which conversations were not compared; empty if all were."""
-    names = comparison.left_out
+    return left_out(comparison.left_out, "both")
+
+
+def left_out(names: Sequence[str], runs: str) -> str:
+    """`2 conversations left out, not graded in both: soccer, choir`; empty if there are none."""
     if not names:
         return ""
-    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-    return f"{counted(len(names), 'conversation')} left out, not graded in both: {', '.join(names[:5])}{more}"
+    listed = ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+    return f"{counted(len(names), 'conversation')} left out, not graded in {runs}: {listed}"
 
 
 def cost(turn: TurnRun) -> str:

@@ -46,6 +46,29 @@ def test_two_models_of_one_run_are_compared_from_its_file(tmp_path):
     assert verdict in ftest("compare", tmp_path / "r.json").stdout
 
 
+def test_several_models_are_ranked_alike_by_run_and_from_its_file(tmp_path):
+    gold = birthday("my uncle", "02-17")
+    talks = write(tmp_path / "set.jsonl", [conversation(f"t{n}", [f"Talk {n}."], gold) for n in range(8)])
+    days = {"weak": "03-01", "strong": "02-17", "poor": "04-01"}
+    models = [word for name in days for word in ("-model", name)]
+    with MockModel.answering(lambda asked: birthday("my uncle", days[asked["model"]]), models=days) as model:
+        done = ftest("run", *models, "-o", tmp_path / "r.json", talks, model=model)
+    ranking = done.stdout.partition("--- ranking ---")[2]
+    assert ("1. B: strong" in ranking, ranking.count("worse than B")) == (True, 2)
+    assert ftest("compare", tmp_path / "r.json").stdout.endswith(ranking)
+
+
+def test_runs_of_several_files_are_ranked_in_json(folder):
+    ranked = json.loads(ftest("compare", "-json", "bad.json", "both.json", cwd=folder).stdout)
+    assert (ranked["ranked_on"], ranked["comparisons"], ranked["conversations"]) == (["statements"], 3, 30)
+    places = [
+        (one["rank"], one["run"]["letter"], one["run"]["file"], one["rate"]) for one in ranked["ranking"]
+    ]
+    assert places == [(1, "B", "both.json", 1), (2, "A", "bad.json", 0.5), (2, "C", "both.json", 0.5)]
+    found = ranked["ranking"][1]["found"]
+    assert (found["difference"], found["p"], found["verdict"]) == (-0.5, 3 * 2**-14, "worse")
+
+
 def test_runs_on_edited_gold_are_both_graded_on_the_newer(tmp_path):
     for day in ("02-17", "02-18"):
         talk = conversation("a", ["Hello."], birthday("my uncle", day), [birthday("my uncle", "02-17")])
@@ -59,8 +82,7 @@ def test_runs_on_edited_gold_are_both_graded_on_the_newer(tmp_path):
 @pytest.mark.parametrize(
     ("args", "message"),
     [
-        (["compare", "good.json"], "takes two runs, but was given 1"),
-        (["compare", "good.json", "both.json"], "`ftest report` sets more side by side"),
+        (["compare", "good.json"], "takes two runs or more, but was given 1"),
         (["compare", "good.json", "absent.json"], "absent.json: no such file"),
         (["report", "good.json", "-o", "bad.json"], "bad.json: exists, and is not an earlier page"),
         (["report", "good.json", "-o", "."], "folder"),

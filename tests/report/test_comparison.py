@@ -41,12 +41,33 @@ def test_doubts_are_put_in_words(b, advice):
     assert advice in compared(slipping(30, 0), b)
 
 
-def test_each_run_has_a_column_and_a_verdict_against_the_first():
-    runs = slipping(20, 10, model="one"), slipping(20, 0, model="two"), slipping(20, 9, ontology="short.json")
+def test_each_run_has_a_column_and_a_verdict_against_the_best():
+    runs = slipping(20, 10, model="one"), slipping(20, 0, model="two"), slipping(20, 2, ontology="short.json")
     text = "\n".join(side_by_side_lines(runs))
-    assert row(text, "statements") == ["50.0% (28 to 72)", "100% (82 to 100)", "55.0% (33 to 76)"]
+    assert row(text, "statements") == ["50.0%", "100%", "90.0%"]
     assert "A: one (ontology built-in)\nB: two (ontology built-in)\nC: m (ontology short.json)" in text
-    assert ("B is better" in text, "C against A" in text, "C is" in text) == (True, True, False)
+    assert row(text, "1. B: two") == ["100%", "82 to 100", "ranked first"]
+    assert row(text, "2. C: m")[2:] == ["-10.0", "1.000", "too close"]
+    assert row(text, "3. A: one") == ["50.0%", "28 to 72", "-50.0", "0.006", "worse than B"]
+    assert "placeholders" not in text
+
+
+def test_a_ranking_says_what_the_rank_would_hide():
+    guesser = run_of(*(graded(f"talk-{n}", "1", extras="ab") for n in range(12)))
+    text = "\n".join(
+        side_by_side_lines([guesser, slipping(12, 1), slipping(11, 2), run_of(cut_off("talk-0"))])
+    )
+    assert "B against A: better on extras" in text
+    assert "D is not ranked: no conversation was graded" in text
+    assert "1 conversation left out, not graded in all: talk-11" in text
+    few = side_by_side_lines([slipping(6, 0), slipping(6, 6), slipping(6, 6)])
+    assert "too few for any verdict: 6 conversations, and the test needs 7" in few
+
+
+@pytest.mark.parametrize(("household", "said"), [(None, True), ("okafors", False)])
+def test_a_named_household_is_not_taken_together(household, said):
+    run = run_of(graded("a", "1", household=household), together=True)
+    assert ("taken together" in compared(run, run)) == said
 
 
 @pytest.mark.parametrize(

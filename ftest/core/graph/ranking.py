@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ftest.core.recall.facts import labels_of
 from ftest.core.records.facts import USER
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import FlaggedGap, Memory
@@ -22,7 +23,7 @@ def ranked_gaps(memory: Memory) -> list[RankedGap]:
     if not asked:
         return []
     weights = _facts_hanging_on({handle for handle, _ in asked}, memory)
-    labels = {entity.handle: entity.label for entity in memory.entities} | {USER: "the speaker"}
+    labels = labels_of(memory.entities) | {USER: "the speaker"}
     position = {name: number for number, name in enumerate(memory.together)}
     ranked = [RankedGap(q, labels.get(handle, handle), weights[handle]) for handle, q in asked]
     return sorted(

@@ -14,12 +14,13 @@ class Qualifier(NamedTuple):
     key: str
     kind: Literal["date", "rrule"]  # how its value is read
     word: str  # what a report puts before its value
+    in_its_place: tuple[str, ...] = ()  # a value that begins with one of these needs no `word`
 
 
 QUALIFIERS = (
-    Qualifier("valid_from", "date", "from"),
-    Qualifier("valid_until", "date", "until"),
-    Qualifier("recurrence", "rrule", "on"),
+    Qualifier("valid_from", "date", "from", ("since", "starting", "after")),
+    Qualifier("valid_until", "date", "until", ("till", "through", "to", "for")),
+    Qualifier("recurrence", "rrule", "on", ("every", "each", "daily", "weekly", "monthly", "yearly")),
 )
 
 Resolution = Literal["resolved", "nil_placeholder"]
@@ -134,8 +135,13 @@ def qualifiers_of(statement: object) -> dict[str, Any]:
 
 
 def qualifier_phrases(statement: object) -> list[str]:
-    """`until 2026-05-29`"""
-    return [f"{one.word} {text}" for one in QUALIFIERS if (text := getattr(statement, one.key))]
+    """`until 2026-05-29`; and `on a Wednesday`, whether or not the value has the `on`."""
+    phrases = []
+    for qualifier in QUALIFIERS:
+        if text := getattr(statement, qualifier.key):
+            has_its_word = text.partition(" ")[0].casefold() in (qualifier.word, *qualifier.in_its_place)
+            phrases.append(text if has_its_word else f"{qualifier.word} {text}")
+    return phrases
 
 
 def item_json(item: Entity | Statement | Followup) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from ftest.core.results.totals import (
 )
 
 
-class _Pair(NamedTuple):
+class PairedGrades(NamedTuple):
     """One conversation's repeats, in A and in B."""
 
     a: Sequence[Grade]
@@ -95,11 +95,7 @@ def compare_runs(a: Run, b: Run) -> Comparison:
     if a.signature.scoring != b.signature.scoring:
         scorings = f"{a.signature.scoring} and {b.signature.scoring}"
         raise InputError(f"the runs cannot be compared: their scoring differs ({scorings})")
-    in_a, in_b = grades_by_conversation(a), grades_by_conversation(b)
-    households = households_by_conversation(a) | households_by_conversation(b)
-    pairs = {
-        key: _Pair(grades, in_b[key], households.get(key)) for key, grades in in_a.items() if key in in_b
-    }
+    pairs = paired_grades(a, b)
     if not pairs:
         raise InputError(f"the runs cannot be compared: no conversation was graded in both; {_remedy(a, b)}")
     names = {
@@ -114,8 +110,8 @@ def compare_runs(a: Run, b: Run) -> Comparison:
     return Comparison(
         a,
         b,
-        questions={question: _question(list(pairs.values()), question) for question in questions},
-        extra=_extra(list(pairs.values())),
+        questions={question: found_difference(list(pairs.values()), [question]) for question in questions},
+        extra=extra_difference(list(pairs.values())),
         gained=tuple(item for item in moved if item.b > item.a),
         lost=tuple(item for item in moved if item.b < item.a),
         reasons=_reasons(list(pairs.values())),
@@ -124,36 +120,54 @@ def compare_runs(a: Run, b: Run) -> Comparison:
     )
 
 
-def _question(pairs: Sequence[_Pair], question: QuestionName) -> Difference:
-    seen = _recall(pairs, question)
-    if not any(_near_misses([*a, *b], question) for a, b, _ in pairs):
+def paired_grades(a: Run, b: Run) -> dict[str, PairedGrades]:
+    """The conversations that both runs graded, by their ids."""
+    in_a, in_b = grades_by_conversation(a), grades_by_conversation(b)
+    households = households_by_conversation(a) | households_by_conversation(b)
+    return {key: PairedGrades(in_a[key], in_b[key], households.get(key)) for key in in_a if key in in_b}
+
+
+def found_difference(
+    pairs: Sequence[PairedGrades], questions: Sequence[QuestionName], comparisons: int = 1
+) -> Difference:
+    """The test of the share found, with the gold of these questions pooled.
+
+    As one of several `comparisons`, its p is multiplied by their number, and it has no interval.
+    """
+
+    def tested(*, near_a: bool = False, near_b: bool = False) -> Difference:
+        rows = _found_rows(pairs, questions, near_a=near_a, near_b=near_b)
+        return _tested(rows, comparisons, is_rate=True)
+
+    seen = tested()
+    if not any(_near_misses([*a, *b], questions) for a, b, _ in pairs):
         return seen
-    extremes = (_recall(pairs, question, near_a=True), _recall(pairs, question, near_b=True))
+    extremes = (tested(near_a=True), tested(near_b=True))
     return replace(seen, turns_on_near=any(extreme.verdict != seen.verdict for extreme in extremes))
 
 
-def _recall(
-    pairs: Sequence[_Pair], question: QuestionName, *, near_a: bool = False, near_b: bool = False
-) -> Difference:
+def _found_rows(
+    pairs: Sequence[PairedGrades], questions: Sequence[QuestionName], *, near_a: bool, near_b: bool
+) -> list[_Row]:
     """With `near_a` or `near_b`, that run's near misses count as found."""
     rows = []
     for a, b, household in pairs:
-        in_a, in_b = summed(a, question), summed(b, question)
+        in_a, in_b = summed(a, *questions), summed(b, *questions)
         if not in_a.gold or not in_b.gold:
             continue
-        found_a = in_a.found + (_near_misses(a, question) if near_a else 0)
-        found_b = in_b.found + (_near_misses(b, question) if near_b else 0)
+        found_a = in_a.found + (_near_misses(a, questions) if near_a else 0)
+        found_b = in_b.found + (_near_misses(b, questions) if near_b else 0)
         # Rates, not counts: gold that a judge left unscored must not look like a change.
         size = (Fraction(in_a.gold, len(a)) + Fraction(in_b.gold, len(b))) / 2
         rows.append(_Row(size * found_a / in_a.gold, size * found_b / in_b.gold, size, household))
-    return _tested(rows, is_rate=True)
+    return rows
 
 
-def _near_misses(grades: Sequence[Grade], question: QuestionName) -> int:
-    return sum(mark.near and mark.question == question for grade in grades for mark in grade.marks)
+def _near_misses(grades: Sequence[Grade], questions: Sequence[QuestionName]) -> int:
+    return sum(mark.near and mark.question in questions for grade in grades for mark in grade.marks)
 
 
-def _reasons(pairs: Sequence[_Pair]) -> dict[str, tuple[float, float]]:
+def _reasons(pairs: Sequence[PairedGrades]) -> dict[str, tuple[float, float]]:
     sums: defaultdict[str, list[float]] = defaultdict(lambda: [0, 0])
     for pair in pairs:
         for side, repeats in enumerate((pair.a, pair.b)):
@@ -162,13 +176,14 @@ def _reasons(pairs: Sequence[_Pair]) -> dict[str, tuple[float, float]]:
     return {reason: (a, b) for reason, (a, b) in sorted(sums.items(), key=lambda item: -sum(item[1]))}
 
 
-def _extra(pairs: Sequence[_Pair]) -> Difference:
-    def mean(repeats: Sequence[Grade]) -> Fraction:
-        return Fraction(sum(summed(repeats, question).extra for question in ON_FACTS), len(repeats))
+def extra_difference(pairs: Sequence[PairedGrades], comparisons: int = 1) -> Difference:
+    """As `found_difference`, of the extra statements in a conversation."""
 
-    return _tested(
-        [_Row(mean(a), mean(b), Fraction(1), household) for a, b, household in pairs], is_rate=False
-    )
+    def mean(repeats: Sequence[Grade]) -> Fraction:
+        return Fraction(summed(repeats, *ON_FACTS).extra, len(repeats))
+
+    rows = [_Row(mean(a), mean(b), Fraction(1), household) for a, b, household in pairs]
+    return _tested(rows, comparisons, is_rate=False)
 
 
 def _pooled(unit: Sequence[_Row]) -> _Row:
@@ -176,19 +191,19 @@ def _pooled(unit: Sequence[_Row]) -> _Row:
     return _Row(a, b, size, unit[0].household)
 
 
-def _tested(conversations: Sequence[_Row], *, is_rate: bool) -> Difference:
+def _tested(conversations: Sequence[_Row], comparisons: int, *, is_rate: bool) -> Difference:
     """The paired test of one measure. A rate is better high; a count of faults is better low."""
     rows = [_pooled(unit) for unit in stats.units((row.household, row) for row in conversations)]
     if not rows:
         return Difference(None, None, None, None, 1.0, "too close", 0, 0, None)
     a, b, size, _ = _pooled(rows)
-    p = stats.sign_flip_p([row.b - row.a for row in rows])
+    p = min(1.0, comparisons * stats.sign_flip_p([row.b - row.a for row in rows]))
     sized = [(float(row.b - row.a), float(row.size)) for row in rows]
     measured = Difference(
         a=float(a / size),
         b=float(b / size),
         difference=float((b - a) / size),
-        interval=stats.difference_interval(sized, p) if is_rate else None,
+        interval=stats.difference_interval(sized, p) if is_rate and comparisons == 1 else None,
         p=p,
         verdict="too close",
         conversations=len(rows),
@@ -198,11 +213,12 @@ def _tested(conversations: Sequence[_Row], *, is_rate: bool) -> Difference:
         unit="conversation" if all(row.household is None for row in rows) else "household",
     )
     if p >= stats.ALPHA:
-        return replace(measured, conversations_needed=stats.conversations_needed(sized))
+        needed = stats.conversations_needed(sized) if comparisons == 1 else None
+        return replace(measured, conversations_needed=needed)
     return replace(measured, verdict="better" if (b > a) == is_rate else "worse")
 
 
-def _moved(fixture: str, pair: _Pair) -> Iterator[Moved]:
+def _moved(fixture: str, pair: PairedGrades) -> Iterator[Moved]:
     shares_a, misses_a = _gold_items(pair.a)
     shares_b, misses_b = _gold_items(pair.b)
     for item, a in shares_a.items():

@@ -106,6 +106,11 @@ def sign_flip_p(differences: Sequence[Fraction | int]) -> float:
     return _sampled_p(weights, lighter)
 
 
+def fewest_for_a_verdict(comparisons: int) -> int:
+    """`FEWEST_FOR_A_VERDICT`, where p is multiplied by this many comparisons."""
+    return math.floor(math.log2(2 * comparisons / ALPHA)) + 1
+
+
 def _subsets_up_to(weights: Sequence[int], most: int) -> int:
     """How many subsets weigh `most` or less. One big integer holds a counter for each weight."""
     width = len(weights) + 1

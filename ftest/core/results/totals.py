@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import ceil
 from statistics import median
 
+from ftest.core.recall.facts import labels_of
 from ftest.core.records.extraction import Usage
 from ftest.core.records.facts import USER, qualifiers_of
 from ftest.core.records.grade import ON_FACTS, QUESTIONS, TALLIES, Count, Grade, Mark, QuestionName
@@ -84,10 +85,9 @@ class Unstable:
 def totals(run: Run) -> Totals:
     grades = [fixture.grade for fixture in run.fixtures if fixture.grade]
     conversations = grades_by_conversation(run)
-    households = households_by_conversation(run)
     return Totals(
         counts={question: summed(grades, question) for question in QUESTIONS},
-        intervals={question: _interval(conversations, households, question) for question in QUESTIONS},
+        intervals={question: found_interval(run, [question]) for question in QUESTIONS},
         packed=_sum([grade.packed for grade in grades]),
         by_predicate=_by_predicate(grades),
         by_tag=_by_tag(run.fixtures),
@@ -154,9 +154,9 @@ def households_by_conversation(run: Run) -> dict[str, str]:
     return {key: household for key, household in households.items() if household is not None}
 
 
-def summed(grades: Iterable[Grade], question: QuestionName) -> Count:
-    """One question's count over all these grades."""
-    return _sum([grade.count(question) for grade in grades])
+def summed(grades: Iterable[Grade], *questions: QuestionName) -> Count:
+    """The count of these questions over all these grades."""
+    return _sum([grade.count(question) for grade in grades for question in questions])
 
 
 def _sum(counts: Sequence[Count]) -> Count:
@@ -178,12 +178,12 @@ def _tallies(grades: Iterable[Grade]) -> dict[str, int]:
     return total
 
 
-def _interval(
-    conversations: Mapping[str, Sequence[Grade]], households: Mapping[str, str], question: QuestionName
-) -> Interval | None:
+def found_interval(run: Run, questions: Sequence[QuestionName]) -> Interval | None:
+    """The 95% interval of the share found, with the gold of these questions pooled."""
+    households = households_by_conversation(run)
     means = []
-    for key, repeats in conversations.items():
-        count = summed(repeats, question)
+    for key, repeats in grades_by_conversation(run).items():
+        count = summed(repeats, *questions)
         means.append((households.get(key), (count.found / len(repeats), count.gold / len(repeats))))
     sums = []
     for unit in units(means):
@@ -246,7 +246,7 @@ def _sameness(mark: Mark) -> Hashable:
 
 def _stored(memory: Memory) -> list[Mark]:
     """Current facts as marks, with people named by label, since handles differ between repeats."""
-    labels = {entity.handle: entity.label for entity in memory.entities} | {USER: USER}
+    labels = labels_of(memory.entities) | {USER: USER}
     marks = []
     for statement in (fact.canonical for fact in memory.facts if fact.current):
         value = labels.get(statement.object, statement.object) if statement.object else statement.value
