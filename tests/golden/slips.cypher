@@ -55,7 +55,7 @@
 // cousins-named-for-grandfather: 7550fd35a9eeacb8
 // twins-trade-their-lessons: 040c871378387f36
 // blended-household-roll-call: e395567f50fcc1b9
-// forwarded-carpool-thread: ccfbc0c3aec64a46
+// forwarded-carpool-thread: 393f2d1c63b06964
 // wedding-guest-list-marathon: cba39dedb229ee81
 // dads-appointments-on-and-off: ad8bd17d145c7c88
 // who-reports-to-which-chen: 340d1b8e70e3974a
@@ -63,6 +63,6 @@
 // senior-junior-and-trey: e34dcaf24c506872
 // letter-from-my-godmother: b5949d7ef81be45b
 // term-timetable-for-three: dac9751e2cbe379e
-// uncles-and-a-shared-phone-list: a051b3518ddaeb76
+// uncles-and-a-shared-phone-list: fb8624666ec06c90
 // old-flatmates-catch-up: 76e9620c54db3fea
-// in-laws-coming-for-passover: 629616ca69d73d72
+// in-laws-coming-for-passover: fa742c707c0f2fe2

@@ -92,7 +92,7 @@
 // two-jiwoos-one-carpool: 8fb12cc069aa2165
 // obaachan-in-sendai: d07c5301ad777089
 // adik-got-a-job-somewhere: b62c51c5ee0f2697
-// three-guadalupes: c9da608fc9658e38
+// three-guadalupes: 7a982af7e3ff3c97
 // marenn-and-the-night-shift: 7f05e2b8c516e16c
 // teta-and-jiddo-come-to-lunch: d16035d3f34677bf
 // swimming-stopped-and-starts-again: 3156983633e9ae9a
