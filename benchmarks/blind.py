@@ -6,13 +6,21 @@
 
 Add a line to ANSWERS.jsonl for each request, {"id": ID, "answer": RESULT}, and ask again until none is left.
 Neither gold nor a later turn is ever shown. `ftest run -replay OUT.jsonl` then grades the answers.
+
+A household's conversations must be in order. `--up-to N` stops after the Nth of each, so that a model with no
+memory of the earlier ones can take the next.
 """
 
 import argparse
 import json
+from collections import defaultdict
 from pathlib import Path
 
-import ftest
+from ftest.adapters.files.fixtures import load_fixtures
+from ftest.adapters.files.ontologies import load_ontology
+from ftest.core.consolidation.consolidator import Consolidator
+from ftest.core.consolidation.store import Store
+from ftest.core.reply.read import read_result
 from ftest.core.reply.schema import reply_schema
 from ftest.core.request.prompt import messages
 
@@ -21,19 +29,27 @@ def rows(path):
     return [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
 
 
-def unanswered(suite, answers):
-    """The id and context of each conversation's first turn that has no answer."""
-    waiting = {}
-    for number, conversation in enumerate(suite, 1):
+def unanswered(fixtures, ontology, answers, last_conversation):
+    """The id and context of the first turn that has no answer: in each household, and each lone fixture."""
+    households = defaultdict(list)
+    for number, fixture in enumerate(fixtures, 1):
+        households[fixture.household or number].append((number, fixture))
+    waiting = (
+        next(_turns_to_answer(each[:last_conversation], ontology, answers), None)
+        for each in households.values()
+    )
+    return list(filter(None, waiting))
 
-        def extract(context, number=number):
-            key = f"{number}.{1 + sum(turn.speaker == 'user' for turn in context.history)}"
-            if key not in answers:
-                waiting.setdefault(number, (key, context))
-            return answers.get(key, {"statements": []})
 
-        ftest.run(conversation, extract)
-    return list(waiting.values())
+def _turns_to_answer(conversations, ontology, answers):
+    store = Store(ontology)
+    for number, fixture in conversations:
+        talk = Consolidator(ontology, str(number), today=fixture.today, store=store)
+        for turn in fixture.turns:
+            key = f"{number}.{talk.history.user_turns + 1}"
+            if turn.by_user and key not in answers:
+                yield key, talk.context(turn)
+            talk.add(turn, read_result(answers[key], ontology).result if turn.by_user else None)
 
 
 def write_recorded(fixtures, answers, model, target):
@@ -49,6 +65,7 @@ def main():
     parser.add_argument("fixtures", type=Path)
     parser.add_argument("answers", type=Path)
     parser.add_argument("--ontology")
+    parser.add_argument("--up-to", type=int, metavar="N")
     parser.add_argument("--opening", action="store_true")
     parser.add_argument("--recorded", type=Path)
     parser.add_argument("--model", default="a capable model")
@@ -56,7 +73,8 @@ def main():
     answers = {row["id"]: row["answer"] for row in rows(options.answers)} if options.answers.exists() else {}
     if options.recorded:
         return write_recorded(rows(options.fixtures), answers, options.model, options.recorded)
-    waiting = unanswered(ftest.load(options.fixtures, ontology=options.ontology), answers)
+    ontology = load_ontology(options.ontology)
+    waiting = unanswered(load_fixtures([options.fixtures], ontology), ontology, answers, options.up_to)
     if options.opening and waiting:
         context = waiting[0][1]
         for message in messages(context)[:-1]:
