@@ -74,11 +74,11 @@ def model_extractor(client: "ModelClient", repeat: int = 1) -> Extractor:
 
 def _one_try(client: "ModelClient", context: Context, repeat: int, retry: int) -> tuple[Extraction, Exchange]:
     sent, ontology = messages(context), context.ontology
-    prompt = sent[-1]["content"]
+    prompt, start = sent[-1]["content"], time.perf_counter()
     try:
         reply = client.complete(sent, reply_schema(ontology), repeat, retry=retry)
     except EndpointError as error:
-        return Extraction(None, "endpoint", str(error)), Exchange(prompt)
+        return Extraction(None, "endpoint", str(error)), Exchange(prompt, waited=time.perf_counter() - start)
     changed = None
     if reply.rejected or repeat > 1 or retry:
         request = as_sent(usual_request(client, ontology, repeat, retry), reply.rejected)
@@ -125,7 +125,7 @@ def saved_player(saved: FixtureRun, prompts: Sequence[str | PromptLines | None])
         kind, message = (failure.kind, failure.message) if failure else (None, "")
         usage = turn.usage or (whole_usage if number == 1 else Usage())
         exchange = (
-            Exchange(prompt, turn.changed, turn.reply, turn.reasoning, turn.failed_tries)
+            Exchange(prompt, turn.changed, turn.reply, turn.reasoning, turn.failed_tries, turn.waited)
             if turn.usage or prompt
             else None
         )

@@ -268,4 +268,5 @@ def _answered(turn: TurnRun, extraction: Extraction, prompts: PromptWriter) -> T
         prompt=None if exchange.prompt is None else prompts.write(exchange.prompt),
         changed=exchange.changed,
         failed_tries=exchange.failed_tries,
+        waited=exchange.waited,
     )

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -202,7 +203,7 @@ def test_back_undoes_one_step_at_a_time_in_the_controls_and_the_list(visit, two_
 
 
 def test_an_address_from_another_page_is_ignored_where_it_does_not_fit(visit, two_runs):
-    page = visit(two_runs, "#show=x&tag=%22%3E&finding=%&open=nobody.Z.9.x&together=A")
+    page = visit(two_runs, "#show=x&tag=%22%3E&finding=%&open=nobody.Z.9.x&household=x.A&at=household")
     expect(page.locator("#count")).to_contain_text("1,000 of 1,000.")
 
 
@@ -359,11 +360,12 @@ def test_the_page_grows_only_with_the_turns(tmp_path):
 
 def test_a_first_release_run_shows_its_shared_graph_and_has_no_requests(visit, tmp_path):
     ftest("report", ROOT / "tests/samples/format-1-together.json", "-o", tmp_path / "page.html")
-    page = visit(tmp_path / "page.html", "#open=")
-    page.locator("#together summary").click()
-    page.reload()
-    expect(page.locator("#together .entity li").first).to_contain_text("said in")
-    page.locator(".conversation summary").first.click()
+    page = visit(tmp_path / "page.html")
+    page.get_by_role("link", name="All the conversations").first.click()
+    for one in (page, visit(tmp_path / "page.html", page.evaluate("location.hash"))):
+        expect(one.locator(".members")).to_be_in_viewport()
+        expect(one.locator(".household .entity li").first).to_contain_text("said in")
+    page.locator(".household .entity a").first.click()
     expect(page.locator(".exchange").first.get_by_role("button")).to_have_text(["Result"])
 
 
@@ -396,10 +398,16 @@ def test_markup_in_any_text_stays_text_and_fits_a_phone(visit, tmp_path):
     shown = text.replace("\u202e", "\\u202e")
     gold = birthday(text, "02-17")
     gold["statements"].append({"subject": "e1", "predicate": "note", "value": text, "source_span": text})
-    runs = ([conversation(text, [text], gold, [answer], tags=[text], model=text)] for answer in (gold, EMPTY))
+    runs = (
+        [conversation(text, [text], gold, [answer], tags=[text], model=text, household=text)]
+        for answer in (gold, EMPTY)
+    )
     page = visit(report(tmp_path, *runs), viewport=PHONE)
     page.get_by_label("Run A").check()
+    page.locator(".choices a").click()
     for selector in (
+        ".choices b",
+        ".members a",
         ".name b",
         ".said",
         ".entity b",
@@ -468,5 +476,218 @@ def test_remembered_has_a_card_and_rows_that_say_where_a_stale_fact_was_said(vis
     expect(page.locator("#remembered")).to_contain_text("forbidden statements: 1")
     stale = page.locator(".grade tr", has=page.locator(".forbidden"))
     expect(stale).to_contain_text("said in spring, turn 1; changed in summer, turn 1")
-    expect(page.locator("#together")).to_be_hidden()
-    expect(visit(one_run).locator("#remembered")).to_have_count(0)
+    expect(visit(one_run).locator("#remembered, #households:visible")).to_have_count(0)
+
+
+def top_of(locator):
+    return round(locator.bounding_box()["y"])
+
+
+def test_a_filter_on_a_small_page_holds_after_a_reload_and_in_a_copied_link(visit, tmp_path):
+    path = report(tmp_path, talks(3, 1))
+    page = visit(path)
+    expect(page.locator(OPEN)).to_have_count(3)
+    page.locator("#finding").scroll_into_view_if_needed()
+    page.select_option("#finding", "wrong value")
+    page.reload()
+    for one in (page, visit(path, page.evaluate("location.hash"))):
+        expect(one.locator(".name b")).to_have_text(["talk-0"])
+        expect(one.locator("#finding")).to_be_in_viewport()
+    page.locator(OPEN).click()
+    page.select_option("#finding", "")
+    expect(visit(path, page.evaluate("location.hash")).locator(OPEN)).to_have_text(["talk-1", "talk-2"])
+
+
+def test_a_reload_keeps_the_place_the_focus_and_all_that_was_unfolded(visit, tmp_path):
+    path, _ = live_page(tmp_path, talks(60, 0))
+    page = visit(path)
+    page.click("#more")
+    for name in ("talk-1", "talk-52"):
+        page.locator("#list").get_by_text(name, exact=True).click()
+    page.get_by_role("button", name="Request").last.click()
+    page.get_by_text("Settings and schema").click()
+    reply = page.get_by_role("button", name="Raw reply").last
+    reply.click()
+    page.evaluate("scrollBy(0, 123)")
+    before = top_of(reply)
+    for _ in range(2):
+        page.reload()
+        expect(page.locator(".conversation")).to_have_count(60)
+        expect(page.locator(".fold[aria-expanded=true]")).to_have_text(["Request", "Raw reply"])
+        expect(page.locator(".request details[open] pre")).to_contain_text("response_format")
+        expect(reply).to_be_focused()
+        assert top_of(reply) == before
+
+
+def test_a_reasons_link_keeps_what_is_open_and_takes_the_keyboard_there_and_back(visit, two_runs):
+    page = visit(two_runs)
+    page.locator("#list").get_by_text("talk-30", exact=True).click()
+    link = page.get_by_label("Misses by reason").get_by_role("link")
+    link.press("Enter")
+    expect(page.locator("#count")).to_contain_text("20 of 1,000, and 1 kept open")
+    expect(page.locator(OPEN)).to_have_text("talk-30")
+    expect(page.locator("#filters :focus")).to_be_in_viewport()
+    page.go_back()
+    expect(link).to_be_focused()
+    expect(link).to_be_in_viewport()
+    page.go_forward()
+    expect(page.locator("#filters :focus")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("mention", "name", "due", "said", "turn", "marked"),
+    [
+        ("the guy across the street from Mom", None, 3, ["My mom rang.", "Hi.", "A guy shovels."], 3, []),
+        ("my aunt Rosalind", "Rosalind", None, ["Hi.", "My aunt rang.", "My aunt Rosalind, yes."], 2, []),
+        ("my aunt", "Rosalind", None, ["Hi.", "So my aunt rang.", "She is Rosalind."], 2, ["my aunt"]),
+        ("my aunt", None, 3, ["Oh, my aunt.", "Hi.", "My aunt needs a card."], 3, ["My aunt"]),
+        ("the guy across the street from Mom", None, None, ["My mom rang.", "A guy shovels."], None, []),
+    ],
+    ids=["another's word", "name given later", "mention", "gold's turn", "unknown"],
+)
+def test_a_missed_follow_up_leads_to_where_it_was_due(
+    visit, tmp_path, mention, name, due, said, turn, marked
+):
+    ask = {"gap": "e1.name", "priority": "immediate", "turn": due}
+    gold = birthday(mention, "02-17", name) | {"followups": [ask]}
+    page = visit(report(tmp_path, [conversation("a", said, gold, [EMPTY] * len(said))]))
+    lead = page.locator("tbody", has_text="To ask now").get_by_role("button")
+    expect(lead).to_have_text([f"turn {turn}"] if turn else [])
+    if turn:
+        lead.click()
+        expect(page.locator(".turns > li").nth(turn - 1).locator(".meaning")).to_be_focused()
+        expect(page.locator(".said .chosen")).to_have_text(marked)
+    else:
+        expect(page.locator(".grade .lead")).to_have_count(0)
+
+
+@pytest.fixture(scope="module")
+def failures(tmp_path_factory):
+    """Second turns that time out, are refused, are never readable, or are read at a second try."""
+    folder, over, asked = tmp_path_factory.mktemp("failures"), threading.Event(), []
+    gold = birthday("my uncle", "02-17", "Bob")
+    gold["statements"][0]["source_span"] = "February 17"
+    gold["statements"].append({"subject": "e1", "predicate": "likes", "value": "jam"})
+    fixtures = [
+        conversation(name, ["My uncle Bob likes jam.", f"{name}: born February 17.", "Bye."], gold)
+        for name in ("fine", "slow", "retried", "refused", "garbled")
+    ]
+
+    def reply(request):
+        text = request["messages"][-1]["content"]
+        name = "" if "Bye." in text else "".join(re.findall(r"(\w+): born", text))
+        asked.append(name)
+        if name == "slow":
+            over.wait(60)
+        if name == "refused":
+            return 400, {"error": "no such thing"}
+        unreadable = name == "garbled" or (name == "retried" and asked.count(name) == 1)
+        return 200, completion("Sorry, <b>no</b>." if unreadable else EMPTY)
+
+    with MockModel(reply) as model:
+        files = ("-o", folder / "run.json", write(folder / "set.jsonl", fixtures))
+        ftest("run", "-jobs", 1, "-timeout", 1, *files, model=model)
+        over.set()
+    ftest("report", folder / "run.json", "-o", folder / "page.html")
+    return folder / "page.html"
+
+
+def test_the_first_screen_says_that_turns_failed_and_leads_to_them(visit, failures):
+    page = visit(failures, viewport=PHONE)
+    expect(page.locator("header .failure")).to_be_in_viewport()
+    page.get_by_role("link", name="3 turns failed").click()
+    expect(page.locator(".name b")).to_have_text(["slow", "refused", "garbled"])
+    expect(page.locator("#list .tally .failed")).to_have_text(["1 turn failed"] * 3)
+    page.get_by_role("link", name="slow, turn 2").click()
+    timed_out = page.locator(".turns > .chosen")
+    expect(timed_out).to_be_focused()
+    expect(timed_out.locator(".failure")).to_contain_text("timed out after 1 s")
+    expect(timed_out.locator(".cost")).to_have_text(re.compile(r"failed after \d+\.\d s"))
+    expect(page.locator(".turns > li").last).to_contain_text("Not extracted.")
+    page.locator("#list").get_by_text("refused", exact=True).click()
+    refused = page.locator(".turns > li", has_text="HTTP 400: no such thing")
+    expect(refused.locator(".cost")).to_have_text(re.compile(r"failed after [\d.]+ m?s"))
+
+
+def test_a_miss_names_the_failed_turn_that_caused_it(visit, failures):
+    page = visit(failures)
+    page.locator("#list").get_by_text("garbled", exact=True).click()
+    expect(page.locator(".grade tr", has_text="likes=jam")).not_to_contain_text("failed")
+    row = page.locator(".grade tr", has_text="birthday=02-17")
+    expect(row.locator(".detail", has_text="failed")).to_have_text("because turn 2 failed")
+    row.get_by_role("link").click()
+    expect(page.locator(".turns > :focus .failure")).to_contain_text("not JSON")
+
+
+def test_a_retried_turn_shows_its_first_reply(visit, failures):
+    page = visit(failures)
+    page.get_by_role("link", name="retried turns").click()
+    expect(page.locator(".name b")).to_have_text(["retried", "garbled"])
+    page.locator(".name b").first.click()
+    page.get_by_role("button", name="Failed try").click()
+    expect(page.get_by_label("Failed try").locator("pre")).to_have_text("Sorry, <b>no</b>.")
+    expect(page.locator(".cost").nth(1)).to_contain_text("over 2 tries")
+
+
+def test_namesakes_are_told_apart_in_the_graph_the_questions_and_the_claim(visit, tmp_path):
+    sams = [person("e1", "my son", "Sam"), person("e2", "my boss", "Sam")]
+    ask = {"gap": "e2.birthday", "priority": "banked", "question": "When is Sam's birthday?"}
+    gold = EMPTY | {"entities": sams, "statements": [likes("e2")]}
+    answer = {"entities": sams, "statements": [likes("e1")], "followups": [ask]}
+    said = "My son Sam is well. My boss Sam likes tea."
+    page = visit(report(tmp_path, [conversation("sams", [said], gold, [answer])]))
+    expect(page.locator(".entity b", has_text="Sam")).to_have_text(["Sam (my son)", "Sam (my boss)"])
+    expect(page.locator(".asks small")).to_have_text("Sam (my boss)")
+    expect(page.locator(".grade td:has(.missed) .claim")).to_have_text("Sam (my son): likes=tea")
+
+
+def test_a_household_leads_from_its_stale_and_lost_facts_to_their_turns(visit, tmp_path):
+    def job(name, **more):
+        return {"statements": [{"subject": "user", "predicate": "employer", "value": name, **more}]}
+
+    remembered = {
+        "statements": [likes("user"), *job("Quillon")["statements"]],
+        "forbidden": job("Larch", source_span="I left")["statements"],
+    }
+    march, june = ["I'm at Larch.", "I: likes tea."], ["Hi.", "I left for Quillon."]
+    days = [
+        conversation("chat", june, None, [EMPTY, job("Quillon")], today="2027-06-01"),
+        conversation("chat", march, None, [job("Larch"), EMPTY], today="2027-03-01"),
+        conversation("autumn", ["Hello."], None, [EMPTY], today="2027-10-01", remembered=remembered),
+    ]
+    others = conversation("chat", ["We are another family."], recorded=[EMPTY], household="Rao")
+    path = report(tmp_path, [others, *(day | {"household": "Okafor"} for day in days)])
+    page = visit(path)
+    page.get_by_role("link", name="2 households").click()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert "Okafor" not in page.url
+    page = visit(path, page.evaluate("location.hash"))
+    expect(page.locator(".members")).to_be_in_viewport()
+    expect(page.locator(".members .name")).to_contain_text(["2027-03-01", "2027-06-01", "autumn 2027-10-01"])
+    expect(page.locator(".household .entity .value")).to_have_text(["Larch", "Quillon"])
+    expect(page.locator(".household .entity .forbidden .value")).to_have_text("Larch")
+    expect(page.locator(".faults .outcome")).to_have_text(["missed", "forbidden"])
+    for label, words in {
+        "chat, turn 2": "I: likes tea.",
+        "chat, turn 1": "I'm at Larch.",
+        "chat #2, turn 2": "I left for Quillon.",
+    }.items():
+        link = page.locator(".faults").get_by_role("link", name=label)
+        link.press("Enter")
+        expect(page.locator(".turns > :focus .said")).to_have_text(words)
+        expect(page.locator(".turns > :focus")).to_be_in_viewport()
+        page.go_back()
+        expect(link).to_be_focused()
+        expect(link).to_be_in_viewport()
+
+
+def test_households_that_take_turns_each_show_their_own_requests(visit, tmp_path):
+    names = ("a1", "b1", "a2")
+    fixtures = [conversation(name, [f"{name}: my uncle Bob."], household=name[0]) for name in names]
+    path, requests = live_page(tmp_path, fixtures)
+    page = visit(path)
+    for fold in page.get_by_role("button", name="Request").all():
+        fold.click()
+    sent = [request["messages"][-1]["content"] for request in requests]
+    assert sorted(page.locator(".request pre").all_text_contents()) == sorted(sent)

@@ -86,3 +86,17 @@ def test_overlaps_keep_every_character_and_every_span():
         ("e", [1]),
         ("f", []),
     ]
+
+
+@pytest.mark.parametrize(
+    ("texts", "mentions", "expected"),
+    [
+        (["My sister's husband rang.", "So did my sister."], ("my sister",), Place(2, 7, 16)),
+        (["My sister's husband rang."], ("my sister",), None),
+        (["Ada rang.", "She is my sister."], ("my sister", "Ada"), Place(1, 0, 3)),
+        (["His sister rang."], ("my sister",), None),
+    ],
+)
+def test_a_first_mention_is_in_the_persons_own_words(texts, mentions, expected):
+    talk = Talk(texts, ["my sister", "my sister's husband"])
+    assert talk.first_mention(Quotation((), ("sister",), mentions=mentions)) == expected

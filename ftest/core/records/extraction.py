@@ -80,6 +80,7 @@ class Exchange:
     reply: str | None = None
     reasoning: str | None = None
     failed_tries: tuple[FailedTry, ...] = ()  # before the try that the other fields are of
+    waited: float | None = None  # seconds, for a server that then failed
 
 
 @dataclass(frozen=True, slots=True)

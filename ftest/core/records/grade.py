@@ -79,6 +79,7 @@ class Mark:
     doubts: tuple[Doubt, ...] = ()
     said_in: Place | None = None  # of a fault in `remembered`: the turn that said what is missed or stale
     changed_in: Place | None = None  # and the later one that should have changed what is stored
+    turn: int | None = None  # where a follow-up of gold's was due, if that is known; where another was asked
 
 
 class Tally(NamedTuple):

@@ -61,6 +61,7 @@ class TurnRun:
     changed: Mapping[str, Any] | None = None  # fields that differed from the run's request; null if left out
     name: str | None = None  # of whoever said a user turn
     failed_tries: tuple[FailedTry, ...] = ()  # before `reply`; `seconds` and `usage` cover them too
+    waited: float | None = None  # seconds, for a server that then failed; no total counts them
 
     @property
     def by_user(self) -> bool:

@@ -14,7 +14,7 @@ from ftest.report.html.overview import overview
 
 _SCRIPTS = (
     "dom.js", "address.js", "graph.js", "grade.js", "exchange.js", "turns.js", "conversation.js", "list.js",
-    "page.js",
+    "households.js", "place.js", "page.js",
 )  # fmt: skip
 
 

@@ -8,7 +8,7 @@ function conversationItem(conversation) {
     el("span.name", el("b", conversation.name), " ", outside, el("small", opening && textOf(opening).slice(0, 240))),
     el("span.tallies", conversation.passes.map(tally)),
   );
-  const node = el("details.conversation", summary);
+  const node = withAttributes(el("details.conversation", summary), { id: `talk-${conversation.id}` });
   whenToggled(node, (open) => changeView(conversation.id, open && firstView(conversation)));
   let body;
   const show = (view, matches) => {
@@ -24,8 +24,8 @@ function conversationItem(conversation) {
   };
   const reveal = () => {
     node.scrollIntoView();
-    summary.focus({ preventScroll: true });
-    body.revealWords();
+    takeFocus(summary);
+    body?.revealWords();
   };
   return { node, show, reveal };
 }
@@ -37,8 +37,14 @@ function tally(repeats, run) {
   const faulty = repeats.some((pass) => pass.faulty);
   const score = [sum("gold") ? `${sum("found")}/${sum("gold")}` : "n/a", sum("extra") ? ` +${sum("extra")}` : ""];
   const outcome = faulty ? "missed" : graded ? "found" : "stored";
-  const words = graded ? score : faulty ? "failed" : repeats.length ? "no gold" : "not run";
-  const node = el("span.tally", severalRuns && chip(run), el(`span.outcome${classesOf(outcome)}`, words));
+  const failed = repeats.flatMap(failedTurns).length;
+  const words = graded ? score : repeats.length ? "no gold" : "not run";
+  const node = el(
+    "span.tally",
+    severalRuns && chip(run),
+    failed > 0 && el(`span.outcome${classesOf("failed")}`, `${failed} ${failed > 1 ? "turns" : "turn"} failed`),
+    (graded || !failed) && el(`span.outcome${classesOf(outcome)}`, words),
+  );
   if (graded) node.title = `${sum("found")} of ${sum("gold")} gold items found, ${sum("extra")} other faults`;
   return node;
 }
@@ -60,7 +66,8 @@ function conversationBody(conversation) {
   let shown = {};
   let chooseWords;
 
-  const revealWords = () => goTo(sections.querySelector(".meaning:not(:empty)") ?? sections.querySelector("tr.chosen"));
+  const revealWords = () =>
+    goTo(sections.querySelector(".meaning:not(:empty), .turns > .chosen") ?? sections.querySelector("tr.chosen"));
   const actions = {
     toWords(run, row) {
       changeView(id, { ...shown, run: report.runs[run], row });
@@ -103,18 +110,31 @@ function fillSections(sections, passes, run, actions) {
   const grade = el("div", graded && [el("h3", "Gold beside extracted"), gradeTable(passes, actions.toWords)]);
   if (!pass) return sections.replaceChildren(el("p.note", "This run has no such repeat."), grade);
   const turns = turnList(run, pass, actions);
+  const failed = failedTurns(pass);
+  const failures = failed.length > 0 && el("p.note", failureLinks(pass, run, failed));
   sections.replaceChildren(
-    el("div", heading("Turns"), turns.node),
+    el("div", neighbours(pass, run), heading("Turns"), failures, turns.node),
     grade,
-    ...memorySections(pass, heading),
+    ...memorySections(pass, heading, "Graph"),
     el("div", pass.warnings.length > 0 && [heading("Warnings"), pass.warnings.map((text) => el("p.caution", text))]),
   );
   return turns.choose;
 }
 
-function memorySections({ graph, questions }, heading = (title) => el("h3", title)) {
+/** Its place in its household, with links to that and to the conversations on either side. */
+function neighbours(pass, run) {
+  const household = householdsById.get(pass.household);
+  const ids = household?.memories[run]?.conversations ?? [];
+  const at = ids.indexOf(pass.id);
+  if (at < 0) return null;
+  const beside = (word, id) => id && [`, ${word} `, conversationLink(conversationsById.get(id).name, id, run, pass.repeat)];
+  const whole = householdLink(household.name, household.id, run);
+  return el("p.note", whole, `: ${at + 1} of ${ids.length}`, beside("after", ids[at - 1]), beside("before", ids[at + 1]));
+}
+
+function memorySections({ graph, questions }, heading, title, run) {
   return [
-    el("div", heading("Graph"), graphPicture(graph)),
+    el("div", heading(title), graphPicture(graph, run)),
     el("div", questions.length > 0 && [heading("Open questions"), el("ol.asks", questions.map(askItem))]),
   ];
 }

@@ -30,7 +30,7 @@ function chip(run) {
 /** A <details> whose content is made when it is first opened. */
 function lazyDetails(selector, summary, content) {
   const details = el(selector, el("summary", summary));
-  details.addEventListener("toggle", () => details.append(content()), { once: true });
+  details.firstChild.addEventListener("click", () => details.append(content()), { once: true });
   return details;
 }
 
@@ -48,13 +48,18 @@ function button(selector, label, pressed) {
   return node;
 }
 
+function takeFocus(node) {
+  if (node.tabIndex < 0) node.tabIndex = -1;
+  node.focus({ preventScroll: true });
+}
+
 /** Brings the eye and the keyboard there. A turn's meaning is shown together with its words. */
 function goTo(node) {
   if (!node) return;
-  node.tabIndex = -1;
-  node.focus({ preventScroll: true });
+  takeFocus(node);
   node.scrollIntoView({ block: "nearest" });
-  node.parentElement.querySelector(".said .chosen")?.scrollIntoView({ block: "nearest" });
+  const turn = node.closest(".turns > li");
+  (turn?.querySelector(".said .chosen") ?? turn)?.scrollIntoView({ block: "nearest" });
 }
 
 let radioGroups = 0;

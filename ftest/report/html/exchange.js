@@ -1,10 +1,11 @@
 // What was sent for a turn and what came back. A turn's message is held as edits of the one before, so that
-// the page grows only with the turns; core/results/evidence.py writes them.
+// the page grows only with the turns; core/results/run.py writes them.
 
 function messageOf(run, pass, wanted) {
   const earlier = report.conversations
     .flatMap((conversation) => conversation.passes[run])
-    .filter(({ repeat, position }) => repeat === pass.repeat && position <= pass.position)
+    .filter(({ repeat, household }) => repeat === pass.repeat && household === pass.household)
+    .filter(({ position }) => position <= pass.position)
     .sort((a, b) => a.position - b.position);
   let lines = [];
   for (const turn of earlier.flatMap(({ turns }) => turns).filter(({ prompt }) => prompt)) {

@@ -19,7 +19,7 @@ function wordFor(outcome) {
 }
 
 function classesOf(outcome) {
-  return `.${outcome}${report.faults.includes(outcome) ? ".fault" : ""}`;
+  return `.${outcome}${outcome === "failed" || report.faults.includes(outcome) ? ".fault" : ""}`;
 }
 
 function badge(outcome) {
@@ -53,14 +53,15 @@ function gradeRow(row, passes, toWords) {
     if (!cell && !row.inGold) return el("td.empty");
     const turn = cell && turnOf(pass, row.key);
     const lead = turn && button("button.lead", `turn ${turn}`, () => toWords(run, row.key));
-    const content = cell ? gradeCell(cell) : el("small", pass?.graded ? "not scored" : "not graded");
+    const content = cell ? gradeCell(cell, pass, run) : el("small", pass?.graded ? "not scored" : "not graded");
     return el("td", el("div.cell", severalRuns && chip(run), el("div", content), lead));
   });
   const heading = withAttributes(el("th", gold), { scope: "row" });
   return withAttributes(el("tr", heading, cells), { "data-row": row.key, tabindex: -1 });
 }
 
-function gradeCell({ outcome, inGold, label, who, why, detail, near, doubts = [], fact, places, remarks = [] }) {
+function gradeCell(row, pass, run) {
+  const { outcome, inGold, label, who, why, detail, near, doubts = [], fact, places, remarks = [] } = row;
   // Of an extra, the mark's own words say more: they tell two people of one name apart.
   const extracted = inGold ? fact && claim(...fact) : claim(label, who);
   return [
@@ -69,10 +70,23 @@ function gradeCell({ outcome, inGold, label, who, why, detail, near, doubts = []
     why && [el("span.reason", why), " "],
     extracted,
     detail && el("small.detail", detail),
-    places && el("small.detail", places),
+    failureBehind(row, pass, run),
+    places && el("small.detail", placeLinks(places, run, pass.repeat)),
     doubts.map(([gold, given]) => el("small.detail", "Is ", el("q", given), " the same as ", el("q", gold), "?")),
     remarks.map(([kind, text]) => el("small.detail", badge(kind), " ", text)),
   ];
+}
+
+/** The failed turn that a miss was said or due in. If its turn is not known, any of them may be the cause. */
+function failureBehind(row, pass, run) {
+  const failed = failedTurns(pass);
+  if (row.outcome !== "missed" || row.question === "remembered" || !failed.length) return null;
+  const turn = turnOf(pass, row.key);
+  // Words that only bring the person up do not show where a statement was made.
+  const located = row.question !== "statements" || spansOf(pass).some((span) => span.row === row.key && span.outcome);
+  if (turn && located && !failed.includes(turn)) return null;
+  const [verb, turns] = turn && located ? ["because ", [turn]] : ["perhaps because ", failed];
+  return el("small.detail", verb, failureLinks(pass, run, turns));
 }
 
 function claim(label, who, when) {

@@ -4,32 +4,38 @@
 const COLUMN_WIDTH = 270;
 const FIRST_LANE = 16;
 
-function graphPicture(nodes) {
+/** `run` is that of a household's memory, whose statements lead to their turns. */
+function graphPicture(nodes, run) {
   const isLinkedTo = (index) => nodes.some((node) => node.lines.some((line) => line.to === index));
   const drawn = nodes.map((node, index) => !node.speaker || node.lines.length > 0 || isLinkedTo(index));
   if (!drawn.includes(true)) return el("p.note", "Nothing was stored.");
 
   const links = [];
-  const cards = nodes.map((node, index) => entityCard(node, index, links));
+  const cards = nodes.map((node, index) => entityCard(node, index, links, run));
   const arrows = shape("svg", { class: "arrows", "aria-hidden": "true" });
   const picture = el("div.graph");
   const groups = connectedGroups(nodes, drawn);
   let columns = 0;
-  new ResizeObserver(() => {
+  picture.layOut = () => {
     const fitting = Math.max(1, Math.floor(picture.clientWidth / COLUMN_WIDTH));
-    if (fitting === columns) return drawArrows(arrows, links, cards);
-    columns = fitting;
-    // Not within the observer's call, as this changes the size that it watches.
-    requestAnimationFrame(() => {
+    if (fitting !== columns) {
+      columns = fitting;
       picture.replaceChildren(arrows, ...groupRows(groups, cards, columns));
       picture.classList.toggle("narrow", columns === 1);
-      drawArrows(arrows, links, cards);
-    });
-  }).observe(picture);
+    }
+    drawArrows(arrows, links, cards);
+  };
+  // Not within the observer's call, as this changes the size that it watches.
+  new ResizeObserver(() => requestAnimationFrame(() => picture.isConnected && picture.layOut())).observe(picture);
   return picture;
 }
 
-function entityCard(node, index, links) {
+/** At once, so that the page has its full height before anything is scrolled to. */
+function layOutGraphs() {
+  for (const picture of document.querySelectorAll(".graph:empty")) picture.layOut();
+}
+
+function entityCard(node, index, links, run) {
   const lines = node.lines.map((line) => {
     const remark = (line.outcome === "ended" || report.faults.includes(line.outcome)) && wordFor(line.outcome);
     const item = el(
@@ -37,6 +43,7 @@ function entityCard(node, index, links) {
       el("code", line.predicate), " ", el("span.value", line.value),
       remark && [" ", el("em", remark)],
       line.when && el("small", line.when),
+      line.places && el("small", placeLinks(line.places, run, 1)),
     );
     if (line.to !== null && line.to !== index) links.push({ item, from: index, ...line });
     return item;

@@ -103,7 +103,7 @@ function showList() {
   const [wanted, onPage] = [new Set(matches), new Set(matches.slice(0, listed))];
   const shown = report.conversations.filter((one) => onPage.has(one) || state.open.has(one.id));
   arrange(shown);
-  for (const one of shown) items.get(one.id).show(state.open.get(one.id), wanted.has(one));
+  for (const one of shown) items.get(one.id).show(viewOf(one.id), wanted.has(one));
 
   const kept = shown.filter((one) => !wanted.has(one)).length;
   const besides = kept ? `, and ${kept} kept open` : "";

@@ -88,7 +88,12 @@ def link(text: str, **state: str) -> Markup:
 def row_link(run: int, fixture: FixtureRun, mark: Mark) -> Markup:
     """What a mark is about, leading to its row in the conversation."""
     address = f"{fixture.id}.{letter(run)}.{fixture.repeat}.{row_key(mark)}"
-    return link(tag("code", item(mark)), open=address)
+    return link(tag("code", item(mark)), open=address, at=fixture.id)
+
+
+def turn_link(run: int, fixture: FixtureRun, turn: int) -> Markup:
+    address = f"{fixture.id}.{letter(run)}.{fixture.repeat}.turn{turn}"
+    return link(f"{fixture.name}, turn {turn}", open=address, at=fixture.id)
 
 
 def gauge(point: float | None, band: Interval | None, *, zero: bool = False) -> Markup:

@@ -29,8 +29,9 @@ from ftest.report.html.markup import (
     panel,
     row_link,
     tag,
+    turn_link,
 )
-from ftest.report.html.rows import tally_labels
+from ftest.report.html.rows import FAILED_TURNS, findings
 
 _THREE_QUESTIONS: dict[str, dict[QuestionName, str]] = {
     "Are the facts right?": {"statements": "on the right person"},
@@ -64,12 +65,24 @@ def _header(runs: Sequence[Run], headline: Markup) -> Markup:
     for index, run in enumerate(runs):
         traits = tag("small", " · ".join(words.traits(run, runs)))
         cautions = [tag("p", text, class_="caution") for text in words.cautions(run)]
-        about = tag("div", tag("strong", run.model), traits, *cautions)
+        about = tag("div", tag("strong", run.model), traits, _failures(run, index), *cautions)
         legend.append(tag("li", chip_among(index, len(runs)), about))
     count = len({fixture.id for run in runs for fixture in run.fixtures})
-    jump = tag("a", counted(count, "conversation"), href="#conversations", id="jump")
-    title = tag("div", tag("h1", "ftest report"), jump)
+    jumps = [tag("a", counted(count, "conversation"), href="#conversations", class_="jump")]
+    if households := {memory.household for run in runs for memory in run.households}:
+        jumps.insert(0, tag("a", counted(len(households), "household"), href="#households", class_="jump"))
+    title = tag("div", tag("h1", "ftest report"), tag("nav", *jumps))
     return tag("header", title, headline, tag("ul", *legend, class_="legend"))
+
+
+def _failures(run: Run, index: int) -> Markup:
+    failed = [(fixture, failure) for fixture in run.fixtures for failure in fixture.failures]
+    if not failed:
+        return Markup()
+    fixture, failure = failed[0]
+    every = link(f"{counted(len(failed), 'turn')} failed", finding=FAILED_TURNS)
+    first = turn_link(index, fixture, failure.turn)
+    return tag("p", every, ", first " if len(failed) > 1 else ": ", first, class_="caution failure")
 
 
 def _questions(runs: Sequence[Run], sums: Sequence[Totals]) -> Markup:
@@ -118,10 +131,9 @@ def _beside_the_score(run: Run, question: QuestionName, count: Count) -> Iterato
 def _measures(runs: Sequence[Run], sums: Sequence[Totals], graded: bool) -> Markup:
     rows = list(words.quality_rows(runs, sums)) if graded else []
     rows += words.cost_rows(runs, sums)
-    marks = [mark for run in runs for fixture in run.fixtures for mark in fixture.marks]
-    findings = tally_labels(marks)
+    found = {label for run in runs for fixture in run.fixtures for label in findings(fixture)}
     for row in rows:
-        if row[0] in findings:
+        if row[0] in found:
             row[0] = link(row[0], finding=row[0])
     title = "Other measures"
     return panel(title, html_table(["measure", *heads(len(runs), "value")], rows, name=title))

@@ -1,68 +1,61 @@
 // Starts the page, and keeps it in step with its address.
 
-const together = document.getElementById("together");
-const sharedGraphs = report.together.flatMap((memory, run) => {
-  if (!memory) return [];
-  const title = [severalRuns && [chip(run), " "], "The one memory of all the conversations"];
-  const details = el("details", el("summary", title));
-  whenToggled(details, (open) => change({ together: open ? report.runs[run] : "" }));
-  together.append(details);
-  together.hidden = false;
-  return [{ details, memory, letter: report.runs[run] }];
-});
-
 function showState() {
-  for (const { details, memory, letter } of sharedGraphs) {
-    details.open = state.together === letter;
-    if (details.open && details.children.length === 1) details.append(el("div.shared", memorySections(memory)));
-  }
+  showHousehold();
   showList();
+  layOutGraphs();
+}
+
+function goToSection(section) {
+  section.scrollIntoView();
+  takeFocus(section.querySelector("#kinds :checked, [aria-current], a"));
 }
 
 function goToWhatTheAddressNames() {
-  if (!location.hash.includes("=")) return;
-  const item = items.get([...state.open.keys()].at(-1));
-  if (item && location.hash.includes("open=")) item.reveal();
-  else (state.together ? together : filters.parentElement).scrollIntoView();
+  if (items.has(state.at)) items.get(state.at).reveal();
+  else if (state.at === "household" && !households.hidden) goToSection(households);
+  else if (location.hash.length > 1) goToSection(filters.parentElement);
 }
 
-/** A step that was visited before has a `history.state`, and the browser returns to where the reader was. */
+/** A step that was visited before is shown as it was left. */
 function followAddress() {
-  state = readAddress();
+  step = history.state?.step ?? newStep();
+  history.replaceState({ step }, "");
+  state = readAddress(location.hash);
   showState();
-  if (history.state) return;
-  history.replaceState({}, "");
-  goToWhatTheAddressNames();
+  const place = keptPlace();
+  if (place) returnTo(place);
+  else goToWhatTheAddressNames();
 }
 
-addEventListener("popstate", followAddress);
-// After the browser has put back its own idea of the controls and of the place, which would otherwise win.
-addEventListener("pageshow", ({ persisted }) => {
-  if (persisted) return;
-  setTimeout(() => {
-    showState();
-    goToWhatTheAddressNames();
-  });
-});
+const tables = document.querySelectorAll(".scroll");
+
+function markWideTables() {
+  const wide = [...tables].map((table) => table.scrollWidth > table.clientWidth + 1);
+  tables.forEach((table, at) => table.classList.toggle("wide", wide[at]));
+}
+
+// Not within the observer's call, as the sign changes the size that it watches.
+const resized = new ResizeObserver(() => requestAnimationFrame(markWideTables));
+for (const table of tables) resized.observe(table);
+
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a");
-  if (link?.id === "jump") {
-    event.preventDefault(); // which would empty the address
-    filters.parentElement.scrollIntoView();
-    filters.querySelector("input:checked").focus({ preventScroll: true });
-  } else if (link?.hash === location.hash) {
-    event.preventDefault();
-    goToWhatTheAddressNames();
-  }
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault(); // which would replace the whole address
+  if (link.matches(".jump")) return goToSection(document.querySelector(link.hash));
+  takeFocus(link); // Safari gives a link none, and Back is to return to it
+  followLink(link.hash);
+  goToWhatTheAddressNames();
 });
-
-const wideTables = new ResizeObserver((entries) => {
-  // Not within the observer's call, as the sign changes the size that it watches.
-  requestAnimationFrame(() => {
-    for (const { target } of entries) target.classList.toggle("wide", target.scrollWidth > target.clientWidth + 1);
-  });
+addEventListener("popstate", () => {
+  keepPlace();
+  followAddress();
 });
-for (const table of document.querySelectorAll(".scroll")) wideTables.observe(table);
+addEventListener("pagehide", keepPlace);
+// After the browser has put back its own idea of the controls, which would otherwise win.
+addEventListener("pageshow", () => setTimeout(showState));
 
-history.replaceState({}, "");
-showState();
+history.scrollRestoration = "manual";
+markWideTables();
+followAddress();

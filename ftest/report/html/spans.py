@@ -29,12 +29,15 @@ class Quotation:
     turn: int | None = None  # where it was extracted
     elsewhere: bool = False  # whether it may stand in another turn than that
     fact: int | None = None  # quotations of one fact may share their words
+    mentions: tuple[str, ...] = ()  # of `people`, the wordings that can mean nobody else
 
 
 class Talk:
     """The user's turns. Case, spacing and Unicode form are ignored."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], descriptions: Iterable[str] = ()) -> None:
+        """`descriptions` are those of all its people, since one may hold another."""
+        self._descriptions = {_wanted(description) for description in descriptions}
         self._texts = dict(enumerate(texts, start=1))
         self._folded = {turn: _folded(text) for turn, text in self._texts.items()}
 
@@ -50,7 +53,7 @@ class Talk:
         def doubt(index: int, place: Place) -> tuple[float, ...]:
             quotation, (clauses, letters) = quotations[index], options[index][place]
             others = [other for other, fact in taken[place.turn] if fact is None or fact != quotation.fact]
-            is_taken = any(other.start < place.end and place.start < other.end for other in others)
+            is_taken = any(_overlap(place, other) for other in others)
             return clauses > 0, place.turn != quotation.turn, is_taken, clauses, letters
 
         # Those with only one place choose first, and then those nearest to their people.
@@ -61,9 +64,15 @@ class Talk:
         return places
 
     def first_mention(self, quotation: Quotation) -> Place | None:
-        """Where the talk first brings up the quotation's people, for words that stand nowhere."""
-        turns = self._turns(quotation)
-        return next((place for name in quotation.people for place in self._whole(name, turns)), None)
+        """The first of its `mentions`, for words that stand nowhere. `my sister's husband` is no sister."""
+        turns, places = self._turns(quotation), []
+        for mention in map(_wanted, quotation.mentions):
+            longer = [other for other in self._descriptions if mention in other and mention != other]
+            others = [place for other in longer for place in self._whole(other, turns)]
+            for place in self._whole(mention, turns):
+                if not any(_overlap(place, other) for other in others):
+                    places.append(place)
+        return min(places, default=None)
 
     def _turns(self, quotation: Quotation) -> list[int]:
         if quotation.elsewhere or quotation.turn is None:
@@ -133,6 +142,10 @@ def cut_at_places(text: str, places: Mapping[int, Place]) -> list[tuple[str, lis
         covering = [key for key, place in places.items() if place.start <= start and end <= place.end]
         pieces.append((text[start:end], covering))
     return pieces
+
+
+def _overlap(a: Place, b: Place) -> bool:
+    return a.turn == b.turn and a.start < b.end and b.start < a.end
 
 
 def _wanted(wording: str) -> str:

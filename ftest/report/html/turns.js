@@ -9,9 +9,19 @@ function spansOf(pass) {
   return pass.spans.map(([row, outcome, turn, ...claim]) => ({ row, outcome, turn, claim }));
 }
 
-/** The turn of a row's words; failing that, the one in which its fact was extracted. */
+function failedTurns(pass) {
+  return pass.turns.filter((turn) => turn.failures).map((turn) => turn.number);
+}
+
+function failureLinks(pass, run, turns) {
+  const link = (turn) => conversationLink(`turn ${turn} failed`, pass.id, run, pass.repeat, `turn${turn}`);
+  return turns.map((turn, at) => [at > 0 && ", ", link(turn)]);
+}
+
+/** The turn of a row's words; failing that, the one in which it was extracted, asked or due. */
 function turnOf(pass, key) {
   pass.turnOfRow ??= new Map([
+    ...pass.turns.map(({ number }) => [`turn${number}`, number]),
     ...pass.rows.map((row) => [row.key, row.turn]),
     ...spansOf(pass).map(({ row, turn }) => [row, turn]),
   ]);
@@ -28,8 +38,10 @@ function turnList(run, pass, actions) {
     for (const turn of turns) {
       const beside = turn.choose(key);
       const here = number && turn.number === number;
-      const keys = here ? [...new Set([key, ...beside])] : [];
-      turn.meaning.replaceChildren(...keys.map((one) => meaningOf(one, pass, spans, actions)));
+      const wholeTurn = key === `turn${number}`;
+      turn.node.classList.toggle("chosen", Boolean(here && wholeTurn));
+      const keys = here && !wholeTurn ? [...new Set([key, ...beside])] : [];
+      turn.meaning.replaceChildren(...keys.map((one) => meaningOf(one, pass, run, spans, actions)));
     }
   };
   return { node: el("ol.turns", turns.map(({ node }) => node)), choose };
@@ -45,12 +57,13 @@ function turnItem(turn, spans, answer, toWords) {
   const meaning = withAttributes(el("div.meaning"), { "aria-live": "polite" });
   const node = el(
     `li.${turn.speaker}`,
-    el("small", turn.number ? `turn ${turn.number}` : turn.speaker),
+    el("small", turn.number ? `turn ${turn.number}` : turn.speaker, turn.name && el("span.speaker", turn.name)),
     el(
       "div",
       withAttributes(el("p.said", pieces.map((piece) => [piece.node, piece.signs])), { dir: "auto" }),
       meaning,
-      turn.failures?.map((text) => el("p.caution", text)),
+      turn.failures?.map((text) => el("p.caution.failure", text)),
+      turn.unreached && el("small", "Not extracted."),
       turn.asks && el("ul.asked", turn.asks.map(askItem)),
       turn.number && answer,
     ),
@@ -87,12 +100,13 @@ function signsOf(ending) {
   );
 }
 
-function meaningOf(key, pass, spans, actions) {
+function meaningOf(key, pass, run, spans, actions) {
   const row = pass.rows.find((one) => one.key === key);
   if (!row) return el("div", badge("stored"), " ", claim(...spans.find((span) => span.row === key).claim));
   const kind = row.question === "statements" ? "Gold" : QUESTION_TITLES[row.question];
   const gold = row.inGold && el("p", el("small", el("b", kind), " "), claim(row.label, row.who));
-  return el("div.cell", el("div", gold, gradeCell(row)), button("button.lead", "its row", () => actions.toRow(key)));
+  const toRow = button("button.lead", "its row", () => actions.toRow(key));
+  return el("div.cell", el("div", gold, gradeCell(row, pass, run)), toRow);
 }
 
 function askItem([priority, question, who]) {

@@ -68,7 +68,9 @@ class _Asking:
                 continue
             why, detail = self._why_missed(gold_handle, topic, priority) or ("", "")
             who, position = self._gold.who(gold_handle), self._gold.gap_positions[gold_handle, topic]
-            yield Mark(priority, "missed" if why else "found", topic, who, why, detail, gold_index=position)
+            outcome: Outcome = "missed" if why else "found"
+            due = self._due(gold_handle, topic)
+            yield Mark(priority, outcome, topic, who, why, detail, gold_index=position, turn=due)
 
     def extras(self) -> Iterator[Mark]:
         for (handle, topic), priority in self._extracted.gaps.items():
@@ -78,12 +80,12 @@ class _Asking:
             wanted = self._gold.gaps.get(gold_gap)
             if not self._is_required(gold_gap):
                 continue
+            who, first = self._extracted.who(handle), _first_immediate(self._asks.get((handle, topic), []))
+            turn = first.turn if first else None
             if wanted == "banked":
-                yield Mark(
-                    priority, "extra", topic, self._extracted.who(handle), _WRONG_PRIORITY, "gold banks it"
-                )
+                yield Mark(priority, "extra", topic, who, _WRONG_PRIORITY, "gold banks it", turn=turn)
             elif not wanted and not self._may_leave_out(handle, topic):
-                yield Mark(priority, "extra", topic, self._extracted.who(handle), NOT_IN_GOLD)
+                yield Mark(priority, "extra", topic, who, NOT_IN_GOLD, turn=turn)
 
     def faults(self) -> Iterator[Mark]:
         for (handle, topic), asks in self._asks.items():
@@ -102,9 +104,8 @@ class _Asking:
                         faults["repeated"] = f"first asked in turn {first.turn}"
                 for outcome, why in faults.items():
                     if why:
-                        yield Mark(
-                            ask.priority, outcome, topic, self._extracted.who(handle), why, _quoted(ask)
-                        )
+                        who = self._extracted.who(handle)
+                        yield Mark(ask.priority, outcome, topic, who, why, _quoted(ask), turn=ask.turn)
 
     def _is_required(self, gold_gap: Gap) -> bool:
         """Whether gold is strict about it: to be asked as it says or, if it says nothing, not at all."""
@@ -133,11 +134,14 @@ class _Asking:
             return None
         if self._why_known(handle, topic, first):
             return "after the answer", _quoted(first)
-        followup = self._gold.written.followups[self._gold.gap_positions[gold_handle, topic]]
-        due = self._timeline.due(
-            followup, self._extracted.memory.declared.get(handle), self._told_of.get(handle)
-        )
+        due = self._due(gold_handle, topic)
         return (LATE, f"due in turn {due}, {_quoted(first)}") if due and first.turn > due else None
+
+    def _due(self, gold_handle: str, topic: str) -> int | None:
+        followup = self._gold.written.followups[self._gold.gap_positions[gold_handle, topic]]
+        handle = self._pairing.given_handles.get(gold_handle, "")
+        declared = self._extracted.memory.declared.get(handle)
+        return self._timeline.due(followup, declared, self._told_of.get(handle))
 
     def _why_known(self, handle: str, topic: str, ask: Ask) -> str | None:
         """Why the answer was there already, if it was and the question wants no more than that."""
