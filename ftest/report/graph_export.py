@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from ftest.core.graph.build import Graph
 from ftest.core.graph.names import STATEMENT
 from ftest.core.graph.nodes import Node
 from ftest.core.printable import printable
-from ftest.core.records.facts import QUALIFIERS
+from ftest.core.records.facts import QUALIFIERS, Statement, qualifier_phrases
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Even inside quotes, Mermaid reads `_this_` as emphasis and `direction LR` as a command.
@@ -56,7 +57,8 @@ def mermaid_lines(graphs: Sequence[Graph]) -> Iterator[str]:
     nodes = [node for graph in graphs for node in graph.nodes]
     ids = {node.key: f"n{number}" for number, node in enumerate(nodes)}
     for number, graph in enumerate(graphs):
-        lines = [f"{ids[node.key]}{_shape(node)}" for node in graph.nodes]
+        bearers = Counter(node.properties.get("name") for node in graph.nodes)
+        lines = [f"{ids[node.key]}{_shape(node, bearers)}" for node in graph.nodes]
         lines += [f"{ids[edge.start.key]} -->|{edge.type}| {ids[edge.end.key]}" for edge in graph.edges]
         if len(graphs) > 1 and lines:
             name = graph.household or ", ".join(graph.conversations)
@@ -79,21 +81,23 @@ def mermaid_warning(graphs: Sequence[Graph]) -> str | None:
     return f"Mermaid draws at most {excess}; give fewer fixtures, or use -format graphml"
 
 
-def _shape(node: Node) -> str:
+def _shape(node: Node, bearers: Mapping[Any, int]) -> str:
+    """A name that has several `bearers` comes with the mention."""
     known = node.properties
     if node.label == STATEMENT:
         box = f'["{_caption(*_statement_rows(known))}"]'
         return box if known["current"] else f"{box}:::ended"
     who = known.get("name") or known["mention"] or known["handle"]
+    if "name" in known and bearers[who] > 1 and known["mention"] not in who:
+        who += f" ({known['mention']})"
     oval = f'(["{_caption(who, known["type"])}"])'
     return oval if "name" in known or "speaker" in known else f"{oval}:::placeholder"
 
 
 def _statement_rows(known: Mapping[str, Any]) -> Iterator[str]:
     yield f"{known['predicate']} = {known['value']}" if "value" in known else known["predicate"]
-    for qualifier in QUALIFIERS:
-        if qualifier.key in known:
-            yield f"{qualifier.word} {known[qualifier.key]}"
+    qualifiers: dict[str, Any] = {qualifier.key: known.get(qualifier.key) for qualifier in QUALIFIERS}
+    yield from qualifier_phrases(Statement("", known["predicate"], **qualifiers))
     if "ended_turn" in known:
         yield f"ended in turn {known['ended_turn']}"
 

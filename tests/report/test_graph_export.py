@@ -62,3 +62,16 @@ def test_no_text_becomes_mermaid_syntax(seed):
         assert line.count('"') in (0, 2)
         caption = "".join(line.split('"')[1:2])
         assert not re.search(r"[<>&`$%#;\\\[\]{}*\n]", re.sub(r"#\d+;|<br>", "", caption))
+
+
+def test_mermaid_tells_namesakes_apart_and_says_a_qualifiers_word_once():
+    people = person("e1", "my son", "Sam"), person("e2", "my boss", "Sam"), person("e3", "my aunt", "Ada")
+    swims = fact("e1", "has_activity", "swimming", recurrence="on a wednesday")
+    memory = replace(husband("a"), entities=people, facts=(swims,))
+    captions = re.findall('"(.*)"', "\n".join(mermaid_lines(build_graphs([memory]))))
+    assert captions == [
+        "Sam (my son)<br>Person",
+        "Sam (my boss)<br>Person",
+        "Ada<br>Person",
+        "has_activity = swimming<br>on a wednesday",
+    ]

@@ -382,7 +382,7 @@ def test_the_keyboard_is_enough(visit, two_runs):
 
 
 def test_repeats_failures_and_fixtures_without_gold_are_shown(visit, tmp_path):
-    answers = iter([family(), "Sorry."])
+    answers = iter([family(), "Sorry.", "Sorry again."])
     fixture = write(tmp_path / "a.json", conversation("a", [SAID]))
     with MockModel.answering(lambda _: next(answers)) as model:
         ftest("run", "-repeat", 2, "-jobs", 1, "-html", tmp_path / "a.html", fixture, model=model)

@@ -3,6 +3,7 @@
 
 const COLUMN_WIDTH = 270;
 const FIRST_LANE = 16;
+const MOST_LINES_WITH_ARROWS = 30; // beyond that, an arrow's two ends are seldom on one screen
 
 /** `run` is that of a household's memory, whose statements lead to their turns. */
 function graphPicture(nodes, run) {
@@ -12,6 +13,9 @@ function graphPicture(nodes, run) {
 
   const links = [];
   const cards = nodes.map((node, index) => entityCard(node, index, links, run));
+  if (nodes.flatMap((node) => node.lines).length > MOST_LINES_WITH_ARROWS) {
+    return el("div.graph.cards", cards.filter((_, index) => drawn[index]));
+  }
   const arrows = shape("svg", { class: "arrows", "aria-hidden": "true" });
   const picture = el("div.graph");
   const groups = connectedGroups(nodes, drawn);
