@@ -53,7 +53,8 @@ def side_by_side_lines(runs: Sequence[Run]) -> list[str]:
 
 def ranking_lines(ranking: Ranking) -> list[str]:
     """A column for each run; then, where it stays on the screen, a row for each from the best down."""
-    return [*_columns(ranking.runs), "", "--- ranking ---", *_standings(ranking), *_ranking_notes(ranking)]
+    standings = words.table(standing_rows(ranking), last_is_text=True)
+    return [*_columns(ranking.runs), "", "--- ranking ---", *standings, *ranking_notes(ranking)]
 
 
 def comparison_json(comparison: Comparison) -> str:
@@ -139,7 +140,8 @@ def _columns(runs: Sequence[Run]) -> list[str]:
     return ["--- side by side ---", *_legend(runs), "", *words.table(rows)]
 
 
-def _standings(ranking: Ranking) -> list[str]:
+def standing_rows(ranking: Ranking) -> list[list[str]]:
+    """The heads, then a row for each run from the best down. The page shows these too."""
     best, *others = ranking.standings
     rows = [["rank", "found", "95% interval", "behind", "p", "verdict"]]
     rows.append([*_own_cells(best, ranking), "", "", "ranked first"])
@@ -153,7 +155,7 @@ def _standings(ranking: Ranking) -> list[str]:
         rows.append(
             [*_own_cells(standing, ranking), words.points(found.difference), words.p_value(found.p), verdict]
         )
-    return words.table(rows, last_is_text=True)
+    return rows
 
 
 def _own_cells(standing: Standing, ranking: Ranking) -> list[str]:
@@ -161,7 +163,8 @@ def _own_cells(standing: Standing, ranking: Ranking) -> list[str]:
     return [name, words.percent(standing.found.b), words.rate_span(standing.interval)]
 
 
-def _ranking_notes(ranking: Ranking) -> Iterator[str]:
+def ranking_notes(ranking: Ranking) -> Iterator[str]:
+    """How the runs were ranked, and what the order alone would hide."""
     best, *others = ranking.standings
     measure = " and ".join(f"`{question}`" for question in ranking.ranked_on) or "extras"
     yield f"ranked on {measure}, in {counted(ranking.conversations, 'conversation')}"

@@ -302,14 +302,29 @@ def test_after_an_outage_a_phone_shows_the_paired_scores_first_and_that_tables_s
 
     with MockModel(reply) as model:
         ftest("run", "-o", saved[1], fixtures, model=model)
-    ftest("report", *saved, *saved, *saved, "-o", tmp_path / "page.html")
+    ftest("report", *saved, "-o", tmp_path / "page.html")
     page = visit(tmp_path / "page.html", viewport=PHONE)
     expect(page.locator("#statements b")).to_contain_text(["50.0%", "100%"])
     expect(page.locator(".paired").first).to_have_text("100% → 100%")
     expect(page.locator(".verdict").first).to_be_in_viewport()
+    ftest("report", *saved, *saved, *saved, "-o", tmp_path / "six.html")
+    page = visit(tmp_path / "six.html", viewport=PHONE)
+    expect(page.locator(".verdict").first).to_be_in_viewport()
     expect(page.get_by_label("Other measures")).to_have_class("scroll wide")
     page.set_viewport_size({"width": 1200, "height": 800})
     expect(page.get_by_label("Misses by reason")).to_have_class("scroll")
+
+
+def test_three_runs_are_ranked_as_compare_ranks_them(visit, tmp_path):
+    page = visit(report(tmp_path, talks(20, 12), talks(20, 1), talks(20, 0)))
+    printed = ftest("compare", *sorted(tmp_path.glob("run*.json"))).stdout.partition("--- ranking ---\n")[2]
+    rows = page.get_by_label("Ranking").locator("tr")
+    expect(rows).to_contain_text(["rank", "1. C", "2. B", "3. A"])
+    assert [row.split() for row in rows.all_inner_texts()] == [row.split() for row in printed.split("\n")[:4]]
+    page.get_by_text("1 gold item lost in B").click()
+    page.get_by_label("lost in B").get_by_role("link").click()
+    expect(page.get_by_label("Run B")).to_be_checked()
+    expect(page.locator(".meaning")).to_contain_text("wrong value")
 
 
 def live_page(folder, fixtures, *flags):

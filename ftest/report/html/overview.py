@@ -16,7 +16,7 @@ from ftest.core.results.totals import (
     unstable_in,
 )
 from ftest.report import words
-from ftest.report.html.differences import against_first
+from ftest.report.html.differences import compared
 from ftest.report.html.markup import (
     Markup,
     chip_among,
@@ -45,7 +45,7 @@ def overview(runs: Sequence[Run]) -> Markup:
     sums = [totals(run) for run in runs]
     graded = any(total.graded for total in sums)
     if graded:
-        headline, differences = against_first(runs)
+        headline, differences = compared(runs)
         scores = joined(differences, _questions(runs, sums))
     else:
         headline = Markup()
