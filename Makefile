@@ -11,7 +11,7 @@ demo: .venv/.base ## Grade the starter fixtures from their recorded replies
 
 # A model this small may loop on a turn. The report says so and ftest exits 1: a result, not a broken build.
 live: .venv/.local ## Download SmolLM3-3B and run the starter fixtures on it, with no server
-	model="$$($(BIN)/python tests/servers/smollm2.py $(SIZE) --convert-only)" || exit; \
+	model="$$($(BIN)/python tests/servers/small_models.py $(SIZE) --convert-only)" || exit; \
 		$(BIN)/ftest run -jobs 1 -temperature 0 -max-tokens 512 -timeout 1200 -model "$$model" $(STARTERS) \
 		|| [ $$? = 1 ]
 

@@ -14,7 +14,7 @@ from tests.support import ROOT, birthday, conversation, ftest, need, write
 def test_a_real_models_reply_is_read_and_graded(tmp_path):
     need(find_spec("xllamacpp") and find_spec("gguf"), "needs the `local` and `dev` extras")
     talk = conversation("aunt", ["My aunt's birthday is May 9."], birthday("my aunt", "05-09"))
-    command = [sys.executable, ROOT / "tests" / "servers" / "smollm2.py", "360M"]
+    command = [sys.executable, ROOT / "tests" / "servers" / "small_models.py", "360M"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             ready, *flags = server.stdout.readline().split() or [""]

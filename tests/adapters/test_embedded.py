@@ -16,7 +16,7 @@ from ftest.adapters.model.client import ModelClient
 from ftest.core.errors import InputError
 from ftest.core.reply.read import answer_text
 from ftest.core.request.settings import ModelSettings
-from tests.servers.smollm2 import gguf_path
+from tests.servers.small_models import gguf_path
 from tests.support import MockModel, free_port, ftest, need
 
 HELLO = [{"role": "user", "content": "Hello"}]

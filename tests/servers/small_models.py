@@ -1,7 +1,7 @@
-"""Get SmolLM2 or SmolLM3 from the model hub, convert it to GGUF, and serve it on a loopback port.
+"""Get a SmolLM or Granite model from the model hub, convert it to GGUF, and serve it on a loopback port.
 
-    python tests/servers/smollm2.py 3B --port 8080
-    python tests/servers/smollm2.py 3B --convert-only
+    python tests/servers/small_models.py 3B --port 8080
+    python tests/servers/small_models.py 3B --convert-only
 
 Needs the `local` extra and the `gguf` package. Converted files are kept in ~/.cache/ftest/models.
 """
@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 
 class Model(NamedTuple):
+    publisher: str
     name: str
     architecture: str = "llama"
     pre_tokenizer: str = "smollm"
@@ -27,8 +28,9 @@ class Model(NamedTuple):
 
 
 SIZES = {
-    **{size: Model(f"SmolLM2-{size}-Instruct") for size in ("135M", "360M", "1.7B")},
-    "3B": Model("SmolLM3-3B", "smollm3", "smaug-bpe", "Q4_0"),
+    **{size: Model("HuggingFaceTB", f"SmolLM2-{size}-Instruct") for size in ("135M", "360M", "1.7B")},
+    "3B": Model("HuggingFaceTB", "SmolLM3-3B", "smollm3", "smaug-bpe", "Q4_0"),
+    "8B": Model("ibm-granite", "granite-3.3-8b-instruct", "granite", "refact", "Q4_0"),
 }
 MODELS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ftest" / "models"
 SLOT_TOKENS = 6144
@@ -43,7 +45,7 @@ def gguf_path(size):
         from huggingface_hub import snapshot_download
 
         wanted = ["config.json", "model*.safetensors", "tokenizer*.json", "chat_template.jinja"]
-        source = Path(snapshot_download(f"HuggingFaceTB/{model.name}", allow_patterns=wanted))
+        source = Path(snapshot_download(f"{model.publisher}/{model.name}", allow_patterns=wanted))
         print(f"converting {model.name} to GGUF", file=sys.stderr)
         MODELS.mkdir(parents=True, exist_ok=True)
         unfinished = target.with_suffix(f".{os.getpid()}.part")
@@ -92,6 +94,11 @@ def describe_network(writer, config):
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_vocab_size(config["vocab_size"])
+    if config["model_type"] == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
 
 
 def describe_tokenizer(writer, source, config):
