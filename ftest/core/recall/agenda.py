@@ -192,11 +192,23 @@ class _Planner:
             is_anothers = said.subject not in (activity, plain.person)
             if said.predicate != predicate or not said.value or is_anothers or not held.covers(plain.day):
                 continue
+            if predicate != "starts_at" and self._is_left_behind(held, activity, plain.day):
+                continue
             if not said.recurrence:
                 general.append(said.value)
             elif plain.day in self._days_of_time.get(held, ()):
                 own.append(said.value)
         return list(dict.fromkeys(own or general))
+
+    def _is_left_behind(self, end: Held, activity: str | None, day: date) -> bool:
+        """Whether a class has since moved to start after this end, which nobody withdrew."""
+        told, ends = end.fact.said_on or date.max, minutes_of(end.fact.canonical.value or "")
+        return any(
+            minutes_of(start.fact.canonical.value or "") >= ends and (start.fact.said_on or date.min) > told
+            for start in self._times[activity]
+            if start.fact.canonical.predicate == "starts_at" and start.covers(day)
+            if not start.fact.canonical.recurrence or day in self._days_of_time.get(start, ())
+        )
 
     def _activity(self, said: Statement) -> str | None:
         """The key of the thing that a fact is about: its object, or the one thing that its value names."""

@@ -100,6 +100,20 @@ def test_times_of_the_activity(items, week):
     assert times(home_with(*items)) == week
 
 
+@pytest.mark.parametrize(("start", "week"), [("6pm", "Tue 18:00"), ("4:15pm", "Tue 16:15 17:00 17:10")])
+def test_a_class_that_has_moved_does_not_end_before_it_starts(start, week):
+    ends = says("e2", "ends_at", "5pm"), says("e2", "pickup_by", "5:10pm")
+    home = home_with(swims("Tuesdays"), starts("4pm"), *ends)
+    home.later().say("Swimming has moved.", starts("4pm", retracted=True), starts(start))
+    assert times(home, "2027-01-04", "2027-01-10") == week
+
+
+def test_what_runs_over_midnight_keeps_its_end():
+    assert (
+        times(home_with(swims("Tuesdays"), starts("10pm"), says("e2", "ends_at", "1am"))) == "Tue 22:00 01:00"
+    )
+
+
 def test_each_week_has_the_days_and_times_that_held_then():
     home = home_with(swims("Tuesdays"), starts("4pm"))
     gone = swims("Tuesdays", retracted=True), starts("4pm", retracted=True)
