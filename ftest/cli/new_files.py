@@ -45,6 +45,13 @@ class LogFlags:
     date_column: Annotated[
         str | None, Option("-date-column", metavar="NAME", help="When; none leaves the dates out.")
     ] = None
+    household_column: Annotated[
+        str | None,
+        Option("-household-column", metavar="NAME", help="The user's id; none leaves it out."),
+    ] = None
+    name_column: Annotated[
+        str | None, Option("-name-column", metavar="NAME", help="The speaker's name; none leaves it out.")
+    ] = None
     users: Annotated[
         list[str] | None,
         Option("-user", metavar="ROLE", help="A role that means the user, or * for every unknown one."),
@@ -58,6 +65,10 @@ class LogFlags:
     dates: Annotated[
         str | None, Option("-dates", metavar="ORDER", help="dmy, mdy or ymd, for dates such as 03/04/2026.")
     ] = None
+    order: Annotated[
+        str | None,
+        Option("-order", metavar="ORDER", help="newest-first or oldest-first, where the times do not tell."),
+    ] = None
     zone: Annotated[
         str | None,
         Option(
@@ -70,16 +81,20 @@ class LogFlags:
 
     def settings(self) -> "LogSettings":
         from ftest.adapters.logs.log_dates import ORDERS
-        from ftest.adapters.logs.messages import LogSettings, plain
+        from ftest.adapters.logs.messages import NEWEST_FIRST, OLDEST_FIRST, LogSettings, plain
 
         order = self.dates and self.dates.lower()
         if order and order not in ORDERS:
             raise InputError(f"-dates is one of {', '.join(ORDERS)}, not {quoted(self.dates)}")
+        if self.order not in (None, NEWEST_FIRST, OLDEST_FIRST):
+            raise InputError(f"-order is {NEWEST_FIRST} or {OLDEST_FIRST}, not {quoted(self.order)}")
         columns: dict[Field, str | None] = {
             "conversation": self.conversation_column,
             "role": self.role_column,
             "text": self.text_column,
             "date": self.date_column,
+            "household": self.household_column,
+            "name": self.name_column,
         }
         roles: dict[Role, list[str] | None] = {
             "user": self.users,
@@ -91,7 +106,9 @@ class LogFlags:
             for word in words or ():
                 role_words[plain(word)] = role
         named_columns = {field: name for field, name in columns.items() if name}
-        return LogSettings(named_columns, role_words, order, self._time_zone(), self._text_encoding())
+        return LogSettings(
+            named_columns, role_words, order, self._time_zone(), self._text_encoding(), self.order
+        )
 
     def _time_zone(self) -> tzinfo | None:
         import zoneinfo
@@ -112,7 +129,10 @@ class LogFlags:
 
 
 def import_logs(
-    logs: Annotated[list[str], Argument(metavar="LOG...", help="OpenAI messages, ShareGPT or CSV.")],
+    logs: Annotated[
+        list[str],
+        Argument(metavar="LOG...", help="A chat program's export, a log of requests, JSON messages or CSV."),
+    ],
     output: Annotated[str, Option("-o", metavar="SET.jsonl", help="The set to write. Never overwritten.")],
     flags: LogFlags,
     append: Annotated[bool, Option("-append", help="Add the conversations that the set lacks.")] = False,
@@ -120,8 +140,9 @@ def import_logs(
 ) -> None:
     """Turn chat logs into fixtures.
 
-    A conversation's id becomes its name, and its date `today`. System and tool messages are left out, and
-    counted. Columns, keys and roles are found by their usual names; the flags name unusual ones.
+    A conversation's id becomes its name, its user `household`, and its date `today`. System and tool messages
+    are left out, and counted. Columns, keys and roles are found by their usual names; the flags name unusual
+    ones.
     """
     from ftest.adapters.files.atomic import ensure_writable
     from ftest.adapters.files.own_ontology import ontology_for
@@ -151,7 +172,7 @@ def _remark_lines(fixtures: "GrowingSet", remarks: "Remarks") -> Iterator[str]:
         yield f"left out {counted(number, noun)} {rest}".rstrip()
     for number, remark in (
         (remarks.reordered, "put in order of time"),
-        (remarks.several_days, "over several days: `today` is the first"),
+        (remarks.several_days, "over several days: each day is a conversation of one household"),
         (fixtures.undated, "with no date: without `today`, a word such as tomorrow is not resolved"),
         (fixtures.renamed, "with an id that is taken: a number was added to the name"),
     ):

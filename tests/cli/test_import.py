@@ -64,7 +64,10 @@ def test_flags_settle_an_unusual_log(tmp_path):
     assert json.loads((tmp_path / "s.jsonl").read_text("utf-8")) == {
         "name": "7",
         "today": "2026-04-04",
-        "turns": [{"speaker": "user", "text": "Grüß dich"}, {"speaker": "assistant", "text": "Hallo"}],
+        "turns": [
+            {"speaker": "user", "name": "Jörg", "text": "Grüß dich"},
+            {"speaker": "assistant", "text": "Hallo"},
+        ],
     }
 
 
@@ -83,3 +86,47 @@ def test_other_commands_point_a_log_to_import(tmp_path, command, name, content):
     done = ftest(*command.split(), write(tmp_path / name, content), cwd=tmp_path)
     (line,) = done.stderr.splitlines()
     assert (done.returncode, "ftest import" in line) == (2, True)
+
+
+THREAD = "chat,role,text,date\n7,user,Figs,2026-03-02\n7,bot,Noted,2026-03-02\n7,user,Plums,2026-06-08\n"
+LATER = "7,bot,Fine,2026-06-08\n7,user,Pears,2026-06-09\n"
+
+
+def test_a_thread_s_days_are_added_once_however_the_log_grows_or_begins(tmp_path):
+    def append(content):
+        assert not ftest("import", "-append", write(tmp_path / "a.csv", content), "-o", path).returncode
+
+    path = tmp_path / "set.jsonl"
+    append(THREAD)
+    append(THREAD + LATER)
+    append("chat,role,text,date\n7,user,Plums,2026-06-08\n" + LATER)
+    assert names(path) == ["7", "7 2026-06-08", "7 2026-06-09"]
+    assert len({json.loads(line)["household"] for line in path.read_text().splitlines()}) == 1
+    assert ftest("check", path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("log", "name", "texts", "added"),
+    [
+        (THREAD, "7", ["Figs", "Plums"], []),
+        (THREAD + LATER, "7", ["Figs", "Plums"], ["7 2026-06-09"]),
+        (
+            "role,text,date\nuser,Figs,2026-03-02\nuser,Plums,2026-06-08",
+            "conversation-1",
+            ["Figs", "Plums"],
+            [],
+        ),
+        ("chat,user_id,role,text\n7,ann,user,Figs\n7,bob,user,Plums", "7", ["Figs", "Plums"], []),
+        ("chat,role,text,date\n7,user,Figs,2026-03-02\n7,user,Plums,2026-03-02", "7", ["Plums", "Figs"], []),
+        (
+            "chat,role,text,date\n7,user,Hi,2026-03-02\n7,user,Plums,2026-03-02",
+            "7",
+            ["Hi", "Figs"],
+            ["7 (2)"],
+        ),
+    ],
+)
+def test_what_a_set_holds_in_one_piece_or_another_order_is_not_added_again(tmp_path, log, name, texts, added):
+    path = write(tmp_path / "set.jsonl", [conversation(name, texts, today="2026-03-02")])
+    assert ftest("import", "-append", write(tmp_path / "a.csv", log), "-o", path).returncode == 0
+    assert names(path) == [name, *added]

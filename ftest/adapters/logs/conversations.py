@@ -1,38 +1,32 @@
-"""A log's messages, gathered into conversations that a fixture can hold."""
+"""A log's conversations: its pieces are read, cleared of what was not said, gathered, ordered and dated."""
 
-import os
 import re
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
-from io import TextIOWrapper
-from itertools import groupby
-from typing import NamedTuple, TextIO
 
 from ftest.adapters.files.models import MAX_TURN_BYTES, MAX_TURNS
-from ftest.adapters.files.text import LINE_END, bounded_lines, encoding_of, ensure_within
-from ftest.adapters.logs.csv_logs import csv_messages
-from ftest.adapters.logs.json_logs import JsonLog
-from ftest.adapters.logs.json_values import json_values
+from ftest.adapters.files.text import LINE_END
+from ftest.adapters.logs.days import Conversation, by_day
+from ftest.adapters.logs.gathering import Gathering
 from ftest.adapters.logs.log_dates import LogDates
-from ftest.adapters.logs.messages import ANY_OTHER, NONE, LeftOut, LogSettings, Message
+from ftest.adapters.logs.log_files import opened, pieces
+from ftest.adapters.logs.messages import ANY_OTHER, NONE, LeftOut, LogSettings, Message, Piece, is_usual_role
+from ftest.adapters.logs.rows import RowOrder, by_user
+from ftest.adapters.logs.sessions import joined_requests
 from ftest.core.errors import InputError
 from ftest.core.phrasing import quoted
 from ftest.core.printable import without_surrogates
-from ftest.core.records.fixture import Speaker, Turn
+from ftest.core.records.fixture import Turn
 
-MAX_LOG_BYTES = 2 * 2**30
 WITHOUT_TEXT = ("message", "with no text")
 
-_JSON_OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[\]{])')
-
-
-class Conversation(NamedTuple):
-    id: str
-    today: date | None
-    turns: tuple[Turn, ...]
+# What local models, and Open WebUI for them, write into the reply itself.
+_UNSPOKEN = re.compile(
+    r"\A<(think|thinking)>.*?(?:</\1>|\Z)"
+    r'|<details type="(?:reasoning|tool_calls|code_interpreter)".*?(?:</details>\s*|\Z)',
+    re.DOTALL,
+)
 
 
 @dataclass
@@ -44,82 +38,101 @@ class Remarks:
     several_days: int = 0
 
 
-class _Said(NamedTuple):
-    turn: Turn
-    moment: datetime | None
-
-
 def conversations(path: str, settings: LogSettings, remarks: Remarks) -> Iterator[Conversation]:
     """In the order of their first messages."""
-    dates = LogDates(path, settings)
-    with opened(path, settings) as stream:
-        every = _with_ids_checked(messages(stream, path, settings, remarks.left_out), path, settings)
-        for group in _gathered(_spoken(every, path, settings, remarks.left_out), dates):
-            said = [_Said(Turn(_speaker(row), row.text), dates.read(row.date, row.line)) for row in group]
-            if reason := _why_unfit([item.turn for item in said]):
-                remarks.left_out["conversation", reason] += 1
+    with opened(path, settings) as streams:
+        for name, stream in streams:
+            every = _with_ids_checked(pieces(stream, name, settings, remarks.left_out), name, settings)
+            yield from _Log(name, settings, remarks).conversations(every)
+
+
+class _Log:
+    def __init__(self, path: str, settings: LogSettings, remarks: Remarks) -> None:
+        self._path, self._settings, self._remarks = path, settings, remarks
+        self._dates = LogDates(path, settings)
+
+    def conversations(self, every: Iterable[Piece]) -> Iterator[Conversation]:
+        with closing(Gathering()) as gathering:
+            for piece in map(self._cleared, every):
+                if piece.messages:
+                    gathering.add(piece)
+            order = RowOrder(self._path, self._settings, self._dates, gathering.groups)
+            for group in gathering.groups():
+                for thread in self._threads(group, order):
+                    yield from self._days(thread)
+
+    def _threads(self, group: list[Piece], order: RowOrder) -> list[Piece]:
+        if group[0].kind == "request":
+            return joined_requests(group, self._dates, self._remarks.left_out)
+        if group[0].kind == "row":
+            ordered = order.of(group)
+            self._remarks.reordered += ordered != group
+            return by_user(ordered, self._path, self._settings)
+        return group
+
+    def _days(self, thread: Piece) -> Iterator[Conversation]:
+        days = by_day(thread, self._dates)
+        self._remarks.several_days += len(days) > 1
+        for day in days:
+            if reason := _why_unfit(day.turns):
+                self._remarks.left_out["conversation", reason] += 1
             else:
-                yield _conversation(group[0].id, said, remarks)
+                yield day
+
+    def _cleared(self, piece: Piece) -> Piece:
+        return piece._replace(
+            messages=list(self._spoken(piece.messages, piece.line)),
+            reply=list(self._spoken(piece.reply, piece.line)),
+            id=without_surrogates(piece.id),
+            user=without_surrogates(piece.user) if self._settings.names("household") else "",
+            date=self._noted(piece.date, piece.line),
+        )
+
+    def _spoken(self, messages: Iterable[Message], line: int) -> Iterator[Message]:
+        """Those of the user and the assistant, with those words for their roles."""
+        for message in messages:
+            role = self._settings.role(message.role)
+            text = _UNSPOKEN.sub("", message.text).strip() if role == "assistant" else message.text
+            if role in ("system", "tool"):
+                self._remarks.left_out[f"{role} message", ""] += 1
+            elif not text:
+                self._remarks.left_out[WITHOUT_TEXT] += 1
+            elif role is None:
+                raise InputError(f"{self._path}:{line}: {_unknown_role(message.role)}")
+            else:
+                text = without_surrogates(LINE_END.sub("\n", text))
+                name = self._name(message) if role == "user" else ""
+                yield Message(role, text, self._noted(message.date, line), name)
+
+    def _name(self, message: Message) -> str:
+        if not self._settings.names("name"):
+            return ""
+        if message.name and not is_usual_role(message.name) and message.name != message.role:
+            return without_surrogates(message.name)
+        return without_surrogates(message.role) if self._settings.is_a_name(message.role) else ""
+
+    def _noted(self, date: str, line: int) -> str:
+        if not date or not self._settings.names("date"):
+            return ""
+        self._dates.note(date, line)
+        return date
 
 
-@contextmanager
-def opened(path: str, settings: LogSettings) -> Iterator[TextIO]:
-    try:
-        with open(path, "rb") as file:
-            ensure_within(path, os.fstat(file.fileno()).st_size, MAX_LOG_BYTES)
-            yield TextIOWrapper(file, settings.encoding or encoding_of(file.peek(4)))
-    except UnicodeDecodeError as error:
-        before = error.object[max(error.start - 30, 0) : error.start].decode(error.encoding, "replace")
-        raise InputError(
-            f"{path}: byte 0x{error.object[error.start]:02x}, after {quoted(LINE_END.split(before)[-1])}, is "
-            f"not {error.encoding.upper()}; save the file as UTF-8, or give -encoding (Excel's is cp1252)"
-        ) from None
-    except (OSError, sqlite3.Error) as error:
-        raise InputError(f"{path}: {(getattr(error, 'strerror', None) or str(error)).lower()}") from None
-
-
-def messages(stream: TextIO, path: str, settings: LogSettings, left_out: LeftOut) -> Iterator[Message]:
-    """What a file holds tells its format, whatever it is called."""
-    start = stream.read(4096)
-    if _JSON_OPENING.match(start) or path.lower().endswith((".json", ".jsonl", ".ndjson")):
-        return JsonLog(path, settings, left_out).messages(json_values(stream, start, path))
-    return csv_messages(bounded_lines(stream, path, start), path, settings, left_out)
-
-
-def _with_ids_checked(every: Iterator[Message], path: str, settings: LogSettings) -> Iterator[Message]:
+def _with_ids_checked(every: Iterator[Piece], path: str, settings: LogSettings) -> Iterator[Piece]:
     """An assistant that never answers within a conversation shows that the wrong column was taken."""
     seen, answers = set(), False
-    for message in every:
-        yield message
-        if message.conversation in seen:
+    for piece in every:
+        yield piece
+        if piece.kind != "row" or (piece.place, piece.id) in seen:
             yield from every
             return
-        seen.add(message.conversation)
-        answers = answers or settings.role(message.role) == "assistant"
+        seen.add((piece.place, piece.id))
+        answers = answers or settings.role(piece.messages[0].role) == "assistant"
     if answers and len(seen) > 1:
         raise InputError(
             f"{path}: no two messages belong to one conversation, so the ids may be those of messages; "
             f"name the right column with -conversation-column, or give {NONE} if the file is one conversation"
         )
-
-
-def _spoken(
-    every: Iterator[Message], path: str, settings: LogSettings, left_out: LeftOut
-) -> Iterator[Message]:
-    """The messages of the user and the assistant, with those words for their roles."""
-    for message in every:
-        role = settings.role(message.role)
-        if role in ("system", "tool"):
-            left_out[f"{role} message", ""] += 1
-        elif not message.text:
-            left_out[WITHOUT_TEXT] += 1
-        elif role is None:
-            raise InputError(f"{path}:{message.line}: {_unknown_role(message.role)}")
-        else:
-            text = LINE_END.sub("\n", message.text)
-            yield message._replace(
-                role=role, text=without_surrogates(text), id=without_surrogates(message.id)
-            )
 
 
 def _unknown_role(written: str) -> str:
@@ -131,24 +144,6 @@ def _unknown_role(written: str) -> str:
     )
 
 
-def _gathered(spoken: Iterator[Message], dates: LogDates) -> Iterator[list[Message]]:
-    """Conversations may be interleaved. A nameless database sorts them, and leaves no file behind."""
-    numbers: dict[str, int] = {}
-    with closing(sqlite3.connect("")) as database:
-        database.execute("CREATE TABLE messages (line, conversation, id, role, text, date)")
-        for message in spoken:
-            dates.note(message.date, message.line)
-            number = numbers.setdefault(message.conversation, len(numbers))
-            row = (message.line, number, message.id, message.role, message.text, message.date)
-            database.execute("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?)", row)
-        rows = map(Message._make, database.execute("SELECT * FROM messages ORDER BY conversation, rowid"))
-        yield from (list(group) for _, group in groupby(rows, lambda row: row.conversation))
-
-
-def _speaker(message: Message) -> Speaker:
-    return "user" if message.role == "user" else "assistant"
-
-
 def _why_unfit(turns: Sequence[Turn]) -> str:
     if not any(turn.by_user for turn in turns):
         return "with no user message"
@@ -157,22 +152,3 @@ def _why_unfit(turns: Sequence[Turn]) -> str:
     if any(len(turn.text.encode()) > MAX_TURN_BYTES for turn in turns):
         return f"with a message over {MAX_TURN_BYTES >> 20} MB"
     return ""
-
-
-def _conversation(name: str, said: list[_Said], remarks: Remarks) -> Conversation:
-    ordered = _by_time(said)
-    remarks.reordered += ordered != said
-    dated = [(item.turn.speaker, item.moment.date()) for item in ordered if item.moment]
-    days = [day for speaker, day in dated if speaker == "user"] or [day for _, day in dated[:1]]
-    remarks.several_days += len(set(days)) > 1
-    return Conversation(name, days[0] if days else None, tuple(item.turn for item in ordered))
-
-
-def _by_time(said: list[_Said]) -> list[_Said]:
-    """The file's order stands, unless every message has a time."""
-    times = [item.moment.replace(tzinfo=item.moment.tzinfo or UTC) for item in said if item.moment]
-    if len(times) < len(said):
-        return said
-    if times[0] > times[-1] and times == sorted(times, reverse=True):
-        return said[::-1]  # newest first, and so are those within one minute
-    return [said[index] for index in sorted(range(len(said)), key=times.__getitem__)]

@@ -1,24 +1,20 @@
 """A set of fixtures that imported conversations are added to, each once and under a name of its own."""
 
-import hashlib
 import json
 import os
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
 from ftest.adapters.files.fixture_store import FileChanged, changing
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.text import MAX_FILE_BYTES, FileText, read_text
-from ftest.adapters.logs.conversations import Conversation
+from ftest.adapters.logs.days import Conversation
+from ftest.adapters.logs.held import Held
 from ftest.adapters.logs.messages import LeftOut
 from ftest.core.errors import InputError
-from ftest.core.records.fixture import Turn
 from ftest.core.records.ontology import Ontology
-
-_NUMBERED = re.compile(r" \(\d+\)$")
 
 
 class GrowingSet:
@@ -47,35 +43,28 @@ class GrowingSet:
         self._old = self._on_disk()
         fixtures = load_fixtures([self._path], self._ontology) if self._old and self._old.text.strip() else []
         self._names = Counter(fixture.name for fixture in fixtures)
-        self._old_turns = {fixture.name: fixture.turns for fixture in fixtures}
-        self._old_talk = {_digest(fixture.turns) for fixture in fixtures}
-        self._held = {(_NUMBERED.sub("", fixture.name), _digest(fixture.turns)) for fixture in fixtures}
+        self._held = Held(fixtures)
 
     def _on_disk(self) -> FileText | None:
         return read_text(self._path) if os.path.exists(self._path) else None
 
     def _is_new(self, conversation: Conversation) -> bool:
-        digest = _digest(conversation.turns)
-        key = (_NUMBERED.sub("", conversation.id), digest)
-        if key in self._held if conversation.id else digest in self._old_talk:
-            self._left_out["conversation", "that the set already has"] += 1
+        if how := self._held.holds(conversation):
+            self._left_out["conversation", how] += 1
             return False
-        old = self._old_turns.get(conversation.id)
-        if old and _digest(old[: len(conversation.turns)]) == _digest(conversation.turns[: len(old)]):
-            self._left_out["conversation", "that the set has at another length"] += 1
-            return False
-        self._held.add(key)
+        self._held.add(conversation)
         return True
 
     def _line(self, conversation: Conversation) -> str:
         self.conversations += 1
         self.turns += len(conversation.turns)
         self.undated += conversation.today is None
-        name = self._free_name(conversation.id or f"conversation-{len(self._names) + 1}")
-        self.renamed += conversation.id not in ("", name)
-        today = {"today": conversation.today.isoformat()} if conversation.today else {}
-        turns = [{"speaker": turn.speaker, "text": turn.text} for turn in conversation.turns]
-        return json.dumps({"name": name, **today, "turns": turns}, ensure_ascii=False)
+        name = self._free_name(conversation.name or f"conversation-{len(self._names) + 1}")
+        self.renamed += conversation.name not in ("", name)
+        today = conversation.today and conversation.today.isoformat()
+        turns = [_filled(speaker=turn.speaker, name=turn.name, text=turn.text) for turn in conversation.turns]
+        fixture = _filled(name=name, household=conversation.household, today=today, turns=turns)
+        return json.dumps(fixture, ensure_ascii=False)
 
     def _free_name(self, wanted: str) -> str:
         name = wanted
@@ -101,5 +90,5 @@ class GrowingSet:
             raise FileChanged(self._path)
 
 
-def _digest(turns: Sequence[Turn]) -> bytes:
-    return hashlib.sha256(json.dumps([(turn.speaker, turn.text) for turn in turns]).encode()).digest()
+def _filled(**keys: object) -> dict[str, object]:
+    return {key: value for key, value in keys.items() if value}

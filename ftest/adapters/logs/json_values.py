@@ -7,6 +7,7 @@ from typing import NamedTuple, TextIO
 
 from ftest.adapters.files.jsonc import TOO_DEEP, is_too_deep
 from ftest.adapters.files.text import line_at
+from ftest.adapters.logs.formats.librechat import is_nested_export
 from ftest.core.errors import InputError
 
 MAX_RECORD_LENGTH = 128 * 2**20
@@ -67,7 +68,7 @@ class _Unread:
             except RecursionError:
                 raise self._refusal(f"the JSON is {TOO_DEEP}") from None
             else:
-                if is_too_deep(data):
+                if is_too_deep(data) and not is_nested_export(data):
                     raise self._refusal(f"the JSON is {TOO_DEEP}")
                 self.skip(end - self._at)
                 return data

@@ -25,6 +25,13 @@ _CLOCK = re.compile(r"(?<![^\sT,])(\d\d?):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(?:\s?([
 _STAND_IN = time(23, 59, 58)  # which no am or pm elsewhere in the text can go with
 _SPREADSHEET_DAY_0 = datetime(1899, 12, 30)
 _YEARS = range(1970, 2070)
+# JavaScript's `GMT-0500 (Central Daylight Time)`. dateutil would reverse the sign, as POSIX does.
+_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-]\d[\d:]*)(?: \(.*\))?")
+_ZONE = re.compile(r"\b[A-Z]{2,3}T\b")
+_ZONE_HOURS = {
+    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "BST": 1,
+    "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+}  # fmt: skip
 
 
 class LogDates:
@@ -54,6 +61,15 @@ class LogDates:
             raise InputError(f"{self._path}:{line}: the date {quoted(text)} is ambiguous; give {choices}")
         return moment.astimezone(self._zone) if self._zone and moment.tzinfo else moment
 
+    def instant(self, text: str, line: int) -> datetime | None:
+        """For putting messages in order. Only here does `EST` count: such letters mean different zones in
+        different countries, but within one log they tell that the clocks went back."""
+        moment = self.read(text, line)
+        if moment is None or moment.tzinfo:
+            return moment
+        zone = _ZONE.search(text)
+        return moment.replace(tzinfo=UTC) - timedelta(hours=_ZONE_HOURS.get(zone[0], 0) if zone else 0)
+
     def _why_unread(self, text: str) -> str:
         if not _readings(text):
             return f"is no date with a year, a month and a day; -date-column {NONE} leaves the dates out"
@@ -65,6 +81,7 @@ class LogDates:
 @lru_cache(maxsize=1024)
 def _readings(text: str) -> dict[str, datetime]:
     """What the text means in each order that it can be read in."""
+    text = _NAMED_OFFSET.sub(r"\1", text)
     found = _IN_FIGURES.search(text)
     if not found:
         moment = _moment(text)

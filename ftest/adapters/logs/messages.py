@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Role = Literal["user", "assistant", "system", "tool"]
-Field = Literal["conversation", "role", "text", "date"]
+Field = Literal["conversation", "role", "text", "date", "household", "name"]
 
 NONE = "none"
 """In place of a column's name: the log has no such column."""
@@ -18,17 +18,35 @@ NONE = "none"
 ANY_OTHER = "*"
 """In place of a role: every one that is not known."""
 
+NEWEST_FIRST, OLDEST_FIRST = "newest-first", "oldest-first"
+
 LeftOut = Counter[tuple[str, str]]
 """How many there were of each thing, by its noun and the words that follow the noun."""
 
 
 class Message(NamedTuple):
-    line: int
-    conversation: str  # the same for the messages of one conversation, wherever they stand in the file
-    id: str  # the conversation's, if the log gives one
     role: str
     text: str
-    date: str
+    date: str = ""
+    name: str = ""  # of whoever speaks
+
+
+class Piece(NamedTuple):
+    """As much of a conversation as one row or record holds.
+
+    A `whole` one is the conversation, in its order. A `row` is one message, whose fellows may stand anywhere
+    in its place. A `request` may repeat what earlier ones of its session held.
+    """
+
+    kind: Literal["whole", "row", "request"]
+    line: int
+    messages: Sequence[Message]
+    id: str = ""  # the conversation's, if the log gives one
+    user: str = ""
+    date: str = ""  # stands in for those of the messages
+    place: int | str = 0  # within which the id is unique: the list that holds a row, a request's account
+    reply: Sequence[Message] = ()  # to a request
+    sure_of_id: bool = True  # false where the id may have been made up for this one request
 
 
 @dataclass(frozen=True)
@@ -40,6 +58,7 @@ class LogSettings:
     date_order: str | None = None
     zone: tzinfo | None = None
     encoding: str | None = None
+    order: str | None = None  # of messages whose times do not tell
 
     def names(self, wanted: Field) -> tuple[tuple[str, ...], ...]:
         """The `plain` names that a column or key may have, in ranks. A better rank wins."""
@@ -51,6 +70,16 @@ class LogSettings:
     def role(self, written: str) -> Role | None:
         word = plain(written)
         return self.roles.get(word) or _USUAL_ROLES.get(word) or self.roles.get(ANY_OTHER)
+
+    def is_a_name(self, role: str) -> bool:
+        """Whether a user's role says who speaks: it is no usual word, nor the one word given for the user."""
+        return not is_usual_role(role) and [plain(role)] != [
+            word for word, meant in self.roles.items() if meant == "user"
+        ]
+
+
+def is_usual_role(written: str) -> bool:
+    return plain(written) in _USUAL_ROLES
 
 
 @lru_cache(maxsize=1024)
@@ -73,13 +102,20 @@ _USUAL_NAMES: dict[Field, tuple[tuple[str, ...], ...]] = {
     "role": _ranks("role authorrole senderrole sendertype", "speaker sender from author direction"),
     "text": _ranks("text content message messagetext messagecontent body utterance msg", "value parts"),
     "date": _ranks(
-        "timestamp datetime date createdat created createtime sentat sent datesent startedat ts", "time"
+        "timestamp datetime date createdat created createtime sentat sent datesent startedat ts",
+        "sentdate starttime",
+        "time",
     ),
+    "household": _ranks(
+        "household householdid", "enduser enduserid", "userid customerid", "user senderid authorid"
+    ),
+    "name": _ranks("speakername sendername authorname username", "name", "speaker sender author"),
 }
 
 _ROLE_WORDS: dict[Role, str] = {
     "user": "user human customer client visitor prompter me inbound incoming",
-    "assistant": "assistant gpt chatgpt ai bot chatbot model agent bard bing claude outbound outgoing",
+    "assistant": "assistant gpt chatgpt ai bot chatbot model agent bard bing claude outbound outgoing "
+    "outboundapi outboundcall outboundreply",
     "system": "system developer",
     "tool": "tool function functioncall functionresponse toolcall toolresponse observation ipython",
 }

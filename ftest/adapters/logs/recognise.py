@@ -20,13 +20,13 @@ def faults_of_file(path: str, error: InputError) -> tuple[str, ...]:
 
 def _is_log(path: str) -> bool:
     """A fixture's turns would read as messages too, but for their `speaker`."""
-    from ftest.adapters.logs.conversations import messages, opened
+    from ftest.adapters.logs.log_files import opened, pieces
 
     for settings in (LogSettings({"role": key}) for key in ("role", "from", "sender", "author")):
         try:
-            with opened(path, settings) as stream:
-                start = StringIO(stream.read(_GLANCE))
-                return next(messages(start, path, settings, LeftOut()), None) is not None
+            with opened(path, settings) as streams:
+                start = StringIO(next(streams)[1].read(_GLANCE))
+                return next(pieces(start, path, settings, LeftOut()), None) is not None
         except InputError:
             continue
     return False

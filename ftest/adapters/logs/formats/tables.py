@@ -3,17 +3,18 @@
 import csv
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import get_args
+from itertools import chain, islice, pairwise
 
 from ftest.adapters.files.text import MAX_FILE_BYTES
-from ftest.adapters.logs.messages import NONE, Field, LeftOut, LogSettings, Message, plain
+from ftest.adapters.logs.formats import twilio
+from ftest.adapters.logs.messages import NONE, Field, LeftOut, LogSettings, Message, Piece, plain
 from ftest.core.errors import InputError
 from ftest.core.phrasing import quoted
 
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 50  # the most that may stand above the header
-_FIELDS: tuple[Field, ...] = get_args(Field)
+_FIELDS: tuple[Field, ...] = ("conversation", "role", "text", "date")
+_PEOPLE: tuple[Field, ...] = ("household", "name")
 _WITHOUT = {
     "conversation": f", or give {NONE} if the file is one conversation",
     "role": f", or give {NONE} if every row is the user's",
@@ -60,35 +61,48 @@ def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def csv_messages(
+def table_pieces(
     lines: Iterator[str], path: str, settings: LogSettings, left_out: LeftOut
-) -> Iterator[Message]:
+) -> Iterator[Piece]:
     top = list(islice(lines, _TITLE_LINES))
     header = find_header(top, settings)
     if header is None:
         return
-    columns = _columns(header, path)
-    clock = _clock_column(header, columns)
     left_out["line", "above the header"] += sum(
         any(_cells(line, header.separator)) for line in top[: header.line - 1]
     )
-    name = ""
-    for line, cells in _rows(chain(top[header.line :], lines), header, path):
+    rows = _rows(chain(top[header.line :], lines), header, path)
+    keys = [plain(cell) for cell in header.cells]
+    if twilio.fits(keys, settings):
+        yield from (twilio.piece(dict(zip(keys, cells, strict=False)), line) for line, cells in rows)
+        return
+    columns = _columns(header, path)
+    clock = _clock_column(header, columns)
+    conversation = ""
+    for line, cells in rows:
         row = {wanted: cells[column] for wanted, column in columns.items()}
-        name = row.get("conversation") or name  # a spreadsheet may give it only on its first row
+        conversation = row.get("conversation") or conversation  # a spreadsheet may give it only once
         date = row.get("date", "")
         if date and clock is not None and ":" not in date:
             date = f"{date} {cells[clock]}"
-        yield Message(line, name, name, row.get("role", "user"), row["text"], date)
+        message = Message(row.get("role", "user"), row["text"], date, row.get("name", ""))
+        yield Piece("row", line, [message], conversation, row.get("household", ""))
 
 
 def _columns(header: Header, path: str) -> dict[Field, int]:
     fitting = {wanted: header.fitting(wanted) for wanted in _FIELDS}
     columns = {wanted: found[0] for wanted, found in fitting.items() if found}
     used = {*columns.values(), _clock_column(header, columns)}
+    taken = {column for wanted, column in columns.items() if wanted != "conversation"}
+    for wanted in _PEOPLE:
+        is_named = wanted in header.settings.columns
+        fitting[wanted] = [column for column in header.fitting(wanted) if is_named or column not in taken][:1]
+        if fitting[wanted]:
+            columns[wanted] = fitting[wanted][0]
+    used.add(columns.get("household"))
     # With no column to spare, there is none that could tell conversations apart.
     spare = any(cell and column not in used for column, cell in enumerate(header.cells))
-    needed = {"text": True, "role": True, "conversation": spare, "date": False}
+    needed = {"text": True, "role": True, "conversation": spare}
     faults = []
     for wanted, found in fitting.items():
         given = header.settings.columns.get(wanted)
@@ -97,7 +111,7 @@ def _columns(header: Header, path: str) -> dict[Field, int]:
             faults.append(f"the {wanted} could be in {names}; choose with -{wanted}-column")
         elif not found and given and (given != NONE or wanted == "text"):
             faults.append(f"-{wanted}-column: no column is called {quoted(given)}")
-        elif not found and not given and needed[wanted]:
+        elif not found and not given and needed.get(wanted):
             faults.append(
                 f"no {wanted} column is known; name it with -{wanted}-column{_WITHOUT.get(wanted, '')}"
             )
@@ -117,21 +131,45 @@ def _clock_column(header: Header, columns: dict[Field, int]) -> int | None:
 
 def _rows(lines: Iterable[str], header: Header, path: str) -> Iterator[tuple[int, list[str]]]:
     """The first line and the cells of each row that is neither empty nor the header again."""
+    width = max(column for column, cell in enumerate(header.cells, 1) if cell)
+    for line, row in _split(lines, header, width, path):
+        cells = [cell.strip().lstrip("\ufeff") for cell in row]
+        if not any(cells) or cells[:width] == header.cells[:width]:
+            continue
+        if any(cells[len(header.cells) :]):
+            raise InputError(
+                f"{path}:{line}: the row has more cells than the header; "
+                f"text that holds {header.separator!r} needs double quotes around it"
+            )
+        if len(cells) < width:
+            raise InputError(
+                f"{path}:{line}: the row has fewer cells than the header; give it a {header.separator!r} for "
+                "each empty one, or put double quotes around text that runs over several lines"
+            )
+        yield line, cells
+
+
+def _split(lines: Iterable[str], header: Header, width: int, path: str) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(MAX_FILE_BYTES)
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
-    width, line = len(header.cells), header.line + 1
-    try:
-        for row in reader:
-            cells = [cell.strip().lstrip("\ufeff") for cell in row] + [""] * (width - len(row))
-            if any(cells[width:]):
+    with_next = pairwise(chain(lines, [""]))
+    line = header.line + 1
+    for first, following in with_next:
+        # Many programs write tabs with no quoting, so that a quote is only a character. Between two full
+        # rows, one that is left open does not run on.
+        full = header.separator == "\t" and first.count("\t") >= width - 1
+        alone = full and (not following or following.count("\t") >= width - 1)
+        rest = () if alone else (text for text, _ in with_next)
+        reader = csv.reader(
+            chain([first], rest), delimiter=header.separator, skipinitialspace=True, strict=True
+        )
+        try:
+            row = next(reader)
+        except csv.Error:
+            if not full or reader.line_num > 1:
                 raise InputError(
-                    f"{path}:{line}: the row has more cells than the header; "
-                    f"text that holds {header.separator!r} needs double quotes around it"
-                )
-            if any(cells) and cells[:width] != header.cells:
-                yield line, cells
-            line = header.line + reader.line_num + 1
-    except csv.Error:
-        raise InputError(
-            f'{path}:{line}: a quoted cell is not closed where it ends; write "" for a quote within one'
-        ) from None
+                    f"{path}:{line}: a quoted cell is not closed where it ends; "
+                    'write "" for a quote within one'
+                ) from None
+            row = first.split("\t")
+        yield line, row
+        line += reader.line_num
