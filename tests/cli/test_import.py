@@ -108,6 +108,7 @@ def test_a_thread_s_days_are_added_once_however_the_log_grows_or_begins(tmp_path
 @pytest.mark.parametrize(
     ("log", "name", "texts", "added"),
     [
+        ("chat,role,text\n7,user,Figs\n8,user,Plums", "conversation-1", ["Figs", "Plums"], []),
         (THREAD, "7", ["Figs", "Plums"], []),
         (THREAD + LATER, "7", ["Figs", "Plums"], ["7 2026-06-09"]),
         (

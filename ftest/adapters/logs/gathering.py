@@ -11,8 +11,8 @@ from ftest.adapters.logs.messages import Message, Piece
 
 # A request whose id no other has goes with those that open as it does.
 _IN_GROUPS = """
-    SELECT CASE WHEN count(*) OVER (PARTITION BY conversation) = 1 THEN fallback ELSE conversation END, rowid
-    FROM pieces ORDER BY 1, 2
+    SELECT CASE WHEN count(*) OVER (PARTITION BY conversation) = 1 THEN fallback ELSE conversation END, piece
+    FROM pieces ORDER BY 1, rowid
 """
 
 
@@ -27,16 +27,13 @@ class Gathering:
         conversation = fallback = self._number(self._key(piece))
         if not piece.sure_of_id:
             fallback = self._number(_opening(piece))
-        bare = piece._asdict() | {
-            part: list(map(tuple, getattr(piece, part))) for part in ("messages", "reply")
-        }
-        row = (conversation, fallback, marshal.dumps(tuple(bare.values())))
+        row = (conversation, fallback, _stored(piece))
         self._database.execute("INSERT INTO pieces VALUES (?, ?, ?)", row)
 
     def groups(self) -> Iterator[list[Piece]]:
         """In the order of their first pieces, and each in the file's."""
         for _, rows in groupby(self._database.execute(_IN_GROUPS), itemgetter(0)):
-            yield [self._piece(rowid) for _, rowid in rows]
+            yield [_restored(stored) for _, stored in rows]
 
     def close(self) -> None:
         self._database.close()
@@ -51,12 +48,16 @@ class Gathering:
     def _number(self, key: object) -> int:
         return self._numbers.setdefault(key, len(self._numbers))
 
-    def _piece(self, rowid: int) -> Piece:
-        (stored,) = self._database.execute("SELECT piece FROM pieces WHERE rowid = ?", [rowid]).fetchone()
-        piece = Piece._make(marshal.loads(stored))
-        return piece._replace(
-            messages=list(map(Message._make, piece.messages)), reply=list(map(Message._make, piece.reply))
-        )
+
+def _stored(piece: Piece) -> bytes:
+    kind, line, messages, *about, reply, sure_of_id = piece
+    return marshal.dumps((kind, line, list(map(tuple, messages)), about, list(map(tuple, reply)), sure_of_id))
+
+
+def _restored(stored: bytes) -> Piece:
+    kind, line, messages, about, reply, sure_of_id = marshal.loads(stored)
+    said, answered = (list(map(Message._make, part)) for part in (messages, reply))
+    return Piece._make((kind, line, said, *about, answered, sure_of_id))
 
 
 def _opening(request: Piece) -> bytes:

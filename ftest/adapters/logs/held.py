@@ -47,7 +47,10 @@ class Held:
         uncut = [old for old in self._named(new.id) if new.goes_on and not old.household]
         if any(_is_retold(old, new) for old in namesakes) or any(_has_day(old, new) for old in uncut):
             return _OTHER_LENGTH
-        return ""
+        return _OTHER_LENGTH if any(_has_among_others(old, new) for old in self._nameless_like(new)) else ""
+
+    def _nameless_like(self, new: Conversation) -> list[Fixture]:
+        return self._nameless_by_text.get(max(_user_texts(new.turns), key=len), [])
 
     def _named(self, name: str) -> list[Fixture]:
         return self._by_name.get(_NUMBERED.sub("", name), [])
@@ -57,7 +60,7 @@ class Held:
             if _may_be_of_one_user(old, new) and (not new.goes_on or old.today == new.today):
                 return _SAME
         texts = _user_texts(new.turns)
-        for old in self._nameless_by_text.get(max(texts, key=len), []):
+        for old in self._nameless_like(new):
             is_part = new.household and texts <= _user_texts(old.turns)
             if is_part or (texts == _user_texts(old.turns) and old.today in (None, new.today)):
                 return _OTHER_LENGTH
@@ -77,6 +80,13 @@ def _is_retold(old: Fixture, new: Conversation) -> bool:
         return 2 * len(before & now) > min(len(before), len(now)) or now <= before
     was_with_other_users = bool(new.user) and not old.household
     return now <= before and (was_with_other_users or not old.today or not new.today)
+
+
+def _has_among_others(log: Fixture, new: Conversation) -> bool:
+    """Of a log that was read as one conversation, since its ids were not seen."""
+    is_of_that_time = not log.today or not new.today or log.today <= new.today
+    has_all = set(_words(new.turns)) <= set(_words(log.turns))
+    return is_of_that_time and has_all and _user_texts(new.turns) < _user_texts(log.turns)
 
 
 def _has_day(thread: Fixture, day: Conversation) -> bool:

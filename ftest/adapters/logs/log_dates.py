@@ -45,7 +45,8 @@ class LogDates:
     def note(self, text: str, line: int) -> None:
         if text.casefold() in _NO_DATE:
             return
-        possible = [order for order in self._orders if order in _readings(text)]
+        readings = _readings(text)
+        possible = [order for order in self._orders if order in readings]
         if not possible:
             raise InputError(f"{self._path}:{line}: {quoted(text)} {self._why_unread(text)}")
         if possible != self._orders:
@@ -54,9 +55,10 @@ class LogDates:
     def read(self, text: str, line: int) -> datetime | None:
         if text.casefold() in _NO_DATE:
             return None
-        moments = {order: _readings(text)[order] for order in self._orders}
-        moment, *others = moments.values()
-        if any(other != moment for other in others):
+        readings = _readings(text)
+        moments = {order: readings[order] for order in self._orders}
+        moment, *others = set(moments.values())
+        if others:
             choices = " or ".join(f"-dates {order} for {moment.date()}" for order, moment in moments.items())
             raise InputError(f"{self._path}:{line}: the date {quoted(text)} is ambiguous; give {choices}")
         return moment.astimezone(self._zone) if self._zone and moment.tzinfo else moment
@@ -81,7 +83,7 @@ class LogDates:
 @lru_cache(maxsize=1024)
 def _readings(text: str) -> dict[str, datetime]:
     """What the text means in each order that it can be read in."""
-    text = _NAMED_OFFSET.sub(r"\1", text)
+    text = _NAMED_OFFSET.sub(lambda found: found[1], text)
     found = _IN_FIGURES.search(text)
     if not found:
         moment = _moment(text)
