@@ -1,4 +1,8 @@
-"""Whether a turn speaks of a day with no year as past. Each day is judged by the clause that holds it."""
+"""Whether a turn speaks of a day with no year as past. Each day is judged by the clause that holds it.
+
+Some words allow either tense: a past event that takes effect `from` a day, or an unlisted verb in `-ed`.
+The day is then past only if the last such day is less than half as far off as the next.
+"""
 
 import re
 from collections.abc import Iterator

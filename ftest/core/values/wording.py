@@ -1,6 +1,9 @@
 """Values that have no grammar: those from a list, and free text.
 
 A leading article does not change what free text means, nor does a gloss that only renames it.
+
+Unless both names are listed or one is initials, such a gloss has up to four words, with no figure and no
+word that narrows, denies or dates. The gloss alone earns nothing, since `milk (goat)` is not `goat`.
 """
 
 import re

@@ -1,4 +1,9 @@
-"""Finds quotations in the turns. The model and gold only quote; where the words stand is worked out here."""
+"""Finds quotations in the turns. The model and gold only quote; where the words stand is worked out here.
+
+An extracted fact is looked for in its own turn: by its `source_span`, then by gold's, then by its value or
+object. A miss is looked for by gold's span, then by its value. Words that were said more than once go to
+the place beside the fact's person, or else to one that no other fact has taken.
+"""
 
 import re
 import unicodedata

@@ -1,4 +1,9 @@
-"""Names and ties that gold has no statement for, but that only repeat who somebody is. They are not extra."""
+"""Names and ties that gold has no statement for, but that only repeat who somebody is: they are not extra.
+
+A `nickname` passes if it was said and is nobody else's name, and a `related_to` if gold's description
+confirms it. Where that description neither gives nor denies the relation, it passes if the description is
+not understood (`the fella next door`), or if the word was said and describes nobody else.
+"""
 
 from ftest.core.consolidation.claims import NAMING, RELATED_TO, Claim
 from ftest.core.identity.descriptions import description_fit, descriptions_exclude
