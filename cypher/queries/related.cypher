@@ -1,5 +1,6 @@
 // How is this person related to me? Give a name, a nickname or a description.
-// Each row reads "who is the tie of whom". Ties to me come first; the others place someone like my sister's husband.
+// In each row, `who` is the `tie` (such as grandmother) of `whom`. My own relationships come first;
+// the others place someone like my sister's husband.
 // Name the household; "" is for conversations that have none.
 WITH "" AS household, "Nana" AS wanted
 MATCH (p)

@@ -32,7 +32,7 @@ def record(
     ] = False,
     force: Annotated[bool, Option("-force", help="Replace an existing file, at the first turn.")] = False,
     household: Annotated[
-        str | None, Option("-household", metavar="FILE", help="Talk into a household's file, not a fixture.")
+        str | None, Option("-household", metavar="FILE", help="Add to a household's file, not a fixture.")
     ] = None,
     speaker: Annotated[str | None, Option("-speaker", metavar="NAME", help="Who is typing.")] = None,
     ontology: OntologyFlag = None,

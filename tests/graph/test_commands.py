@@ -34,7 +34,7 @@ def test_expected_holds_each_starter_fixtures_gold_compiled():
     compiled = {f"{path.stem}.cypher": ftest("cypher", "-gold", path).stdout for path in STARTERS}
     assert len(compiled) == 3
     stored = {path.name: path.read_text("utf-8") for path in EXPECTED.iterdir()}
-    assert stored == compiled, "cypher/expected is stale: docs/graph.md says how to regenerate it"
+    assert stored == compiled, "cypher/expected is stale: CONTRIBUTING.md says how to regenerate it"
 
 
 def test_the_picture_in_the_docs_is_the_real_export():

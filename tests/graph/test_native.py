@@ -28,7 +28,9 @@ SELECT current_setting('search_path'), coalesce(current_setting('ftest.graph', t
 
 @pytest.fixture(scope="module")
 def ports():
-    need(native.postgres_programs() and native.PGBOUNCER, "no native AGE or no PgBouncer: see docs/graph.md")
+    need(
+        native.postgres_programs() and native.PGBOUNCER, "no native AGE or no PgBouncer: see CONTRIBUTING.md"
+    )
     with native.postgres() as direct, native.pgbouncer(direct) as pooled:
         Database(native.dsn_of(direct), "").psql("CREATE ROLE me LOGIN; CREATE ROLE other LOGIN;")
         yield direct, pooled

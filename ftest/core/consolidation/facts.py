@@ -271,7 +271,8 @@ class FactBook:
                 return
             self._end(rival, telling, fact_id)
             was, now = (entry.tie.word if entry.tie else self._written(entry) for entry in (old, new))
-            about = f"{'tie' if new.tie else new.predicate.name} of {self._label(new.fact.statement.subject)}"
+            what = "relationship" if new.tie else new.predicate.name
+            about = f"{what} of {self._label(new.fact.statement.subject)}"
             self._warnings.append(f"the {about} was {was!r} and is now {now!r}")
 
     def _rivals(self, new: Entry) -> list[int]:
