@@ -211,6 +211,17 @@ def test_a_description_comes_back_with_its_tie():
     assert not tom.formerly
 
 
+@pytest.mark.parametrize(
+    "husband", ["my cousin the ferry captain", "the ferry captain", "my cousin, a captain"]
+)
+def test_a_description_follows_its_tie_to_somebody_who_is_known_by_their_job(husband):
+    people = who("a", husband), who("b", "my other cousin"), who("eleni", "the captain's wife", "Eleni")
+    home = Home().say("Eleni", *people, to("eleni", "spouse_of", "a"))
+    assert "the captain's wife" in home.request()
+    home.say("", to("eleni", "spouse_of", "a", retracted=True), to("eleni", "spouse_of", "b"))
+    assert "captain's wife" not in home.request()
+
+
 def test_the_request_lists_what_holds_and_what_is_open_before_the_turns():
     home = Home().say(
         "",

@@ -157,6 +157,6 @@ class _Ties:
             yield route.steps
         elif route.anchor not in (ME, UNSTATED) and not self._roster.has_possessor(route.anchor):
             yield route.steps  # `her carer` or `Amma's carer`: whose, only the tie shows
-        for start in possessor.routes:
+        for start in (start for view in possessor.views for start in view.routes):
             if route_fit(start, Route(route.anchor, route.steps[: len(start.steps)])):
                 yield route.steps[len(start.steps) :]
