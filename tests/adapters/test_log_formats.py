@@ -105,6 +105,12 @@ def librechat(rows=EDITED, *, nested):
     return {"conversationId": "l", "messagesTree": [nodes[rows[0][0]]]}
 
 
+def linked(rows):
+    return [
+        {"id": name, "parent": parent, "role": role, "content": text} for name, parent, role, text in rows
+    ]
+
+
 def langchain(shape):
     kinds = ["system", "human", "ai", "human", "ai"]
     return [shape(kind, text) for kind, text in zip(kinds, ["Turku", *TEXTS], strict=True)]
@@ -147,7 +153,6 @@ LOGS = {
                             for role, text in zip(ROLES, TEXTS, strict=True)]},
     "responses": {"input": [{"type": "reasoning"}, {"type": "web_search_call"}, *messages(*TEXTS)]},
     "pairs": {"conversation": [{"human": TEXTS[n], "assistant": TEXTS[n + 1]} for n in (0, 2)]},
-    "think tags": messages(*TEXTS[:3], f"<think>Turku</think>\n{TEXTS[3]}"),
     "a label beside it": {"messages": messages(*TEXTS), "output": {"city": "Turku"}},
     "calls": [FIRST, SECOND],
     "calls, newest first": [SECOND | {"startTime": 1773136809}, FIRST | {"startTime": 1773136801}],
@@ -165,6 +170,24 @@ LOGS = {
                          for one, reply in ((FIRST, TEXTS[1]), (SECOND, TEXTS[3]))],
     "calls with no reply": [{"model": "m", "messages": messages(*TEXTS[:end])} for end in (1, 3, 4)],
     "a session, again as it grows": [{"session_id": "s", "messages": messages(*TEXTS[:n])} for n in (2, 4)],
+    "calls with the application's own between": [FIRST, call("Turku?", "No"), SECOND | {"response": None},
+                                                 call("Turku?", "Yes"), SECOND],
+    "calls that do not all name the user": [FIRST | {"end_user": "ann"}, SECOND],
+    "calls with no session and an edit": [one | {"session_id": None, "id": str(n)} for n, one in
+                                          enumerate([FIRST, call(*TEXTS[:2], "In Turku.", "Ok."), SECOND])],
+    "calls with no session and a tool": [one | {"session_id": None, "id": str(n)} for n, one in
+                                         enumerate([FIRST, call(*TEXTS[:3], None), SECOND])],
+    "calls with no session, newest first": [SECOND | {"session_id": None}, FIRST | {"session_id": None}],
+    "claude with speech": [{"chat_messages": [
+        {"uuid": text, "sender": role, "content": [{"type": "voice_note", "text": text}]}
+        for role, text in zip(ROLES, TEXTS, strict=True)]}],
+    "a spoken reply": [*messages(*TEXTS[:3]), {"role": "assistant", "audio": {"transcript": TEXTS[3]}}],
+    "chatgpt's messages in a list": [*messages(*TEXTS),
+                                     {"author": {"role": "assistant"}, "recipient": "bio", "text": "Turku"}],
+    "linked messages with no edit": linked([row for row in EDITED if "Turku" not in row[3]]),
+    "an empty list beside it": {"messages": [], "turns": messages(*TEXTS)},
+    "newest first, with some times": [one | ({"ts": 1773136801 + n} if n % 2 else {})
+                                      for n, one in enumerate(messages(*TEXTS))][::-1],
     "spans": [span(*TEXTS[:2]), span(*TEXTS)],
 }  # fmt: skip
 
@@ -173,6 +196,45 @@ LOGS = {
 def test_only_what_was_said_and_shown_is_read(read, name):
     (talk,) = read(LOGS[name])
     assert [(turn.speaker, turn.text) for turn in talk.turns] == list(zip(ROLES, TEXTS, strict=True))
+
+
+@pytest.mark.parametrize(
+    "unspoken",
+    [
+        "<think>Turku</think>\n",
+        "<Thought>Turku</Thought>",
+        "Turku\n</think>\n\n",
+        "[THINK]Turku[/THINK]",
+        "◁think▷Turku◁/think▷",
+        "<|begin_of_thought|>Turku<|end_of_thought|><|begin_of_solution|>",
+        "<|channel>thought\nTurku<channel|>",
+        "<|channel|>analysis<|message|>Turku<|end|><|start|>assistant<|channel|>final<|message|>",
+        ":::thinking\nTurku\n:::\n",
+        '<tool_call>{"city": "Turku"}</tool_call>\n',
+    ],
+)
+def test_reasoning_and_calls_within_a_reply_are_left_out(read, unspoken):
+    assert texts(read(messages("a", f"{unspoken}Say </think> last."))) == [["a", "Say </think> last."]]
+
+
+def test_lm_studio_s_days_are_told_by_its_replies(read):
+    log = lm_studio() | {"createdAt": 1773136800000}
+    for reply, time in zip(log["messages"][1::2], (1773136801000, 1773396001000), strict=True):
+        reply["versions"][0]["steps"][0]["stepIdentifier"] = f"{time}-0.5"
+    talks = read(log)
+    assert texts(talks) == [TEXTS[:2], TEXTS[2:]]
+    assert [talk.name for talk in talks] == ["1773136800000", "1773136800000 2026-03-13"]
+
+
+def test_a_call_that_quotes_the_user_is_left_out_even_at_the_end(read):
+    said = ["My aunt keeps bees on her roof.", *TEXTS[1:]]
+    assert texts(read([call(*said[:2]), call(*said), call(f"Give a title: {said[0]}", "Bees")])) == [said]
+
+
+def test_a_stranger_s_opening_gives_no_date(read):
+    days = {1773136801: ["Hi", "Hello"], 1773396001: ["Hi", "Hey"], 1773396002: ["Hi", "Hey", "a", "b"]}
+    (talk,) = read([call(*said, session_id=None, startTime=time) for time, said in days.items()])
+    assert (talk.today.day, len(talk.turns)) == (13, 4)
 
 
 def test_a_nested_export_may_be_long(read):
@@ -290,6 +352,12 @@ def test_between_tabs_a_quote_may_be_only_a_character(read):
             {"columns": {"conversation": "ticketid"}},
             [["a", "b"], ["c"]],
         ),
+        (
+            "email,session,role,text\nann@a,1,user,a\nbob@a,1,user,b",
+            "-household-column email",
+            {"columns": {"household": "email"}},
+            [["a"], ["b"]],
+        ),
         ({"who": "me", "text": "a"}, "-role-column", {"columns": {"role": "who"}}, [["a"]]),
     ],
 )
@@ -303,6 +371,13 @@ def test_a_refusal_names_a_flag_that_helps(read, log, cause, settings, then):
     ("log", "cause"),
     [
         ("chat,role,text\n1,user,two\nlines", ":3: the row has fewer cells"),
+        ("chat,role,text,note\n1,user,a, b,\n1,bot,c,", ":2: the row has more cells"),
+        ("chat,role,text,\n1,user,a, b", ":2: the row has more cells"),
+        (linked(EDITED), "keeps edited branches"),
+        (
+            "chat,id,parent_id,role,text\n1,a,,user,a\n1,b,a,bot,b\n1,c,b,user,x\n1,d,b,user,c",
+            ":5: .* edited",
+        ),
         ("user_id,role,text\nann,user,a\nbob,user,c\n,bot,b\n,bot,d", ":4: two users are waiting"),
         (FIRST | {"response": {"answer": "b"}}, "the reply has no known shape"),
         (call("redacted-by-litellm", "b"), "without its messages"),

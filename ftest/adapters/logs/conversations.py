@@ -1,6 +1,5 @@
 """A log's conversations: its pieces are read, cleared of what was not said, gathered, ordered and dated."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -14,19 +13,13 @@ from ftest.adapters.logs.log_files import opened, pieces
 from ftest.adapters.logs.messages import ANY_OTHER, NONE, LeftOut, LogSettings, Message, Piece, is_usual_role
 from ftest.adapters.logs.rows import RowOrder, by_user
 from ftest.adapters.logs.sessions import joined_requests
+from ftest.adapters.logs.unspoken import spoken_part
 from ftest.core.errors import InputError
 from ftest.core.phrasing import quoted
 from ftest.core.printable import without_surrogates
 from ftest.core.records.fixture import Turn
 
 WITHOUT_TEXT = ("message", "with no text")
-
-# What local models, and Open WebUI for them, write into the reply itself.
-_UNSPOKEN = re.compile(
-    r"\A<(think|thinking)>.*?(?:</\1>|\Z)"
-    r'|<details type="(?:reasoning|tool_calls|code_interpreter)".*?(?:</details>\s*|\Z)',
-    re.DOTALL,
-)
 
 
 @dataclass
@@ -92,7 +85,7 @@ class _Log:
         """Those of the user and the assistant, with those words for their roles."""
         for message in messages:
             role = self._settings.role(message.role)
-            text = _UNSPOKEN.sub("", message.text).strip() if role == "assistant" else message.text
+            text = spoken_part(message.text) if role == "assistant" else message.text
             if role in ("system", "tool"):
                 self._remarks.left_out[f"{role} message", ""] += 1
             elif not text:

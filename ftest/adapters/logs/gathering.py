@@ -42,7 +42,7 @@ class Gathering:
         if piece.kind == "row":
             return piece.place, piece.id
         if piece.kind == "request":
-            return (piece.place, piece.user, piece.id) if piece.id else _opening(piece)
+            return (piece.kind, piece.place, piece.id) if piece.id else _opening(piece)
         return next(self._wholes)
 
     def _number(self, key: object) -> int:

@@ -32,16 +32,17 @@ class RowOrder:
     def of(self, rows: list[Piece]) -> list[Piece]:
         """By time, if every row has one. Rows of one time follow the direction of the log."""
         times = self._times(rows)
-        if not times:
-            return rows[::-1] if self._given == NEWEST_FIRST else rows
+        if len(times) < len(rows):
+            descend = len(set(times)) > 1 and times == sorted(times, reverse=True)
+            return rows[::-1] if self._given == NEWEST_FIRST or (descend and not self._given) else rows
         timed = list(zip(times, rows, strict=True))
         if len(set(times)) < len(times) and self._is_newest_first(rows, times):
             timed.reverse()
         return [row for _, row in sorted(timed, key=lambda pair: pair[0])]
 
     def _times(self, rows: list[Piece]) -> list[datetime]:
-        times = [self._dates.instant(row.messages[0].date, row.line) for row in rows]
-        return [] if None in times else list(filter(None, times))
+        """Of the rows that have one."""
+        return [time for row in rows if (time := self._dates.instant(row.messages[0].date, row.line))]
 
     def _is_newest_first(self, rows: list[Piece], times: list[datetime]) -> bool:
         if self._given:

@@ -1,15 +1,19 @@
 """Requests to a model, which repeat the history in whole or in part, joined into what was said."""
 
-from collections.abc import Sequence
-from itertools import groupby, takewhile
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby, takewhile
+from operator import itemgetter
 
 from ftest.adapters.logs.log_dates import LogDates
 from ftest.adapters.logs.messages import LeftOut, Message, Piece
 
+LONE_CALL = ("request", "that the rest of its session does not go on from")
 EDITED_AWAY = ("message", "on a branch that was edited away")
 SIDE_CALL = ("request", "about a conversation, as for its title")
 
 _SHORTEST_QUOTATION = 30  # characters; fewer may come again by chance
+_OPEN_THREADS = 20  # how far back in a session a request may go on from, to keep the time linear
 
 
 def joined_requests(requests: list[Piece], dates: LogDates, left_out: LeftOut) -> list[Piece]:
@@ -19,35 +23,81 @@ def joined_requests(requests: list[Piece], dates: LogDates, left_out: LeftOut) -
     if len(times) == len(requests):
         requests = [requests[index] for index in sorted(range(len(times)), key=times.__getitem__)]
     if len({request.id for request in requests}) > 1 or not requests[0].id:
-        return _without_session(requests)
+        return _without_session(requests, left_out)
+    return [thread for session in _by_user(requests) for thread in _of_session(session, left_out)]
+
+
+def _by_user(requests: list[Piece]) -> list[list[Piece]]:
+    """In a session with only one user, a request that names none is theirs too."""
+    users = {request.user for request in requests if request.user}
+    only = users.pop() if len(users) == 1 else ""
+    sessions: dict[str, list[Piece]] = defaultdict(list)
+    for request in requests:
+        user = request.user or only
+        sessions[user].append(request._replace(user=user))
+    return list(sessions.values())
+
+
+def _of_session(requests: list[Piece], left_out: LeftOut) -> list[Piece]:
     kept = _without_side_calls(requests)
     left_out[SIDE_CALL] += len(requests) - len(kept)
-    if any(request.reply for request in kept) and not any(map(_has_history, kept)):
+    if any(request.reply for request in kept) and not any(_has_history(one.messages) for one in kept):
         return [_turn_by_turn(kept)]
     return _with_history(kept, left_out)
 
 
-def _without_session(requests: list[Piece]) -> list[Piece]:
-    """Two that part ways may be two people's, so a request only goes on from one that it holds whole."""
-    threads: dict[tuple[str, ...], dict[str, Piece]] = {}  # by the words of the last request, and its id
-    for request in sorted(requests, key=lambda request: len(request.messages)):
-        words = tuple(message.text for message in request.messages)
-        known = next((end for end in range(len(words) - 1, 0, -1) if words[:end] in threads), 0)
-        earlier = next(iter(threads.pop(words[:known]).values())) if known else request
+def _without_session(requests: list[Piece], left_out: LeftOut) -> list[Piece]:
+    """Two requests that part ways may be two people's who opened alike. They are one person's, who edited or
+    tried again, if both hold an exchange that took place only once."""
+    beginnings = [_beginnings(request.messages) for request in requests]
+    begun = {mark for marks in beginnings for mark in marks[:-1]}
+    exchanges = Counter(_beginnings(_said(request))[-1] for request in requests if request.reply)
+    latest: dict[object, Piece] = {}
+    for request, marks, thread in zip(requests, beginnings, _grown(requests, beginnings), strict=True):
+        if marks[-1] in begun:
+            continue  # another request holds all of it
+        key = next((mark for mark in marks if exchanges[mark] == 1), (marks[-1], request.id))
+        if replaced := latest.get(key):
+            left_out[EDITED_AWAY] += len(replaced.messages) - _shared(replaced.messages, thread.messages)
+        latest[key] = thread
+    return list(latest.values())
+
+
+def _beginnings(messages: Sequence[Message]) -> list[int]:
+    """A mark for the words of the first message, of the first two, and so on."""
+    return list(accumulate(messages, lambda mark, message: hash((mark, message.text)), initial=0))[1:]
+
+
+def _grown(requests: list[Piece], beginnings: list[list[int]]) -> Iterator[Piece]:
+    """Each with its reply, and with the id and the dates of the latest request that it goes on from."""
+    threads: dict[int, list[Piece]] = defaultdict(list)  # by the mark of the last request
+    for request, marks in zip(requests, beginnings, strict=True):
+        earlier = request
+        known = next((end for end in range(len(marks) - 1, 0, -1) if marks[end - 1] in threads), 0)
+        if known:
+            alike = threads[marks[known - 1]]
+            earlier = alike.pop() if len(alike) > 1 else alike[0]
         thread = earlier._replace(messages=[*earlier.messages[:known], *_said(request)[known:]])
-        threads.setdefault(words, {})[request.id] = thread
-    return [thread for alike in threads.values() for thread in alike.values()]
+        threads[marks[-1]].append(thread)
+        yield thread
 
 
 def _without_side_calls(requests: list[Piece]) -> list[Piece]:
+    """A call for a title or a summary has no history, and quotes the first exchange or the last."""
     kept = requests[:1]
     for request in requests[1:]:
-        exchange = [message.text for message in (kept[-1].messages[-1], *kept[-1].reply[:1])]
-        is_telling = len(exchange) > 1 and len("".join(exchange)) >= _SHORTEST_QUOTATION
-        quotes = is_telling and all(text in request.messages[-1].text for text in exchange)
-        if _has_history(request) or not quotes:
+        if _has_history(request.messages) or not any(_quotes(request, kept[end]) for end in (0, -1)):
             kept.append(request)
     return kept
+
+
+def _quotes(request: Piece, earlier: Piece) -> bool:
+    """The whole exchange or, after words of its own, what the user said."""
+    text, asked = request.messages[-1].text, earlier.messages[-1].text
+    if len(asked) >= _SHORTEST_QUOTATION and text.find(asked) > 0:
+        return True
+    answers = (reply.text for reply in earlier.reply[:1])
+    return any(len(asked + one) >= _SHORTEST_QUOTATION and asked in text and one in text for one in answers)
 
 
 def _turn_by_turn(requests: list[Piece]) -> Piece:
@@ -63,23 +113,40 @@ def _turn_by_turn(requests: list[Piece]) -> Piece:
 
 
 def _with_history(requests: list[Piece], left_out: LeftOut) -> list[Piece]:
+    """Each goes on from the thread that it repeats most of. A single exchange that the session passes by is
+    an opening that was edited, or a call that the application made for itself."""
     threads: list[list[Message]] = []
+    passed = 0  # how many threads there were at the last request with a history
     for request in requests:
-        said, thread = _said(request), threads[-1] if threads else []
-        start, length = _overlap(thread, said)
-        dropped = len(thread) - start - length
-        is_edit = length and _has_history(request) and request.messages[-1].role == "user"
-        if length == len(said) and not start:
-            continue
-        if length and (is_edit or not dropped):
-            thread[start + length :] = said[length:]
-            left_out[EDITED_AWAY] += dropped
-        elif request.reply and not _has_history(request) and _exchanges(thread) == 1:
-            left_out[EDITED_AWAY] += len(thread) - length
-            threads[-1] = said
-        else:
-            threads.append(said)
-    return [requests[0]._replace(messages=thread) for thread in threads]
+        if not _goes_on(threads, request, left_out):
+            threads.append(_said(request))
+        if _has_history(request.messages):
+            passed = len(threads)
+    is_of_calls = any(request.reply for request in requests)
+    kept = [
+        thread
+        for number, thread in enumerate(threads, 1)
+        if not is_of_calls or number > passed or _has_history(thread)
+    ]
+    left_out[LONE_CALL] += len(threads) - len(kept)
+    return [requests[0]._replace(messages=thread) for thread in kept]
+
+
+def _goes_on(threads: list[list[Message]], request: Piece, left_out: LeftOut) -> bool:
+    """Takes the request into one of the latest threads, if it belongs there."""
+    said = _said(request)
+    overlaps = [(thread, *_overlap(thread, said)) for thread in reversed(threads[-_OPEN_THREADS:])]
+    thread, start, length = max(overlaps, key=itemgetter(2), default=([], 0, 0))
+    if length == len(said) and not start:
+        return True
+    dropped = len(thread) - start - length
+    is_edit = _has_history(request.messages) and request.messages[-1].role == "user"
+    is_second_try = bool(request.reply) and _exchanges(thread) == 1
+    if not length or (dropped and not is_edit and not is_second_try):
+        return False
+    thread[start + length :] = said[length:]
+    left_out[EDITED_AWAY] += dropped
+    return True
 
 
 def _overlap(thread: Sequence[Message], said: Sequence[Message]) -> tuple[int, int]:
@@ -109,5 +176,5 @@ def _exchanges(messages: Sequence[Message]) -> int:
     return sum(role == "user" for role, _ in groupby(message.role for message in messages))
 
 
-def _has_history(request: Piece) -> bool:
-    return _exchanges(request.messages) > 1 or request.messages[0].role == "assistant"
+def _has_history(messages: Sequence[Message]) -> bool:
+    return _exchanges(messages) > 1 or messages[0].role == "assistant"

@@ -25,7 +25,7 @@ def read(record: Record, reading: Reading) -> Piece:
         if "content" not in node:
             continue
         role = scalar(record_of(node.get("author")).get("role"))
-        if role in ("user", "assistant") and not _is_shown(node):
+        if role in ("user", "assistant") and not is_shown(node):
             reading.left_out["hidden message", ""] += 1
             continue
         text = reading.text(node["content"])
@@ -39,7 +39,7 @@ def _node(node: Record) -> Record:
     return record_of(node.get("message")) | {"parent": node.get("parent")}
 
 
-def _is_shown(message: Record) -> bool:
+def is_shown(message: Record) -> bool:
     """A message to `bio`, for one, is a note in ChatGPT's own memory."""
     about = record_of(message.get("metadata"))
     return (

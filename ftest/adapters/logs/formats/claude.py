@@ -23,6 +23,7 @@ def read(record: Record, reading: Reading) -> Piece:
 def _text(message: Record, reading: Reading) -> str:
     """`text` has the thinking mixed in, so it serves only where there are no parts."""
     parts = message.get("content")
+    reading.left_out["attachment", ""] += len(records_of(message.get("attachments")))
     if message.get("sender") == "human":
         return reading.text(parts) or scalar(message.get("text"))
     return reading.text(parts or message.get("text"))

@@ -1,6 +1,6 @@
 """A message that has a role and its words: OpenAI's, Anthropic's, Gemini's, ShareGPT's and their like."""
 
-from ftest.adapters.logs.formats import langchain
+from ftest.adapters.logs.formats import chatgpt, langchain
 from ftest.adapters.logs.formats.reading import Reading, Record, record_of, scalar
 from ftest.adapters.logs.messages import NONE, Message
 
@@ -20,6 +20,8 @@ _OTHER_ITEMS = (
 
 def read_messages(record: Record, reading: Reading) -> list[Message]:
     """One message, or both of a ShareGPT pair. Raises InputError for a record that is neither."""
+    if "role" in record_of(record.get("author")) and not chatgpt.is_shown(record):
+        return [Message("tool", "")]
     role = _role(record, reading)
     if not role:
         if "human" in record and "assistant" in record:
@@ -29,7 +31,7 @@ def read_messages(record: Record, reading: Reading) -> list[Message]:
         record = langchain.as_plain_message(record_of(record.get("message")) or record) or record
         role = _role(record, reading)
     contents = _contents(record, reading)
-    text = reading.text(next(filter(None, contents), record.get("refusal")))
+    text = reading.text(next(filter(None, contents), record.get("refusal") or record.get("audio")))
     if not text and any(record.get(key) for key in _CALLS):
         return [Message("tool", "")]
     if not role:

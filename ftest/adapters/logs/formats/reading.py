@@ -1,7 +1,8 @@
 """What the readers of JSON share: keys in any spelling, values, a message's parts, and refusals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from ftest.adapters.logs.messages import Field, LeftOut, LogSettings, Message, Piece, plain
@@ -11,7 +12,7 @@ Record = dict[str, Any]
 """A JSON object, under the `plain` spellings of its keys."""
 
 _WRAPPERS = ("$oid", "$uuid", "$date", "$numberLong", "$numberInt", "id", "uuid", "seconds", "_seconds")
-_SPOKEN_PARTS = ("", "refusal", "audio_transcription")  # and every kind of text
+_SPOKEN_PARTS = ("", "refusal", "audio_transcription", "voice_note")  # and every kind of text
 
 
 @dataclass
@@ -26,8 +27,7 @@ class Reading:
 
     def field(self, record: Record, wanted: Field, ranks: int | None = None) -> str:
         """Under the name that the user gave, or else the best of its usual ones."""
-        names = (name for rank in self.settings.names(wanted)[:ranks] for name in rank if name in record)
-        return next(filter(None, (scalar(record[name]) for name in names)), "")
+        return first_of(record, chain.from_iterable(self.settings.names(wanted)[:ranks]))
 
     def whole(self, record: Record, messages: Sequence[Message]) -> Piece:
         """A conversation in its order, with what the record around it says of it."""
@@ -44,6 +44,8 @@ class Reading:
             return scalar(content)
         part = record_of(content)
         kind = "reasoning" if part.get("thought") else scalar(part.get("type") or part.get("contenttype"))
+        if transcript := scalar(part.get("transcript")):
+            return transcript
         inner = [part[key] for key in ("text", "value", "parts", "content", "refusal") if key in part]
         is_text = kind.casefold().endswith("text") and not kind.startswith("reasoning")
         if inner and (is_text or kind in _SPOKEN_PARTS):
@@ -60,6 +62,11 @@ def record_of(data: object) -> Record:
 def records_of(data: object) -> list[Record]:
     """Empty for anything but a list."""
     return list(map(record_of, data)) if isinstance(data, list) else []
+
+
+def first_of(record: Record, keys: Iterable[str]) -> str:
+    """The `scalar` under the first of these keys that has one."""
+    return next(filter(None, (scalar(record[key]) for key in keys if key in record)), "")
 
 
 def scalar(value: object) -> str:

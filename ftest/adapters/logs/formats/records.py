@@ -1,6 +1,5 @@
 """Gives each record of a JSON log to the reader whose shape it has. The rest are lists, or messages."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any, NamedTuple
@@ -15,11 +14,12 @@ from ftest.adapters.logs.formats import (
     requests,
     twilio,
 )
+from ftest.adapters.logs.formats.doubts import Doubts
 from ftest.adapters.logs.formats.plain_messages import read_messages
-from ftest.adapters.logs.formats.reading import Reading, Record, record_of, scalar
+from ftest.adapters.logs.formats.reading import Reading, Record, record_of
 from ftest.adapters.logs.formats.trees import BrokenTree
 from ftest.adapters.logs.json_values import Value
-from ftest.adapters.logs.messages import NEWEST_FIRST, NONE, OLDEST_FIRST, LeftOut, LogSettings, Piece
+from ftest.adapters.logs.messages import NEWEST_FIRST, OLDEST_FIRST, LeftOut, LogSettings, Piece
 
 _READERS = [(one.fits, one.read) for one in (librechat, chatgpt, claude, open_webui, lm_studio, requests)]
 _LISTS = (
@@ -34,19 +34,6 @@ _LISTS = (
     "contents",
 )
 _LABELS = {"gold", "expect"}
-# How keys end that may tell conversations apart, and those of them that are known not to.
-_TELLING = ("id", "ticket", "case", "room", "channel", "number", "phone", "email")
-_NOT_TELLING = (
-    "callid",
-    "messageid",
-    "parentid",
-    "modelid",
-    "requestid",
-    "responseid",
-    "runid",
-    "traceid",
-    "turnid",
-)
 
 
 class _List(NamedTuple):
@@ -62,12 +49,12 @@ class JsonLog:
     def __init__(self, path: str, settings: LogSettings, left_out: LeftOut) -> None:
         self._reading = Reading(path, settings, left_out)
         self._places = count(-1, -1)  # the file's outermost arrays have those from 0 up
-        self._unclaimed: dict[tuple[int, str], set[str]] = defaultdict(set)
-        self._repeating: set[tuple[int, str]] = set()
+        self._doubts = Doubts(path, settings)
 
     def pieces(self, values: Iterable[Value]) -> Iterator[Piece]:
         for self._reading.line, array, data in values:
             yield from self._read(data, _List(array))
+        self._doubts.ensure_no_edits()
 
     def _read(self, data: object, within: _List) -> Iterator[Piece]:
         reading = self._reading
@@ -87,9 +74,11 @@ class JsonLog:
             yield twilio.piece(record, reading.line)
         else:
             record |= record_of(record.get("body"))  # of a batch
-            lists = (record[key] for key in _LISTS if isinstance(record.get(key), list))
-            items = None if "role" in record else next(lists, None)
-            yield from self._rows(record, within) if items is None else self._list(record, items, within)
+            lists = [record[key] for key in _LISTS if isinstance(record.get(key), list)]
+            if "role" in record or not lists:
+                yield from self._rows(record, within)
+            else:
+                yield from self._list(record, next(filter(None, lists), []), within)
 
     def _list(self, record: Record, items: list[Any], outer: _List) -> Iterator[Piece]:
         reading = self._reading
@@ -128,30 +117,11 @@ class JsonLog:
         # A message's plain `id` is its own, and not its conversation's.
         conversation = reading.field(record, "conversation", ranks=2) or within.id
         user = within.user or reading.field(record, "household")
-        messages = read_messages(record, reading)
+        rows = [
+            Piece("row", reading.line, [message], conversation, user, within.date, within.place)
+            for message in read_messages(record, reading)
+        ]
         if not conversation and "conversation" not in reading.settings.columns:
-            self._ensure_one_conversation(record, within.place)
-        for message in messages:
-            yield Piece("row", reading.line, [message], conversation, user, within.date, within.place)
-
-    def _ensure_one_conversation(self, message: Record, place: int) -> None:
-        """A key such as `ticket_id`, whose value some messages share and others do not, may part them."""
-        people = {
-            key
-            for field in ("household", "name")
-            for rank in self._reading.settings.names(field)
-            for key in rank
-        }
-        for key, written in message.items():
-            if not key.endswith(_TELLING) or key.endswith(_NOT_TELLING) or key in people:
-                continue
-            if value := scalar(written):
-                seen = self._unclaimed[place, key]
-                if value in seen:
-                    self._repeating.add((place, key))
-                seen.add(value)
-                if len(seen) > 1 and (place, key) in self._repeating:
-                    raise self._reading.refusal(
-                        f"the messages differ in {key}; if that tells conversations apart, give "
-                        f"-conversation-column {key}, and otherwise -conversation-column {NONE}"
-                    )
+            self._doubts.ensure_one_conversation(rows[0], record)
+        self._doubts.check(rows[0], record)
+        yield from rows

@@ -7,6 +7,7 @@ from itertools import chain, islice, pairwise
 
 from ftest.adapters.files.text import MAX_FILE_BYTES
 from ftest.adapters.logs.formats import twilio
+from ftest.adapters.logs.formats.doubts import Doubts
 from ftest.adapters.logs.messages import NONE, Field, LeftOut, LogSettings, Message, Piece, plain
 from ftest.core.errors import InputError
 from ftest.core.phrasing import quoted
@@ -78,7 +79,8 @@ def table_pieces(
         return
     columns = _columns(header, path)
     clock = _clock_column(header, columns)
-    conversation = ""
+    conversation, doubts = "", Doubts(path, settings)
+    unused = {key: column for column, key in enumerate(keys) if key and column not in columns.values()}
     for line, cells in rows:
         row = {wanted: cells[column] for wanted, column in columns.items()}
         conversation = row.get("conversation") or conversation  # a spreadsheet may give it only once
@@ -86,7 +88,11 @@ def table_pieces(
         if date and clock is not None and ":" not in date:
             date = f"{date} {cells[clock]}"
         message = Message(row.get("role", "user"), row["text"], date, row.get("name", ""))
-        yield Piece("row", line, [message], conversation, row.get("household", ""))
+        piece = Piece("row", line, [message], conversation, row.get("household", ""))
+        if unused:
+            doubts.check(piece, {key: cells[column] for key, column in unused.items()})
+        yield piece
+    doubts.ensure_no_edits()
 
 
 def _columns(header: Header, path: str) -> dict[Field, int]:
@@ -132,13 +138,19 @@ def _clock_column(header: Header, columns: dict[Field, int]) -> int | None:
 def _rows(lines: Iterable[str], header: Header, path: str) -> Iterator[tuple[int, list[str]]]:
     """The first line and the cells of each row that is neither empty nor the header again."""
     width = max(column for column, cell in enumerate(header.cells, 1) if cell)
+    ends_with_text = header.fitting("text") == [width - 1]
+    first_lines: dict[int, int] = {}  # by how many cells the row has
     for line, row in _split(lines, header, width, path):
         cells = [cell.strip().lstrip("\ufeff") for cell in row]
         if not any(cells) or cells[:width] == header.cells[:width]:
             continue
-        if any(cells[len(header.cells) :]):
+        # A separator in the text pushes the later cells along, and the one that is left over may be empty.
+        first_lines.setdefault(len(cells), line)
+        is_pushed = not ends_with_text and len(first_lines) > 1 and max(first_lines) > len(header.cells)
+        if any(cells[width:]) or (is_pushed and len(cells) >= width):
+            longest = first_lines[max(first_lines)] if is_pushed else line
             raise InputError(
-                f"{path}:{line}: the row has more cells than the header; "
+                f"{path}:{longest}: the row has more cells than the header; "
                 f"text that holds {header.separator!r} needs double quotes around it"
             )
         if len(cells) < width:

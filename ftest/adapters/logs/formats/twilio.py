@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ftest.adapters.logs.formats.reading import Record, scalar
+from ftest.adapters.logs.formats.reading import Record, first_of, scalar
 from ftest.adapters.logs.messages import LogSettings, Message, Piece
 
 _KEYS = ("sid", "from", "to", "body", "direction")
@@ -18,5 +18,5 @@ def fits(keys: Collection[str], settings: LogSettings) -> bool:
 def piece(row: Record, line: int) -> Piece:
     direction = scalar(row["direction"])
     person = scalar(row["to" if direction.casefold().startswith("out") else "from"])
-    date = next(filter(None, (scalar(row.get(key)) for key in _DATES)), "")
+    date = first_of(row, _DATES)
     return Piece("row", line, [Message(direction, scalar(row["body"]), date)], person, person)
