@@ -1,19 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PIP_FLAGS)
-STARTERS := fixtures/01-birthdays.json fixtures/02-choir.json fixtures/03-soccer.json
 SIZE ?= 3B
 
 .PHONY: demo live test test-edges test-all golden lint docs
 
-demo: .venv/.base ## Grade the starter fixtures from their recorded replies
-	$(BIN)/ftest run -replay $(STARTERS)
+demo: .venv/.base ## Show the starter fixtures from words to a grade, with no model
+	@PATH="$$PWD/$(BIN):$$PATH" demo/show
 
-# A model this small may loop on a turn. The report says so and ftest exits 1: a result, not a broken build.
 live: .venv/.local ## Download SmolLM3-3B and run the starter fixtures on it, with no server
 	model="$$($(BIN)/python tests/servers/small_models.py $(SIZE) --convert-only)" || exit; \
-		$(BIN)/ftest run -jobs 1 -temperature 0 -max-tokens 512 -timeout 1200 -model "$$model" $(STARTERS) \
-		|| [ $$? = 1 ]
+		PATH="$$PWD/$(BIN):$$PATH" demo/live -jobs 1 -temperature 0 -max-tokens 512 -timeout 1200 -model "$$model"
 
 test: .venv/.dev ## All the tests that need only Python
 	$(BIN)/python -m pytest -n auto --dist worksteal -m 'not edge'

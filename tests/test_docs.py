@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.command_reference import reference
-from tests.support import ROOT, environment
+from tests.support import ROOT, MockModel, birthday, environment
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -34,7 +34,7 @@ def pattern(shown):
 
 @pytest.fixture
 def checkout(tmp_path):
-    for folder in ("fixtures", "cypher", "docs", "tests/samples"):
+    for folder in ("fixtures", "cypher", "demo", "docs", "tests/samples"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     return tmp_path
 
@@ -64,6 +64,16 @@ def test_the_python_example_passes(checkout):
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "test_example.py"]
     done = subprocess.run(command, cwd=checkout, env=environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_the_readmes_household_remembers_and_asks(tmp_path):
+    answer = birthday("my aunt", "May 9")
+    answer["followups"] = [{"gap": "e1.name", "priority": "immediate", "question": "What's her name?"}]
+    (example,) = blocks(ROOT / "README.md", "python")
+    with MockModel.answering(answer) as model:
+        command = [sys.executable, "-c", example]
+        done = subprocess.run(command, cwd=tmp_path, env=environment(model), capture_output=True, text=True)
+    assert done.stdout == "05-09\nWhat's her name?\n", done.stderr
 
 
 def test_the_command_reference_is_current():

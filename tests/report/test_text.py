@@ -14,9 +14,16 @@ def summary(done):
     return ["=== summary ===", *done.stdout.partition("=== summary ===\n")[2].splitlines()]
 
 
-@pytest.mark.parametrize("paths", ["fixtures/0*.json", "benchmarks/everyday/built-in-prompt.jsonl"])
-def test_the_summary_fits_a_screen_and_has_no_zeros(paths):
-    lines = summary(ftest("run", "-replay", "-quiet", *sorted(ROOT.glob(paths))))
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ["-from", "demo/smollm3-3b.json", *sorted(ROOT.glob("fixtures/0*.json"))],
+        ["-replay", "benchmarks/everyday/built-in-prompt.jsonl"],
+    ],
+    ids=["a weak model", "a capable one"],
+)
+def test_the_summary_fits_a_screen_and_has_no_zeros(answers):
+    lines = summary(ftest("run", "-quiet", *answers, cwd=ROOT))
     assert (len(lines) <= 24, max(map(len, lines)) <= 100) == (True, True)
     text = "\n".join(lines)
     assert all(
