@@ -31,6 +31,7 @@ SHRIMP = says("user", "allergic_to", "shrimp")
         ("Hi, it's Dario. I can't eat shrimp.", None, [], "Dario"),
         ("hey there, this is dario, i can't eat shrimp", None, [], "Dario"),
         ("Dario here. I can't eat shrimp.", None, [], "Dario"),
+        ("hiii this is Dario, no shrimp for me", None, [], "Dario"),
         ("Soy Dario, no puedo comer gambas.", None, [says("user", "name", "Dario")], "Dario"),
         ("I'm Nuria, I can't eat shrimp.", None, [says("user", "name", "Nuria")], "Nuria"),
         ("It's Dario's birthday, and I can't eat shrimp.", None, [], "me"),

@@ -24,7 +24,8 @@ from ftest.core.records.fixture import Turn
 FIRST_SPEAKER = Entity(USER, "Person", "I", "resolved")
 
 _UNNAMED = "the first speaker"
-_GREETING = rf"(?:{'|'.join(lexicon.GREETINGS)})(?: (?:there|again|assistant))?[\s,.!—-]+"
+_DRAWN_OUT = "|".join(f"{greeting}+" for greeting in lexicon.GREETINGS)  # `hiii` too
+_GREETING = rf"(?:{_DRAWN_OUT})(?: (?:there|again|assistant))?[\s,.!—-]+"
 _NAME = r"(?P<name>\w[\w-]*(?: (?-i:[A-Z])[\w-]+)?)"
 _STOP = r"(?: (?:here|again|speaking|now|this time))?\s*(?:[,.!;:(—-]|$)"
 _INTRODUCTION = re.compile(
