@@ -12,7 +12,7 @@ import pytest
 import ftest
 from ftest.runner.household_tasks import sync
 from tests.core.test_forgetting import wild_answer
-from tests.core.worlds import says, who
+from tests.core.worlds import asks, says, who
 from tests.graph.database import Database
 from tests.household.scripted import Scripted, blind_households, live
 from tests.support import ftest as command
@@ -41,6 +41,17 @@ def test_so_does_whatever_a_model_answers(seed, database, tmp_path):
     chance, scripted, talk = random.Random(seed), Scripted(tmp_path / "home.db"), None
     for number in range(25):
         talk = scripted.say(f"Turn {number}.", *wild_answer(chance), talk=talk if number % 5 else None)
+        scripted.home.sync(database.dsn, graph=database.name)
+    assert database.contents() == as_if_written_afresh(database, scripted.home)
+
+
+def test_a_plurals_question_goes_once_its_members_are_named(database, tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    for items in (
+        [who("kids", "my kids"), asks("kids.name")],
+        [who("a", "my son", "Al"), who("b", "my son", "Bo")],
+    ):
+        scripted.say("Them.", *items)
         scripted.home.sync(database.dsn, graph=database.name)
     assert database.contents() == as_if_written_afresh(database, scripted.home)
 

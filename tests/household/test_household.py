@@ -169,6 +169,25 @@ def test_everybody_unnamed_is_asked_about_until_they_are_named(family):
     assert [question["gap"] for question in family.home.questions] == ["lev.phone"]
 
 
+@pytest.mark.parametrize(
+    ("plural", "members", "is_asked"),
+    [
+        ("the kids", ["our daughter", "our son"], False),
+        ("my parents", ["my dad", "my mom"], False),
+        ("our two kids", ["our daughter"], True),
+        ("my three kids", ["my daughter", "my son"], True),
+        ("my 3 kids", ["my daughter", "my son"], True),
+        ("my sons", ["my daughter", "my son"], True),
+        ("the kids", ["Rola's daughter", "Rola's son"], True),
+    ],
+)
+def test_a_plural_is_asked_about_until_its_members_are_named(plural, members, is_asked, tmp_path):
+    family = Scripted(tmp_path / "home.db")
+    family.say("Them.", who("them", plural), asks("them.name"))
+    family.say("Each.", *(who(name, one, name) for one, name in zip(members, ("Ada", "Ben"), strict=False)))
+    assert [question["gap"] for question in family.home.questions] == ["them.name"] * is_asked
+
+
 def test_merge_makes_one_of_two_for_good(family, tmp_path):
     family.say(
         "My boss.", who("boss", "my boss"), says("boss", "likes", "Jam"), says("boss", "likes", "kites")

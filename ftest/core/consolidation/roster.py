@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 from ftest.core.consolidation.joins import sole_routes
 from ftest.core.consolidation.ledger import COMMON
@@ -13,7 +13,7 @@ from ftest.core.identity.mention import Name, anchor_of
 from ftest.core.identity.names import name_keys
 from ftest.core.identity.phrase import term_for
 from ftest.core.identity.profile import Profile, profile, routes_by_name
-from ftest.core.identity.routes import ME, OTHER, UNSTATED
+from ftest.core.identity.routes import FITS, ME, OTHER, UNSTATED, route_fit
 from ftest.core.identity.ties import is_close
 from ftest.core.identity.words import is_unspaced, stem, words
 from ftest.core.records.facts import USER, Entity
@@ -176,6 +176,25 @@ class Roster:
         self._list_descriptions()
         return iter(self._relatives.values())
 
+    def plurals(self) -> list[str]:
+        """Those that stand for several relatives."""
+        self._list_descriptions()
+        return self._listed(["plural"])
+
+    def has_named_members(self, key: str) -> bool:
+        """Whether `my kids` are known one by one: as many of them as it says, and at least two."""
+        plural = self.profiles.get(key)
+        if plural is None or not plural.is_plural:
+            return False
+        self._list_descriptions()
+        named = sum(
+            len(keys)
+            for alike, keys in self._relatives.items()
+            if alike.name and any(route_fit(*pair) >= FITS for pair in product(plural.routes, alike.routes))
+        )
+        counts = (lexicon.NUMBERS.get(word, word) for word in words(plural.mention))
+        return named >= max([2, *(int(count) for count in counts if count in lexicon.NUMBERS.values())])
+
     def placed(self, described: Profile) -> Profile:
         """With each named possessor followed to who they are."""
         anchors = {route.anchor for view in described.views for route in view.routes} - {ME, OTHER, UNSTATED}
@@ -220,6 +239,8 @@ class Roster:
             yield self._index["close"]
         for word in words(" ".join((entry.entity.mention, *entry.entity.also))):
             yield from (self._index[heading] for heading in _described_by(word))
+        if own.is_relative and own.is_plural:
+            yield self._index["plural"]
         if own.is_relative:
             any_name = ("*",) if own.name else ()
             yield self._relatives[own._replace(mention="", name=any_name, others=(), accents=frozenset())]

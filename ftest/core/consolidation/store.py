@@ -84,8 +84,10 @@ class Store:
         )
 
     def is_answered(self, gap: Gap, facts: FactBook | None = None) -> bool:
-        """By the entity itself, or by one of these facts; by default, by any in the store."""
+        """By the entity itself or its members, or by one of these facts; by default, by any in the store."""
         key, topic = gap
         if (facts or self.facts).ledger.answering(gap):
+            return True
+        if topic == "name" and self.roster.has_named_members(key):
             return True
         return entity_answers(self.roster.entity(key), topic, self.ontology)

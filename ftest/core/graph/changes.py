@@ -32,7 +32,10 @@ def part_of(store: Store, keys: Iterable[str], fact_ids: Iterable[int]) -> Memor
         replace(ledger[fact_id], superseded_by=positions.get(ledger[fact_id].superseded_by))
         for fact_id in ids
     ]
-    touched = sorted({*keys, *(end for fact in facts for end in fact.ends)})
+    changed = {*keys, *(end for fact in facts for end in fact.ends)}
+    touched = sorted(
+        changed.union(roster.plurals() if changed else ())
+    )  # a name may answer a plural's question
     gaps = {gap: entry for key in touched for gap, entry in store.gaps.of(key).items()}
     met_in = {key: roster.known[key].met_in for key in touched if key in roster.known}
     conversations = [*store.conversations[:1], *met_in.values()]
