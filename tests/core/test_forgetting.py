@@ -43,6 +43,13 @@ def test_a_forgotten_person_is_nowhere(meant, later):
     assert home.facts() == ["me likes plums", "me likes someone's lasagne", "someone's daughter likes kites"]
 
 
+@pytest.mark.parametrize("later", [False, True])
+def test_the_other_news_of_an_erased_turn_is_still_shown(later):
+    home = with_tammy().later() if later else with_tammy()
+    home.say("We're in Abeokuta now. Forget Tammy.", says("user", "located_in", "Abeokuta"), forgotten(TAMMY))
+    assert 'user located_in "Abeokuta"' in home.request("Is it warm here?").partition("Known facts:")[2]
+
+
 def test_forgetting_one_person_leaves_their_namesake():
     other = who("t2", "my niece", "Tammy")
     home = with_tammy().later().say("", other, says("t2", "note", "Tammy is shy")).say("", forgotten(TAMMY))

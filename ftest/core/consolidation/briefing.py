@@ -34,7 +34,7 @@ class Briefing:
         *,
         sees_earlier: bool,
     ) -> None:
-        """The facts of `conversation` are not listed, since its turns are in the request."""
+        """The facts of `conversation` are not listed while all its turns are in the request."""
         self.earlier: Brief | None = None
         self._open_before: dict[Gap, None] = {}
         self.answered_before: set[Gap] = set()  # the names and relations that were shown
@@ -45,10 +45,16 @@ class Briefing:
         self._ever_shown: set[int] = set()
         self._room = ROOM
         self._fixed_under: tuple[int, ...] | None = None
+        self._erasures_before = store.erasures
 
     @property
     def has_earlier(self) -> bool:
-        return self._sees_earlier and (len(self._store.conversations) > 1 or self._conversation is None)
+        return self._sees_earlier and (len(self._store.conversations) > 1 or self._lists_own_facts)
+
+    @property
+    def _lists_own_facts(self) -> bool:
+        """An erased turn may have told more than was forgotten, and only the list can show that."""
+        return self._conversation is None or self._store.erasures != self._erasures_before
 
     @property
     def open_before(self) -> tuple[Followup, ...]:
@@ -129,7 +135,7 @@ class Briefing:
 
     def _fact_size(self, fact_id: int) -> int | None:
         fact = self._store.facts.ledger[fact_id]
-        if fact.conversation == self._conversation:
+        if fact.conversation == self._conversation and not self._lists_own_facts:
             return None
         if fact_id in self._fixed_ids:
             return 0
