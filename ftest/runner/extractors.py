@@ -152,7 +152,10 @@ def gold_player(fixture: Fixture, ontology: Ontology, damage: Damage | None = No
     def extract(context: Context) -> Extraction:
         if not answers:  # the first turn shows what earlier conversations left
             whole, told = answer_after(context, fixture)
-            answers.extend(as_turns(damage(whole, told, ontology) if damage else whole, told))
+            whole = damage(whole, told, ontology) if damage else whole
+            # `remembered` is told at once, since the speaker may change after this turn.
+            silence = [Result()] * (len(fixture.user_turns) - 1)
+            answers.extend(as_turns(whole, told) if fixture.gold else [whole, *silence])
         return Extraction(answers.pop(0))
 
     return extract

@@ -106,6 +106,7 @@ class Consolidator:
             brief.facts,
             speaker=self._briefing.handle(speakers.key) if speakers.has_a_second else None,
             earlier=self._briefing.earlier,
+            first_speaker=self._briefing.handle(USER) if speakers.has_a_second else None,
         )
 
     def add(self, turn: Turn, result: Result | None = None) -> None:

@@ -38,6 +38,7 @@ class Context:
     facts: tuple[Statement, ...] = ()  # of earlier conversations: those that hold, as they can be retracted
     speaker: str | None = None  # the handle of whoever `user` now is, once a second person has spoken
     earlier: Brief | None = None  # as much of all this as stays the same throughout the conversation
+    first_speaker: str | None = None  # as `speaker`, the handle of whoever spoke first in the household
 
 
 @dataclass(frozen=True, slots=True)

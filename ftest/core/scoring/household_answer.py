@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, count
 
-from ftest.core.identity.mention import is_speaker
+from ftest.core.identity.mention import is_speaker, with_possessor
 from ftest.core.identity.profile import profiles
 from ftest.core.identity.verdict import compare_entities
 from ftest.core.records.extraction import Context
@@ -22,7 +23,7 @@ def answer_after(context: Context, fixture: Fixture) -> tuple[Result, Fixture]:
     all of `remembered`.
     """
     ontology, known = context.ontology, context.known
-    gold = fixture.gold or replace(fixture.remembered or Gold(), followups=())
+    gold = fixture.gold or _as_told_now(fixture.remembered or Gold(), context)
     if not known and not context.facts:
         fixture = replace(fixture, gold=gold)
         return right_answer(fixture, ontology), fixture
@@ -35,6 +36,28 @@ def answer_after(context: Context, fixture: Fixture) -> tuple[Result, Fixture]:
     right = right_answer(fixture, ontology)
     withdrawals = _withdrawals(bans, right.statements, {USER, *(entity.handle for entity in known)})
     return replace(right, statements=(*withdrawals, *right.statements)), fixture
+
+
+def _as_told_now(remembered: Gold, context: Context) -> Gold:
+    """It is written from the first speaker's side, and somebody else may be speaking. Its spans are of other
+    conversations."""
+    statements = tuple(replace(said, source_span=None) for said in remembered.statements)
+    told = replace(remembered, statements=statements, followups=())
+    first = next((entity for entity in context.known if entity.handle == context.first_speaker), None)
+    if first is None or first.handle == context.speaker:
+        return told
+    others = [
+        replace(entity, mention=with_possessor(entity.mention, first.mention))
+        for entity in told.entities
+        if entity.handle != USER
+    ]
+    handle = _free_handle(first.handle, {entity.handle for entity in others})
+    return _renamed(replace(told, entities=(replace(first, handle=handle), *others)), {USER: handle})
+
+
+def _free_handle(handle: str, in_use: set[str]) -> str:
+    numbered = (f"{handle}_{number}" for number in count(2))
+    return next(free for free in chain([handle], numbered) if free not in in_use)
 
 
 def _withdrawals(
@@ -59,8 +82,7 @@ def _on_known_handles(gold: Gold, known: Sequence[Entity], ontology: Ontology) -
     in_use = taken | {entity.handle for entity in gold.entities}
     for entity in gold.entities:
         if entity.handle not in handles and entity.handle in taken:
-            free = (f"{entity.handle}_{number}" for number in range(2, len(in_use) + 3))
-            handles[entity.handle] = next(handle for handle in free if handle not in in_use)
+            handles[entity.handle] = _free_handle(entity.handle, in_use)
     return _renamed(gold, handles)
 
 
