@@ -43,6 +43,13 @@ def test_the_suite_can_test_every_kind_of_damage_to_one_conversation():
         assert (status, set(outcomes.values())) == (0, {"caught"})
 
 
+def test_check_warns_of_a_person_where_a_time_belongs(tmp_path):
+    gold = birthday("my aunt", "05-09")
+    gold["statements"].append({"subject": "user", "predicate": "pickup_by", "object": "e1"})
+    done = ftest("check", write(tmp_path / "a.json", conversation("a", ["My aunt fetches me."], gold)))
+    assert "pickup_by takes a time, so no model will give it an object" in done.stderr
+
+
 def test_check_warns_of_gold_that_no_right_answer_would_match(tmp_path):
     gold = birthday("my aunt", "early May")
     gold["statements"].append({"subject": "e1", "predicate": "birthday", "value": "05-09"})

@@ -79,7 +79,10 @@ def _warnings(gold: Gold, fixture: Fixture, ontology: Ontology) -> Iterator[str]
     """`fixture` has no gold but this."""
     values = Values(ontology.region, fixture.today)
     for statement in gold.statements:
-        typed = [(ontology.predicate_of(statement), statement.value)]
+        own = ontology.predicate_of(statement)
+        if statement.object and own.value not in ("text", "entity"):
+            yield f"{statement.predicate} takes a {own.value}, so no model will give it an object"
+        typed = [(own, statement.value)]
         typed += [(kind, getattr(statement, key)) for key, kind in QUALIFIER_KINDS.items()]
         for predicate, text in typed:
             if text and predicate.value not in ("text", "entity") and not values.understands(predicate, text):
