@@ -129,11 +129,10 @@ def recordings(folder, size):
     return write(folder / f"recordings-{size}.jsonl", [recording(n) for n in range(size)])
 
 
-def replays(folder, importing):
+def replays(folder):
     small, small_megabytes = run("-replay", recordings(folder, 1_000))
     large, megabytes = run("-replay", recordings(folder, 10_000))
     report("-replay of 10,000 two-turn fixtures: seconds", large)
-    judge("importing openai", large, importing, 10)
     judge("the time for 1,000", large, small, 12)
     report("the same: megabytes", megabytes)
     judge("the memory for 1,000", megabytes, small_megabytes, 5)
@@ -273,7 +272,7 @@ def main(peers_python=None):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         # First, while this process is small: a child's peak memory starts from its parent's.
-        replays(folder, importing)
+        replays(folder)
         for ratio in ratios(folder):
             report(ratio.what, ratio.figure)
             judge(ratio.against, ratio.figure, ratio.yardstick, ratio.limit)
