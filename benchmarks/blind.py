@@ -52,12 +52,16 @@ def _turns_to_answer(conversations, ontology, answers):
             talk.add(turn, read_result(answers[key], ontology).result if turn.by_user else None)
 
 
-def write_recorded(fixtures, answers, model, target):
+def read_answers(path):
+    return {row["id"]: row["answer"] for row in rows(path)} if path.exists() else {}
+
+
+def recorded(fixtures, answers, model="a capable model"):
     for number, fixture in enumerate(fixtures, 1):
         fixture["model"] = model
         for place, turn in enumerate((turn for turn in fixture["turns"] if turn["speaker"] == "user"), 1):
             turn["recorded"] = answers[f"{number}.{place}"]
-    target.write_text("".join(json.dumps(one, ensure_ascii=False) + "\n" for one in fixtures), "utf-8")
+        yield fixture
 
 
 def main():
@@ -70,9 +74,11 @@ def main():
     parser.add_argument("--recorded", type=Path)
     parser.add_argument("--model", default="a capable model")
     options = parser.parse_args()
-    answers = {row["id"]: row["answer"] for row in rows(options.answers)} if options.answers.exists() else {}
+    answers = read_answers(options.answers)
     if options.recorded:
-        return write_recorded(rows(options.fixtures), answers, options.model, options.recorded)
+        answered = recorded(rows(options.fixtures), answers, options.model)
+        lines = (json.dumps(fixture, ensure_ascii=False) + "\n" for fixture in answered)
+        return options.recorded.write_text("".join(lines), "utf-8")
     ontology = load_ontology(options.ontology)
     waiting = unanswered(load_fixtures([options.fixtures], ontology), ontology, answers, options.up_to)
     if options.opening and waiting:

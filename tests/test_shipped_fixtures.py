@@ -5,10 +5,11 @@ from collections import Counter
 
 import pytest
 
+from benchmarks.blind import rows
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.core.identity.words import quotes
 from tests.core.worlds import ONTOLOGY
-from tests.support import ROOT, MockModel, ftest
+from tests.support import ROOT, MockModel, ftest, write
 
 FIXTURES = ROOT / "fixtures"
 STARTERS = sorted(FIXTURES.glob("0[123]-*.json"))
@@ -23,7 +24,7 @@ def test_all_gold_is_sound():
 
 
 def test_the_suite_is_large_and_varied_enough():
-    golds = [fixture.gold for fixture in SUITE]
+    golds = [fixture.gold for fixture in SUITE if not fixture.household]
     tags = Counter(tag for fixture in SUITE for tag in fixture.tags)
     assert len(SUITE) >= 60
     assert sum(not statement.optional for gold in golds for statement in gold.statements) >= 300
@@ -31,6 +32,25 @@ def test_the_suite_is_large_and_varied_enough():
     assert len(tags) >= 12
     assert min(tags.values()) >= 5
     assert {fixture.by for fixture in SUITE} == {"model-labelled"}
+
+
+def test_the_households_are_many_and_some_are_long_or_have_two_speakers():
+    lengths = Counter(fixture.household for fixture in SUITE if fixture.household)
+    ends = {fixture.household: fixture.remembered for fixture in SUITE if fixture.remembered}
+    facts = {name: sum(map(gold.requires, gold.statements)) for name, gold in ends.items()}
+    speakers = {(fixture.household, turn.name) for fixture in SUITE for turn in fixture.turns if turn.name}
+    assert len(lengths) >= 20
+    assert ends.keys() == lengths.keys()
+    assert all(gold.forbidden for gold in ends.values())
+    assert sum(lengths[name] >= 30 and facts[name] >= 150 for name in lengths) >= 2
+    assert list(Counter(name for name, _ in speakers).values()).count(2) >= 3
+
+
+@pytest.mark.parametrize("name", ["lindqvist", "ogunleye"], ids=["a second speaker", "both"])
+def test_a_households_gold_passes_its_own_gate_whoever_speaks_last(name, tmp_path):
+    talks = [row for row in rows(FIXTURES / "suite" / "households.jsonl") if row["household"] == name]
+    done = ftest("audit", "-json", "-min", "perfect=1", write(tmp_path / "set.jsonl", talks))
+    assert "caught" in {trial["verdict"] for trial in json.loads(done.stdout)["trials"]}
 
 
 def test_the_prompts_examples_share_no_run_of_six_words_with_a_fixture():

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ftest.adapters.logs.messages import Field, LogSettings, Role
 
 _STARTERS = ("01-birthdays.json", "02-choir.json", "03-soccer.json")
-_SUITE = ("suite/tuning.jsonl", "suite/test.jsonl", "suite/everyday.jsonl", "suite/hard.jsonl")
+_SUITE = tuple(f"suite/{part}.jsonl" for part in ("tuning", "test", "everyday", "hard", "households"))
 # Not beside the fixtures, so that DIR/*.json is only fixtures.
 _ONTOLOGY = "ontology/family.json"
 

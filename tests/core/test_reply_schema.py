@@ -70,11 +70,12 @@ def test_an_inverse_is_offered_only_if_an_example_uses_it():
 
 def test_the_suites_gold_can_be_written_in_the_schema():
     suite = load_fixtures([ROOT / "fixtures" / "suite"], ONTOLOGY)
-    for fixture in suite:
-        answer = result_json(as_result(fixture.gold, "Person"))
+    for gold in filter(None, (fixture.gold or fixture.remembered for fixture in suite)):
+        answer = result_json(as_result(gold, "Person"))
         for entity in answer["entities"]:
             del entity["resolution"]  # it follows from the name
             entity.pop("also", None)  # a model gives one description at a time
+            entity.pop("optional", None)
         answer["followups"] = [
             {"gap": one["gap"], "priority": one["priority"], "question": "?"} for one in answer["followups"]
         ]

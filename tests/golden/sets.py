@@ -2,22 +2,22 @@
 
 import json
 import re
-import subprocess
 import sys
 import tempfile
 from hashlib import sha256
 from pathlib import Path
 
+from benchmarks.blind import read_answers, recorded, rows
 from ftest.core.results.signature import RULES
 from tests.golden.slips import with_slips
-from tests.support import ROOT, environment, ftest, with_replies, write
+from tests.support import ROOT, ftest, with_replies, write
 
 HERE = Path(__file__).parent
 BENCHMARKS, SUITE, CASES = ROOT / "benchmarks", ROOT / "fixtures" / "suite", ROOT / "tests" / "core"
-
-
-def rows(path):
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+# Of a lone conversation's graph, and of a household's.
+_FIRST_QUERY = re.compile(
+    r"^(?=MATCH \(n \{conversation: |MATCH \(n\) WHERE n.household IS NULL AND n.k )", re.M
+)
 
 
 def capable(prompt):
@@ -28,13 +28,9 @@ def cases(name):
     return [{**with_replies(case), "name": case["id"]} for case in rows(CASES / f"{name}_cases.jsonl")]
 
 
-def hard():
-    with tempfile.TemporaryDirectory() as folder:
-        recorded = Path(folder) / "hard.jsonl"
-        files = (SUITE / "hard.jsonl", BENCHMARKS / "hard-answers.jsonl")
-        command = [sys.executable, BENCHMARKS / "blind.py", *files, "--recorded", recorded]
-        subprocess.run(command, check=True, env=environment())
-        return rows(recorded)
+def answered(part):
+    """A part of the suite, with a capable model's blind answers."""
+    return list(recorded(rows(SUITE / f"{part}.jsonl"), read_answers(BENCHMARKS / f"{part}-answers.jsonl")))
 
 
 def suite():
@@ -56,11 +52,11 @@ def _as_answer(gold):
 SETS = {
     "capable-built-in-prompt": (lambda: capable("built-in-prompt"), ()),
     "capable-own-prompt": (lambda: capable("own-prompt"), ()),
-    "hard": (hard, ()),
+    "hard": (lambda: answered("hard"), ()),
     "suite": (suite, ()),
-    "slips": (lambda: [with_slips(one, 0) for one in capable("built-in-prompt") + hard()], ()),
+    "slips": (lambda: [with_slips(one, 0) for one in capable("built-in-prompt") + answered("hard")], ()),
     "together": (lambda: capable("own-prompt")[:12], ("-together",)),
-    "households": (lambda: rows(BENCHMARKS / "households.jsonl"), ()),
+    "households": (lambda: answered("households"), ()),
     "scoring": (lambda: cases("scoring"), ("-ontology", CASES / "scoring_ontology.json")),
     "identity": (lambda: cases("identity"), ()),
     "asking": (lambda: cases("asking"), ()),
@@ -80,7 +76,7 @@ def outputs(name):
         verdicts += [f"=== {fixture['name']}", *map(_verdict, fixture["marks"])]
         verdicts += [f"warning: {warning}" for warning in fixture["warnings"]]
     if name in DIGESTED:
-        cypher = "".join(map(_digested, re.split(r"^(?=MATCH \(n \{conversation: )", cypher, flags=re.M)[1:]))
+        cypher = "".join(map(_digested, _FIRST_QUERY.split(cypher)[1:]))
     return {HERE / f"{name}.verdicts": "\n".join(verdicts) + "\n", HERE / f"{name}.cypher": cypher}
 
 

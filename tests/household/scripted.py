@@ -1,13 +1,12 @@
 """A household whose model answers as the test says."""
 
-import json
 from datetime import date
 
 import ftest
 from ftest.core.records.facts import result_json
 from ftest.core.request.prompt import messages
 from tests.core.worlds import result
-from tests.support import ROOT
+from tests.golden.sets import answered
 
 DAY = date(2026, 1, 5)
 
@@ -35,8 +34,7 @@ class Scripted:
 def blind_households():
     """The conversations of each, by its name."""
     households = {}
-    for line in (ROOT / "benchmarks" / "households.jsonl").read_text("utf-8").splitlines():
-        row = json.loads(line)
+    for row in answered("households"):
         households.setdefault(row["household"], []).append(row)
     return households
 

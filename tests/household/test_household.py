@@ -37,7 +37,7 @@ def family(tmp_path):
     return scripted
 
 
-@pytest.mark.parametrize("name", blind_households())
+@pytest.mark.parametrize("name", ["demir", "haddad", "ogunleye", "paewai", "quintero", "raghavan"])
 def test_it_sends_the_requests_of_a_run_and_keeps_its_memory(name, tmp_path):
     rows, requests = blind_households()[name], []
     shipped = [request for row in rows for request in live(tmp_path / f"{name}.db", row)]
