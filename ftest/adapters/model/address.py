@@ -28,8 +28,10 @@ class Address:
     authorization: str | None = field(default=None, repr=False)
     secrets: tuple[str, ...] = field(default=(), repr=False)
 
-    def path(self, route: str) -> str:
-        return f"{route}?{self.query}" if self.query else route
+    def url(self, route: str) -> str:
+        """With the query, so not safe to show."""
+        whole = f"{self.base}/{route.lstrip('/')}"
+        return f"{whole}?{self.query}" if self.query else whole
 
 
 def parse_address(url: str, api_key: str | None = None, key_variable: str = KEY_VARIABLE) -> Address:

@@ -40,10 +40,12 @@ class CutCheck:
         messages, tokens = request["messages"], _tokens(completion)
         is_ollama = completion.body.get("system_fingerprint") == _OLLAMA
         # A request for one token only times the server, and a check would empty its prompt cache.
-        if not tokens or request.get("max_tokens") == 1 or not _is_plain(messages):
+        if not tokens or request.get("max_tokens") == 1:
             return
-        if not is_ollama and ("timings" in completion.body or not _looks_cut(messages, tokens)):
+        if "timings" in completion.body and not is_ollama:
             return  # llama.cpp and mlx-serve, which give timings, refuse what overflows
+        if not _is_plain(messages) or not (is_ollama or _looks_cut(messages, tokens)):
+            return
         with self._lock:
             if self._needless or self._is_known_to_fit(messages, tokens):
                 return
@@ -93,7 +95,7 @@ def _looks_cut(messages: _Messages, tokens: int) -> bool:
 
 def _largest_drop(messages: _Messages) -> int:
     """The most tokens that dropping one message could save."""
-    sizes = [_size([message]) for message in messages[:-1] if message.get("role") != "system"]
+    sizes = [_bytes(message["content"]) for message in messages[:-1] if message.get("role") != "system"]
     return max(sizes, default=0) // _FEWEST_BYTES_A_TOKEN + _MARKUP_TOKENS
 
 
@@ -113,7 +115,11 @@ def _is_plain(messages: object) -> bool:
 
 
 def _size(messages: _Messages) -> int:
-    return sum(len(message["content"].encode("utf-8", "replace")) for message in messages)
+    return sum(_bytes(message["content"]) for message in messages)
+
+
+def _bytes(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode("utf-8", "replace"))
 
 
 def _tokens(completion: Completion) -> int:

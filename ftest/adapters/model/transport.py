@@ -18,6 +18,7 @@ from ftest.core.errors import InputError
 from ftest.core.reply.read import MAX_REPLY_BYTES
 
 CONNECT_SECONDS = 5.0
+_WATCH_SECONDS = 0.05  # how often deadlines are looked at; a timer for each request costs a thread
 _LONGEST_WAIT = 1e6  # a larger timeout overflows the system's clock type
 _EVENT_OVERHEAD = 16  # a stream wraps every token in a JSON object of its own
 
@@ -35,7 +36,8 @@ class _Line:
     client: openai.OpenAI
 
     def __init__(self) -> None:
-        self.is_cut = False
+        self.is_cut = self.is_late = False
+        self.deadline = 0.0  # of its present request, by `time.monotonic`
         self._socket: socket.socket | None = None
 
     def cut(self) -> None:
@@ -61,7 +63,7 @@ class Connections:
         self._address = address
         self._idle: list[_Line] = []
         self._busy: set[_Line] = set()
-        self._closed = False
+        self._closed = self._is_watched = False
         self._lock = threading.Lock()
         self._headers = {
             "Accept": "application/json",
@@ -79,8 +81,8 @@ class Connections:
         seconds = min(timeout, _LONGEST_WAIT)
         try:
             with (
-                self._line() as line,
-                _deadline(line, seconds),
+                self._line(seconds) as line,
+                _as_failures(line),
                 closing(self._send(line.client, route, data, seconds)) as response,
             ):
                 return Response(response.status_code, _body(response, progress), response.headers)
@@ -99,22 +101,26 @@ class Connections:
     def _send(self, client: openai.OpenAI, route: str, data: bytes | None, seconds: float) -> httpx2.Response:
         """The untyped calls: the typed ones spend more time on models of the JSON than on HTTP."""
         options: Any = {"timeout": httpx2.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))}
-        path, raw = self._address.path(route), httpx2.Response
+        url, raw = self._address.url(route), httpx2.Response
         response: Any
         if data is None:
-            response = client.get(path, cast_to=raw, options=options, stream=True)
+            response = client.get(url, cast_to=raw, options=options, stream=True)
         else:
-            response = client.post(path, cast_to=raw, content=data, options=options, stream=True)
+            response = client.post(url, cast_to=raw, content=data, options=options, stream=True)
         assert isinstance(response, httpx2.Response)
         return response
 
     @contextmanager
-    def _line(self) -> Iterator[_Line]:
+    def _line(self, seconds: float) -> Iterator[_Line]:
         with self._lock:
             if self._closed:
                 raise RequestFailure("reset", "ftest hung up")
             line = self._idle.pop() if self._idle else self._new_line()
+            line.deadline = time.monotonic() + seconds
             self._busy.add(line)
+            if not self._is_watched:
+                self._is_watched = True
+                threading.Thread(target=self._cut_late_lines, daemon=True).start()
         try:
             yield line
         except BaseException:
@@ -127,6 +133,19 @@ class Connections:
                     line.client.close()
                 else:
                     self._idle.append(line)
+
+    def _cut_late_lines(self) -> None:
+        """A socket's timeout restarts with every byte, so it ends no trickle of headers, 102s or body."""
+        while True:
+            time.sleep(_WATCH_SECONDS)
+            with self._lock:
+                if not self._busy:
+                    self._is_watched = False
+                    return
+                for line in self._busy:
+                    if time.monotonic() > line.deadline:
+                        line.is_late = True
+                        line.cut()
 
     def _new_line(self) -> _Line:
         line = _Line()
@@ -168,26 +187,15 @@ def _tls_context(address: Address) -> ssl.SSLContext:
 
 
 @contextmanager
-def _deadline(line: _Line, seconds: float) -> Iterator[None]:
-    """A socket's timeout restarts with every byte, so a trickle of headers, of 102s or of body is cut off."""
-    late = threading.Event()
-
-    def expire() -> None:
-        late.set()
-        line.cut()
-
-    timer = threading.Timer(seconds, expire)
-    timer.daemon = True
-    timer.start()
+def _as_failures(line: _Line) -> Iterator[None]:
+    """Raises RequestFailure for whatever went wrong on the line."""
     try:
         yield
     except (openai.APIConnectionError, httpx2.HTTPError, RequestFailure) as error:
         fault = _fault(error)
-        if fault.kind == "silent" or not late.is_set():
+        if fault.kind == "silent" or not line.is_late:
             raise fault from None
-    finally:
-        timer.cancel()
-    if late.is_set():  # a body of no stated length ends without an error when it is cut
+    if line.is_late:  # a body of no stated length ends without an error when it is cut
         raise RequestFailure("timeout")
 
 

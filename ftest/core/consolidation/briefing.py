@@ -127,11 +127,11 @@ class Briefing:
 
     def _entity_size(self, key: str) -> int:
         entity = self._cast.speakers.as_shown(self._roster.known[key].entity)
-        line = entity_line(replace(entity, handle=self._cast.handles.offer(key)))
+        handle = self._cast.handles.offer(key)
+        line = entity_line(entity if handle == key else replace(entity, handle=handle))
         if key in self._fixed and line == entity_line(self._fixed[key]):
             line = ""
-        handle_size = len(self._cast.handles.offer(key))
-        return len(line) + 1 + sum(handle_size + len(topic) + 3 for _, topic in self._store.gaps.of(key))
+        return len(line) + 1 + sum(len(handle) + len(topic) + 3 for _, topic in self._store.gaps.of(key))
 
     def _fact_size(self, fact_id: int) -> int | None:
         fact = self._store.facts.ledger[fact_id]
