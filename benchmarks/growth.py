@@ -17,6 +17,9 @@ class Cost(NamedTuple):
     seconds: float  # of CPU, outside the kernel
     megabytes: float
 
+    def __str__(self):
+        return f"{self.seconds:.2f} s of CPU, {self.megabytes:.0f} MB"
+
 
 class Ratio(NamedTuple):
     what: str

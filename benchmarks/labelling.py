@@ -10,8 +10,6 @@ Without them, it measures ftest's own time in labelling a long conversation and 
 import contextlib
 import io
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -20,6 +18,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from benchmarks.growth import cost
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.open_fixture import OpenFixture
@@ -33,7 +32,7 @@ from ftest.core.scoring.right_answer import as_result
 from ftest.core.scoring.score import score, who_is_who
 from ftest.gold.drafts import SavedAnswers
 from ftest.gold.labelling import LabelTask
-from tests.support import COMMAND, birthday, conversation, ftest, write
+from tests.support import birthday, conversation, ftest, write
 
 ONTOLOGY = load_ontology(None)
 
@@ -141,20 +140,8 @@ def report_gold(given, made):
     print("and", {key: sum(grade.tallies[key] for grade in grades) for key in ("near", "forbidden")})
 
 
-def cost(*args, typed=os.devnull):
-    """Of a whole process. The time spent waiting for the disk is left out."""
-    with open(typed) as keys:
-        quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
-        process = subprocess.Popen([*COMMAND, *map(str, args)], stdin=keys, **quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {args}")
-    megabytes = usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
-    return f"{usage.ru_utime:.2f} s of CPU and {usage.ru_stime:.2f} s in the kernel, {megabytes:.0f} MB"
-
-
 def own_time(folder):
-    for turns in (1, 100, 400):
+    for turns in (1, 10, 100):
         said = [f"My friend Number{n} was born on May 9." for n in range(turns)]
         answers = [
             json.loads(json.dumps(birthday("my friend", "05-09", f"Number{n}")).replace("e1", f"e{n}"))

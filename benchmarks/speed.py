@@ -163,8 +163,10 @@ def long_talk(folder, *, named, wrong):
         return run(path, model=model, accuracy=0.2 if wrong else 1)[0]
 
 
-def long_conversations(folder, importing):
+def long_conversations(folder):
     """Without names, only their facts tell the cousins apart: the hardest case for who is who."""
+    with MockModel.answering(AUNT) as model:
+        short, _ = run("-jobs", 1, talks(folder, 125, 4), model=model)
     for what, named, wrong in (
         ("unnamed people, no latency", False, 0),
         ("named, two facts in three misplaced", True, 2 / 3),
@@ -172,7 +174,7 @@ def long_conversations(folder, importing):
     ):
         seconds = long_talk(folder, named=named, wrong=wrong)
         report(f"500 turns, 100 {what}: seconds", seconds)
-        judge("importing openai", seconds, importing, 5)
+        judge("as many turns in conversations of 4", seconds, short, 3)
 
 
 def friends(size):
@@ -278,7 +280,7 @@ def main(peers_python=None):
             judge(ratio.against, ratio.figure, ratio.yardstick, ratio.limit)
         beside_peers(folder, peers_python)
         server_bound(folder, importing)
-        long_conversations(folder, importing)
+        long_conversations(folder)
         growth(folder)
         household(folder)
     return 1 if missed else 0
