@@ -1,9 +1,8 @@
-"""Work that must stay in proportion to its input. speed.py judges these ratios; run alone, it prints them."""
+"""Work that must stay in proportion to its input. speed.py judges these ratios."""
 
 import os
 import subprocess
 import sys
-import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -106,15 +105,3 @@ def imports(folder):
     ):
         what = f"import of 50,000 dates like {example}: seconds of CPU"
         yield Ratio(what, seconds(written), "the time for ISO dates", iso, 3)
-
-
-def ratios(folder):
-    for case in (long_runs, reviews, imports):
-        yield from case(folder)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        for ratio in ratios(Path(scratch)):
-            times = ratio.figure / ratio.yardstick
-            print(f"{ratio.what}: {ratio.figure:.2f}; {times:.2f} times {ratio.against}", flush=True)

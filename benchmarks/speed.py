@@ -1,7 +1,7 @@
 """ftest's own time, against a mock model that answers in 200 ms. It exits 1 if a target is missed.
 
 Seconds and megabytes are printed, but every target is a ratio of two figures from the same run, so that it
-holds on any machine. Where no smaller workload gives the scale, importing openai does.
+holds on any machine. For start-up, importing openai gives the scale.
 
 python benchmarks/speed.py [PYTHON]    PYTHON: one that has pydantic-evals, inspect-ai and openai
 """
@@ -24,7 +24,7 @@ from statistics import median
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import ftest
-from benchmarks.growth import ratios
+from benchmarks.growth import imports, long_runs, reviews
 from tests.graph.database import Database
 from tests.servers.age import age_server
 from tests.support import COMMAND, MockModel, birthday, conversation, environment, write
@@ -66,6 +66,12 @@ def judge(what, figure, yardstick, limit):
     )
     if not met:
         missed.append(what)
+
+
+def judge_ratios(ratios):
+    for ratio in ratios:
+        report(ratio.what, ratio.figure)
+        judge(ratio.against, ratio.figure, ratio.yardstick, ratio.limit)
 
 
 def talks(folder, size, turns):
@@ -256,9 +262,7 @@ def household(folder):
             for _ in range(more):
                 turn()
             home.sync(dsn, graph="speed")
-            figures["opening", 12].append(
-                milliseconds(lambda: ftest.Household(folder / "home.db").close(), 5)
-            )
+            figures["opening", 12].append(milliseconds(lambda: ftest.Household(folder / "home.db").close()))
             figures["a sync after a turn", 2].append(median(sync_after_a_turn() for _ in range(15)))
             figures["a turn", 2].append(milliseconds(turn))
         Database(dsn, "speed").drop()
@@ -274,10 +278,9 @@ def main(peers_python=None):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         # First, while this process is small: a child's peak memory starts from its parent's.
+        judge_ratios(long_runs(folder))
         replays(folder)
-        for ratio in ratios(folder):
-            report(ratio.what, ratio.figure)
-            judge(ratio.against, ratio.figure, ratio.yardstick, ratio.limit)
+        judge_ratios([*reviews(folder), *imports(folder)])
         beside_peers(folder, peers_python)
         server_bound(folder, importing)
         long_conversations(folder)
