@@ -8,8 +8,8 @@ from os import fspath
 from pathlib import Path
 from typing import Any, Self, Unpack
 
+from ftest.adapters.files.conversation_file import ConversationFile
 from ftest.adapters.files.models import MAX_TURNS, within_turn_limit
-from ftest.adapters.files.open_fixture import ConversationFile
 from ftest.adapters.files.own_ontology import own_ontology
 from ftest.api.arguments import (
     Document,
