@@ -33,9 +33,8 @@ def part_of(store: Store, keys: Iterable[str], fact_ids: Iterable[int]) -> Memor
         for fact_id in ids
     ]
     changed = {*keys, *(end for fact in facts for end in fact.ends)}
-    touched = sorted(
-        changed.union(roster.plurals() if changed else ())
-    )  # a name may answer a plural's question
+    plurals = roster.plurals() if changed else ()  # a member's name may answer their question
+    touched = sorted(changed.union(plurals))
     gaps = {gap: entry for key in touched for gap, entry in store.gaps.of(key).items()}
     met_in = {key: roster.known[key].met_in for key in touched if key in roster.known}
     conversations = [*store.conversations[:1], *met_in.values()]
