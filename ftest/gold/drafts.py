@@ -8,7 +8,7 @@ from ftest.adapters.files.saved_runs import load_all
 from ftest.core.errors import InputError
 from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import quotes, words
-from ftest.core.records.facts import USER, Entity, Followup
+from ftest.core.records.facts import USER, Entity, Followup, rehandled
 from ftest.core.records.fixture import Fixture, Gold, GoldStatement, Turn
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Fact, FlaggedGap, Memory
@@ -16,7 +16,7 @@ from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import FixtureRun, Run, TurnRun
 from ftest.core.scoring.score import score, who_is_who
 from ftest.gold.households import Walk, begun, coming_after
-from ftest.gold.parts import as_gold_entities, as_gold_statement, as_row_statement, rehandled, spare_handles
+from ftest.gold.parts import as_gold_entities, as_gold_statement, as_row_statement, spare_handles
 from ftest.gold.worksheet import Entry
 from ftest.runner.regrading import ontology_of
 

@@ -6,13 +6,13 @@ from functools import cached_property
 
 from ftest.adapters.files.open_fixture import OpenFixture, Unfit
 from ftest.core.identity.transcript import Transcript
-from ftest.core.records.facts import USER, Entity
+from ftest.core.records.facts import USER, Entity, rehandled
 from ftest.core.records.fixture import GOLD, Block, Fixture, Gold, GoldStatement, Labelling, Labels
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import fold
 from ftest.gold.drafts import Draft, draft_of, entries_of_both, whole_draft
 from ftest.gold.households import Stop, Walk, coming_after
-from ftest.gold.parts import Part, as_drafted, gold_parts, handles_in, rehandled, spare_handles
+from ftest.gold.parts import Part, as_drafted, gold_parts, handles_in, spare_handles
 from ftest.gold.session import EditingSession
 from ftest.gold.worksheet import Entry, Worksheet, forbidden_entries
 

@@ -1,9 +1,8 @@
 """The people, facts and questions that gold is made of, and the handles that tie them together."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import TypeVar, cast
 
 from ftest.core.records.facts import QUALIFIERS, USER, Entity, Followup, Statement, as_kind
 from ftest.core.records.fixture import ANYONE, Gold, GoldStatement, keyed
@@ -12,7 +11,6 @@ from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
 
 Part = Entity | GoldStatement | Followup
-AnyPart = TypeVar("AnyPart", bound=Part)
 
 
 def gold_parts(gold: Gold) -> list[Part]:
@@ -90,20 +88,6 @@ def spare_handles(taken: Iterable[str]) -> Iterator[str]:
     for number in count(1):
         if f"e{number}" not in in_use:
             yield f"e{number}"
-
-
-def rehandled(part: AnyPart, new: Mapping[str, str]) -> AnyPart:
-    """The part with each handle that `new` lists replaced."""
-    if isinstance(part, Entity):
-        entity: Entity = replace(part, handle=new.get(part.handle, part.handle))
-        if entity.relation and entity.relation.other in new:
-            entity = entity.with_relation(entity.relation._replace(other=new[entity.relation.other]))
-        return cast(AnyPart, entity)
-    if isinstance(part, Followup):
-        handle, _, topic = part.gap.partition(".")
-        return replace(part, gap=f"{new.get(handle, handle)}.{topic}")
-    target = part.object and new.get(part.object, part.object)
-    return replace(part, subject=new.get(part.subject, part.subject), object=target)
 
 
 def unlinked(part: Part, gone: str) -> Part:

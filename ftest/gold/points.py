@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from ftest.core.graph.build import conversations_of
 from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import quotes
-from ftest.core.records.facts import USER, Entity, Followup
+from ftest.core.records.facts import USER, Entity, Followup, rehandled
 from ftest.core.records.fixture import GOLD, REMEMBERED, Block, Fixture, Gold, GoldStatement, SoFar
 from ftest.core.records.grade import ON_FACTS, Doubt, Mark
 from ftest.core.records.memory import Memory
@@ -26,7 +26,6 @@ from ftest.gold.parts import (
     as_row_statement,
     gold_parts,
     handles_in,
-    rehandled,
     spare_handles,
 )
 from ftest.gold.worksheet import Entry, Worksheet, forbidden_entries

@@ -4,14 +4,16 @@ Gold does not say which turn a part came from, so the drafts with and without th
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ftest.core.records.facts import Entity, Followup
 from ftest.core.records.fixture import Fixture, Gold, Labelling
 from ftest.core.records.ontology import Ontology
 from ftest.gold.drafts import draft_of
-from ftest.gold.parts import AnyPart, Part, as_drafted, gold_parts, handles_in
+from ftest.gold.parts import Part, as_drafted, gold_parts, handles_in
 from ftest.gold.wording import Wording
+
+_Part = TypeVar("_Part", bound=Part)
 
 
 class Unsaid(NamedTuple):
@@ -70,7 +72,7 @@ class _LastTurn:
                 doubts.append(f"gold lacks this, which that turn had taken back: {wording.of(part)}")
         return [f"{doubt}; /gold lets you mend it" for doubt in doubts]
 
-    def _as_before(self, held: tuple[AnyPart, ...], earlier: tuple[AnyPart, ...]) -> tuple[AnyPart, ...]:
+    def _as_before(self, held: tuple[_Part, ...], earlier: tuple[_Part, ...]) -> tuple[_Part, ...]:
         staying = [part for part in held if not self._brought(part)]
         returning = [part for part in earlier if part not in held and self._ended(part)]
         return (*staying, *returning)

@@ -4,12 +4,12 @@ import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from ftest.core.records.facts import USER, Entity, Followup
+from ftest.core.records.facts import USER, Entity, Followup, rehandled
 from ftest.core.records.fixture import Fixture, Gold, GoldStatement
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import Period, Values
-from ftest.gold.parts import Part, handles_in, rehandled, spare_handles, unlinked
+from ftest.gold.parts import Part, handles_in, spare_handles, unlinked
 from ftest.gold.wording import Wording
 
 _ORDER_OF_ASKING = (Entity, GoldStatement, Followup)

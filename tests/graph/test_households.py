@@ -71,7 +71,9 @@ BEFORE = home(
 )
 CHANGES = {
     "no correction after all": replace(BEFORE, facts=(EGGS, *BEFORE.facts[1:])),
-    "a join": replace(BEFORE, entities=(KID,), facts=tuple(told.moved("e2", "e1") for told in BEFORE.facts)),
+    "a join": replace(
+        BEFORE, entities=(KID,), facts=tuple(told.moved({"e2": "e1"}) for told in BEFORE.facts)
+    ),
     "a person forgotten": replace(BEFORE, entities=(KID,), facts=BEFORE.facts[:2]),
     "a fact forgotten": replace(BEFORE, facts=BEFORE.facts[1:]),
     "another type": replace(BEFORE, entities=(replace(KID, type="Pet"), replace(COACH, type="Group"))),

@@ -227,7 +227,7 @@ class Consolidator:
     def _as_fact(self, statement: Statement, values: Values) -> Fact:
         fact = as_fact(statement, self._ontology, values, self._name, self._turn)
         for gone, kept in self._cast.joins:
-            fact = fact.moved(gone, kept)
+            fact = fact.moved({gone: kept})
         return fact
 
     def _declare(self, entities: Iterable[Entity]) -> None:
@@ -274,7 +274,7 @@ class Consolidator:
             for books in self._books:
                 books.gaps.join(gone, kept)
             warnings += [books.facts.join(gone, kept, self._told) for books in self._books][-1]
-            self._told = [fact.moved(gone, kept) for fact in self._told]
+            self._told = [fact.moved({gone: kept}) for fact in self._told]
         self._cast.joins.clear()
         return warnings
 

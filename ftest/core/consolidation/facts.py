@@ -105,7 +105,7 @@ class FactBook:
                 fact = replace(
                     fact, ended_turn=None, ended_conversation=None, ended_on=None, superseded_by=None
                 )
-            fact = fact.moved(gone, kept)
+            fact = fact.moved({gone: kept})
             if fact.place in undone or (fact.current and kept in fact.ends):
                 self.ledger.remove(fact_id)
                 self._former_ids[_telling(fact)].append(fact_id)
@@ -113,7 +113,7 @@ class FactBook:
             elif fact is not before:
                 self.ledger.put(fact_id, fact)
         warnings = []
-        retold = earlier + [fact.moved(gone, kept) for fact in recent]
+        retold = earlier + [fact.moved({gone: kept}) for fact in recent]
         for _, of_one_turn in groupby(retold, key=lambda fact: fact.place):
             warnings += self.add(list(of_one_turn))
         self._former_ids.clear()

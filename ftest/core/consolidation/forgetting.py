@@ -231,7 +231,7 @@ class _Forgetting:
         for facts, gaps in self._books:
             gaps.join(old, new)
             for fact_id in facts.ledger.touching(old):
-                facts.ledger.put(fact_id, facts.ledger[fact_id].moved(old, new))
+                facts.ledger.put(fact_id, facts.ledger[fact_id].moved({old: new}))
 
     def _scrub_relation(self, entity: Entity) -> None:
         if not (relation := entity.relation):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ftest.core.consolidation.answers import Gap
+from ftest.core.records.facts import rehandled
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import FlaggedGap
 
@@ -51,8 +52,7 @@ class GapBook:
         self._topics.clear()
         for (key, _), entry in entries.items():
             if key == gone:
-                gap = kept + entry.followup.gap.removeprefix(gone)
-                entry = replace(entry, followup=replace(entry.followup, gap=gap))
+                entry = replace(entry, followup=rehandled(entry.followup, {gone: kept}))
             self.add(entry)
         self.changed = changed
 

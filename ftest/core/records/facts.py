@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, cast
+
+from ftest.core.records.gaps import split_gap
 
 USER = "user"
 """The speaker's handle, which needs no declaration."""
@@ -122,6 +124,21 @@ class Result:
 
 
 AnyStatement = TypeVar("AnyStatement", bound=Statement)
+AnyItem = TypeVar("AnyItem", bound=Entity | Statement | Followup)
+
+
+def rehandled(item: AnyItem, new: Mapping[str, str]) -> AnyItem:
+    """The item with each handle that `new` lists replaced."""
+    if isinstance(item, Entity):
+        entity: Entity = replace(item, handle=new.get(item.handle, item.handle))
+        if entity.relation and entity.relation.other in new:
+            entity = entity.with_relation(entity.relation._replace(other=new[entity.relation.other]))
+        return cast(AnyItem, entity)
+    if isinstance(item, Followup):
+        handle, _ = split_gap(item.gap)
+        return replace(item, gap=item.gap.replace(handle, new.get(handle, handle), 1))
+    target = item.object and new.get(item.object, item.object)
+    return replace(item, subject=new.get(item.subject, item.subject), object=target)
 
 
 def as_kind(kind: type[AnyStatement], statement: object, **changes: Any) -> AnyStatement:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal
 
-from ftest.core.records.facts import USER, Entity, Followup, Priority, Result, Statement
+from ftest.core.records.facts import USER, Entity, Followup, Priority, Result, Statement, rehandled
 
 Place = tuple[str, int]
 """A conversation's name, and a turn of it."""
@@ -44,16 +44,13 @@ class Fact:
     def place(self) -> Place:
         return self.conversation, self.turn
 
-    def moved(self, gone: str, kept: str) -> "Fact":
-        """With one entity's key replaced by another's."""
-
-        def rekeyed(statement: Statement) -> Statement:
-            subject, other = (kept if end == gone else end for end in (statement.subject, statement.object))
-            return replace(statement, subject=subject or "", object=other)
-
-        if gone not in self.ends:
+    def moved(self, keys: Mapping[str, str]) -> "Fact":
+        """With each key that `keys` lists replaced."""
+        if keys.keys().isdisjoint(self.ends):
             return self
-        return replace(self, statement=rekeyed(self.statement), canonical=rekeyed(self.canonical))
+        return replace(
+            self, statement=rehandled(self.statement, keys), canonical=rehandled(self.canonical, keys)
+        )
 
 
 Answered = Literal["here", "earlier"]

@@ -9,9 +9,8 @@ from ftest.core.identity.mention import is_speaker, with_possessor
 from ftest.core.identity.profile import profiles
 from ftest.core.identity.verdict import compare_entities
 from ftest.core.records.extraction import Context
-from ftest.core.records.facts import USER, Entity, Result, Statement, as_kind, qualifier_phrases
+from ftest.core.records.facts import USER, Entity, Result, Statement, as_kind, qualifier_phrases, rehandled
 from ftest.core.records.fixture import ANYONE, Fixture, Gold, GoldStatement
-from ftest.core.records.gaps import split_gap
 from ftest.core.records.ontology import Ontology
 from ftest.core.scoring.right_answer import right_answer
 
@@ -106,27 +105,10 @@ def _known_handles(entities: Sequence[Entity], known: Sequence[Entity], ontology
 
 
 def _renamed(gold: Gold, handles: Mapping[str, str]) -> Gold:
-    def statement(said: GoldStatement) -> GoldStatement:
-        other = said.object and handles.get(said.object, said.object)
-        return replace(said, subject=handles.get(said.subject, said.subject), object=other)
-
-    entities = []
-    for entity in gold.entities:
-        if relation := entity.relation:
-            entity = entity.with_relation(
-                relation._replace(other=handles.get(relation.other, relation.other))
-            )
-        entities.append(replace(entity, handle=handles.get(entity.handle, entity.handle)))
-    followups = []
-    for followup in gold.followups:
-        handle, topic = split_gap(followup.gap)
-        followups.append(
-            replace(followup, gap=f"{handles[handle]}.{topic}") if handle in handles else followup
-        )
     return replace(
         gold,
-        entities=tuple(entities),
-        statements=tuple(map(statement, gold.statements)),
-        followups=tuple(followups),
-        forbidden=tuple(map(statement, gold.forbidden)),
+        entities=tuple(rehandled(entity, handles) for entity in gold.entities),
+        statements=tuple(rehandled(statement, handles) for statement in gold.statements),
+        followups=tuple(rehandled(followup, handles) for followup in gold.followups),
+        forbidden=tuple(rehandled(statement, handles) for statement in gold.forbidden),
     )

@@ -7,7 +7,6 @@ side he is `user`, she is `my sister`, and the first speaker's sister is `my spo
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TypeVar
 
 from ftest.core.identity import lexicon
 from ftest.core.identity.mention import is_speaker, read_mention
@@ -16,13 +15,10 @@ from ftest.core.identity.routes import ME
 from ftest.core.identity.ties import read_tie
 from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.verdict import compare_entities
-from ftest.core.records.facts import USER, Entity, Followup, Statement
+from ftest.core.records.facts import USER, Entity, rehandled
 from ftest.core.records.fixture import Gold
-from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Memory
 from ftest.core.records.ontology import Ontology
-
-_Text = TypeVar("_Text", str, str | None)
 
 _MY = re.compile(r"^my (?=\w)", re.IGNORECASE)
 _IN_LAW = re.compile(r"[- ]in[- ]law\b", re.IGNORECASE)
@@ -40,7 +36,7 @@ def speaker_of(gold: Gold, memory: Memory, ontology: Ontology) -> str:
     return speaker.handle
 
 
-def swapped(handle: _Text, speaker: str) -> _Text:
+def swapped(handle: str, speaker: str) -> str:
     """The speaker and the first speaker change handles. So this is its own reverse."""
     if handle == speaker:
         return USER
@@ -53,24 +49,13 @@ def seen_by(speaker: str, memory: Memory, talk: Transcript) -> Memory:
     if speaker == USER or speaker not in entities:
         return memory
     entities.setdefault(USER, Entity(USER, entities[speaker].type, ""))
-    wording = _Wording(entities, speaker, talk)
-
-    def statement(said: Statement) -> Statement:
-        return replace(said, subject=swapped(said.subject, speaker), object=swapped(said.object, speaker))
-
-    def followup(asked: Followup) -> Followup:
-        handle, topic = split_gap(asked.gap)
-        return replace(asked, gap=f"{swapped(handle, speaker)}.{topic}")
-
-    facts = []
-    for fact in memory.facts:
-        facts.append(replace(fact, statement=statement(fact.statement), canonical=statement(fact.canonical)))
+    wording, swap = _Wording(entities, speaker, talk), {speaker: USER, USER: speaker}
     return replace(
         memory,
         entities=tuple(map(wording.of, entities.values())),
-        facts=tuple(facts),
-        questions=tuple(replace(gap, followup=followup(gap.followup)) for gap in memory.questions),
-        open_before=tuple(map(followup, memory.open_before)),
+        facts=tuple(fact.moved(swap) for fact in memory.facts),
+        questions=tuple(replace(gap, followup=rehandled(gap.followup, swap)) for gap in memory.questions),
+        open_before=tuple(rehandled(followup, swap) for followup in memory.open_before),
         declared={swapped(handle, speaker): turn for handle, turn in memory.declared.items()},
     )
 
