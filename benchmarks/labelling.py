@@ -30,8 +30,8 @@ from ftest.core.records.fixture import Gold, unread_statements
 from ftest.core.records.grade import Count
 from ftest.core.scoring.right_answer import as_result
 from ftest.core.scoring.score import score, who_is_who
-from ftest.gold.drafts import SavedAnswers
 from ftest.gold.labelling import LabelTask
+from ftest.gold.saved_answers import SavedAnswers
 from tests.support import birthday, conversation, ftest, write
 
 ONTOLOGY = load_ontology(None)

@@ -19,7 +19,7 @@ from ftest.adapters.files.open_fixture import OpenFixture
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture, Turn
 from ftest.core.results.signature import paired
-from ftest.gold.drafts import SavedAnswers
+from ftest.gold.saved_answers import SavedAnswers
 from tests import support
 from tests.support import conversation, write
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ftest.core.records.grade import QuestionName
     from ftest.core.records.ontology import Ontology
     from ftest.core.results.run import Run
-    from ftest.gold.drafts import SavedAnswers
+    from ftest.gold.saved_answers import SavedAnswers
 
 
 def label(
@@ -61,8 +61,8 @@ def label(
     from ftest.adapters.files.fixtures import load_fixtures
     from ftest.adapters.files.own_ontology import ontology_for
     from ftest.core.records.fixture import GOLD, REMEMBERED
-    from ftest.gold.drafts import SavedAnswers
     from ftest.gold.households import earlier_conversations, those_to_remember
+    from ftest.gold.saved_answers import SavedAnswers
 
     if os.path.exists(file) and not os.path.isfile(file):
         raise InputError(f"{file}: label takes one .json or .jsonl file")

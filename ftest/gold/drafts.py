@@ -1,29 +1,23 @@
-"""Drafts of gold: what one model extracted, what two agree on, and the saved runs that they come from."""
+"""Drafts of gold: what one model extracted, and what two agree on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
 
-from ftest.adapters.files.saved_runs import load_all
-from ftest.core.errors import InputError
 from ftest.core.identity.transcript import Transcript
 from ftest.core.identity.words import quotes, words
 from ftest.core.records.facts import USER, Entity, Followup, rehandled
-from ftest.core.records.fixture import Fixture, Gold, GoldStatement, Turn
+from ftest.core.records.fixture import Fixture, Gold, GoldStatement
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Fact, FlaggedGap, Memory
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.run import FixtureRun, Run, TurnRun
 from ftest.core.scoring.score import score, who_is_who
-from ftest.gold.households import Walk, begun, coming_after
+from ftest.gold.households import Walk
 from ftest.gold.parts import as_gold_entities, as_gold_statement, as_row_statement, spare_handles
 from ftest.gold.worksheet import Entry
-from ftest.runner.regrading import ontology_of
+from ftest.runner.recordings import begun, replayed
 
 _ONLY_FIRST, _ONLY_SECOND = "only in the first draft", "only in the second draft"
 _ABOUT_WHO = ("name", "relation")  # gaps that open when the person is first spoken of
-
-_Talk = tuple[tuple[str, str, str | None], ...]
 
 
 @dataclass(frozen=True)
@@ -91,10 +85,7 @@ def draft_of(
 
 def whole_draft(answered: Fixture, walk: Walk, ontology: Ontology, *, optional_notes: bool = False) -> Draft:
     """All that the household's memory holds after this conversation, as if `walk.talk` had told it."""
-    conversation = begun(answered, ontology)
-    for turn in answered.turns:
-        conversation.add(turn, turn.recorded)
-    whole, texts = conversation.store.memory(), walk.talk.user_texts
+    whole, texts = replayed(answered, ontology).store.memory(), walk.talk.user_texts
     facts: list[Fact] = []
     statements = {}
     for fact in filter(lambda fact: fact.current, whole.facts):
@@ -283,103 +274,3 @@ def _named_alike(first: Entity, second: Entity) -> bool:
     """Both have no name, or the name of one is within the other's."""
     ours, theirs = set(words(first.name or "")), set(words(second.name or ""))
     return bool(ours) == bool(theirs) and (ours <= theirs or theirs <= ours)
-
-
-class SavedAnswers:
-    """The answers of up to two saved runs, to draft gold from."""
-
-    def __init__(self, runs: Sequence[Run]) -> None:
-        self._runs, self._passes = runs, [_passes_by_talk(run) for run in runs]
-        self.models = [run.model for run in runs]
-        if len(set(self.models)) < len(runs):
-            self.models = [f"{run.model} (run {number})" for number, run in enumerate(runs, 1)]
-
-    @classmethod
-    def load(cls, paths: Sequence[str]) -> "SavedAnswers":
-        """Raises InputError for runs that cannot serve as drafts."""
-        runs = load_all(paths)
-        if len(runs) > 2:
-            raise InputError(f"-from takes one or two runs, and {', '.join(paths)} hold {len(runs)}")
-        if len(runs) == 2 and runs[0] == runs[1]:
-            raise InputError("-from was given one run twice, and a run always agrees with itself")
-        for run in runs:
-            if run.together:
-                raise InputError(
-                    f"{run.file}: a -together run knows people from other conversations, and gold must not"
-                )
-        return cls(runs)
-
-    def ontology(self) -> Ontology:
-        """The last run's, unless the first's has all of its predicates and more."""
-        first, last = ontology_of(self._runs[0]), ontology_of(self._runs[-1])
-        in_first = {predicate.name for predicate in first.predicates}
-        in_last = {predicate.name for predicate in last.predicates}
-        return first if in_first > in_last else last
-
-    def count(self, fixture: Fixture, *, whole: bool = False) -> int:
-        """How many of the runs `of` would give."""
-        return len(self._found(fixture, whole))
-
-    def of(self, fixture: Fixture, ontology: Ontology, *, whole: bool = False) -> list[Fixture]:
-        """The fixture as each run that has its turns answered it, with what that run remembered by then.
-
-        `whole` leaves out a run that did not take it as part of its household.
-        """
-        answered = []
-        for index, outcome in self._found(fixture, whole):
-            own = replace(
-                fixture, turns=_as_recorded(outcome), model=self.models[index], earlier=outcome.earlier
-            )
-            answered.append(coming_after(_before(outcome, self._runs[index]), own, ontology))
-        return answered
-
-    def _found(self, fixture: Fixture, whole: bool) -> list[tuple[int, FixtureRun]]:
-        """Words such as `Yes, she does` mean something else in another household, or on another day."""
-        found = []
-        for index, passes in enumerate(self._passes):
-            alike = [
-                outcome for outcome in passes.get(_talk(fixture.turns), ()) if _fits(outcome, fixture, whole)
-            ]
-            if alike:
-                found.append((index, max(alike, key=lambda outcome: _likeness(outcome, fixture))))
-        return found
-
-
-def _fits(outcome: FixtureRun, fixture: Fixture, whole: bool) -> bool:
-    if outcome.today and fixture.today and outcome.today != fixture.today:
-        return False
-    return outcome.household == fixture.household or not (whole or (outcome.household and fixture.household))
-
-
-def _likeness(outcome: FixtureRun, fixture: Fixture) -> tuple[bool, ...]:
-    return (
-        outcome.today == fixture.today,
-        outcome.household == fixture.household,
-        outcome.name == fixture.name,
-    )
-
-
-def _passes_by_talk(run: Run) -> dict[_Talk, list[FixtureRun]]:
-    """Those with the fewest failures come first."""
-    passes: dict[_Talk, list[FixtureRun]] = {}
-    for outcome in sorted(run.fixtures, key=lambda outcome: (not outcome.complete, len(outcome.failures))):
-        if any(turn.result for turn in outcome.turns):
-            passes.setdefault(_talk(outcome.turns), []).append(outcome)
-    return passes
-
-
-def _before(outcome: FixtureRun, run: Run) -> list[Fixture]:
-    """The conversations of its household and repeat that the run answered first."""
-    earlier = []
-    for other in takewhile(lambda other: other is not outcome, run.fixtures if outcome.household else ()):
-        if (other.household, other.repeat) == (outcome.household, outcome.repeat):
-            earlier.append(replace(other.fixture(), turns=_as_recorded(other)))
-    return earlier
-
-
-def _as_recorded(outcome: FixtureRun) -> tuple[Turn, ...]:
-    return tuple(Turn(turn.speaker, turn.text, turn.result, name=turn.name) for turn in outcome.turns)
-
-
-def _talk(turns: Sequence[Turn | TurnRun]) -> _Talk:
-    return tuple((turn.speaker, turn.text, turn.name) for turn in turns)

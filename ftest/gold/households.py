@@ -1,4 +1,4 @@
-"""A conversation among the others of its household: what came before it, and what that left."""
+"""A conversation among the others of its household: which came before it, and the walk through them."""
 
 import os
 from collections import defaultdict
@@ -10,8 +10,6 @@ from typing import NamedTuple
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.saved_runs import is_saved_run
 from ftest.adapters.files.text import is_json_lines, read_text
-from ftest.core.consolidation.consolidator import Consolidator
-from ftest.core.consolidation.store import Store
 from ftest.core.errors import InputError
 from ftest.core.records.fixture import REMEMBERED, Fixture, Turn
 from ftest.core.records.memory import Place
@@ -65,37 +63,6 @@ def those_to_remember(chosen: Sequence[Fixture], earlier: Mapping[str, Sequence[
         raise InputError(f'{chosen[0].place}: -remembered is for conversations that name a "household"')
     followed = {before.place for fixture in members for before in earlier[fixture.place]}
     return [fixture for fixture in members if fixture.place not in followed or any(REMEMBERED.of(fixture))]
-
-
-def begun(fixture: Fixture, ontology: Ontology) -> Consolidator:
-    """The conversation before its first turn, in the memory that its `earlier` holds."""
-    if fixture.earlier is None:
-        return Consolidator(ontology, fixture.name, fixture.place, fixture.today)
-    store = Store(ontology, fixture.earlier)
-    return Consolidator(
-        ontology, name_after(fixture, store.conversations), fixture.place, fixture.today, store
-    )
-
-
-def coming_after(earlier: Sequence[Fixture], fixture: Fixture, ontology: Ontology) -> Fixture:
-    """The fixture, with what the recorded answers of these conversations leave as its `earlier`."""
-    if not earlier:
-        return fixture
-    store = Store(ontology)
-    for before in earlier:
-        store = _caught_up(store, before)
-        name = name_after(before, store.conversations)
-        conversation = Consolidator(ontology, name, before.place, before.today, store)
-        for turn in before.turns:
-            conversation.add(turn, turn.recorded)
-    return replace(fixture, earlier=_caught_up(store, fixture).snapshot())
-
-
-def _caught_up(store: Store, fixture: Fixture) -> Store:
-    """A saved conversation may know earlier ones whose files are not at hand."""
-    if fixture.earlier and set(store.conversations) < set(fixture.earlier.conversations):
-        return Store(store.ontology, fixture.earlier)
-    return store
 
 
 class Walk:

@@ -11,10 +11,11 @@ from ftest.core.records.fixture import GOLD, Block, Fixture, Gold, GoldStatement
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import fold
 from ftest.gold.drafts import Draft, draft_of, entries_of_both, whole_draft
-from ftest.gold.households import Stop, Walk, coming_after
+from ftest.gold.households import Stop, Walk
 from ftest.gold.parts import Part, as_drafted, gold_parts, handles_in, spare_handles
 from ftest.gold.session import EditingSession
 from ftest.gold.worksheet import Entry, Worksheet, forbidden_entries
+from ftest.runner.recordings import memory_before
 
 
 def needs_draft(fixture: Fixture, block: Block = GOLD) -> bool:
@@ -49,7 +50,9 @@ class LabelTask:
         """
         self.original, self.block = file.fixture, block
         self.from_runs, self.drafting = bool(answers), needs_draft(file.fixture, block)
-        self.answers = answers or [coming_after(earlier, file.fixture, ontology)]
+        self.answers = answers or [
+            replace(file.fixture, earlier=memory_before(file.fixture, earlier, ontology))
+        ]
         self._walk = Walk([file.fixture] if block == GOLD else [*earlier, file.fixture])
         sheet = self._first_sheet(ontology, earlier, is_row=file.is_row)
         self.session = EditingSession([file.fixture], sheet, open_file=lambda _: file)
@@ -118,7 +121,7 @@ class LabelTask:
             else:
                 drafts.append(whole_draft(answered, self._walk, ontology, optional_notes=self.from_runs))
         if len(drafts) == 2:
-            said_before = Transcript(turn.text for fixture in earlier for turn in fixture.turns)
+            said_before = Transcript.of(turn for fixture in earlier for turn in fixture.turns)
             offered = entries_of_both(talk, drafts[0], drafts[1], ontology, said_before)
         else:
             offered = drafts[0].entries()

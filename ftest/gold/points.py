@@ -46,16 +46,10 @@ class GradedPass:
         return self.run.fixtures[self.position]
 
     def earlier(self) -> list[Fixture]:
-        """The conversations that went into the same memory before it."""
-        run, household = self.run, self.run.household_of(self.outcome)
-        earlier = []
-        for other in run.fixtures[: self.position] if household is not None else ():
-            if (run.household_of(other), other.repeat) == (household, self.outcome.repeat):
-                earlier.append(other.fixture())
-        return earlier
+        return [other.fixture() for other in self.run.before(self.outcome)]
 
     def earlier_talk(self) -> Transcript:
-        return Transcript(turn.text for fixture in self.earlier() for turn in fixture.turns)
+        return Transcript.of(turn for fixture in self.earlier() for turn in fixture.turns)
 
     def so_far(self, fixture: Fixture) -> SoFar | None:
         """Its household, with this as the fixture. A run keeps that only where there is `remembered`."""

@@ -5,12 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
 from typing import Protocol
 
-from ftest.adapters.files.fixtures import unfinished_fixtures
 from ftest.core.consolidation.consolidator import Consolidator
-from ftest.core.consolidation.store import Store
 from ftest.core.errors import InputError
 from ftest.core.records.extraction import Context, Extraction
 from ftest.core.records.facts import Result
@@ -18,7 +15,7 @@ from ftest.core.records.fixture import Fixture, Turn
 from ftest.core.records.memory import Memory, Snapshot
 from ftest.core.records.ontology import Ontology
 from ftest.runner.extractors import Extractor
-from ftest.runner.households import arranged, name_after
+from ftest.runner.recordings import begun, earlier_lines, memory_before
 from ftest.runner.sources import Answerer
 
 
@@ -143,8 +140,8 @@ class FixtureDialogue(Dialogue):
     def __init__(self, store: TurnStore, ontology: Ontology, answerer: Answerer) -> None:
         """It goes on from the fixture's `earlier`, or else from its household's earlier lines in its set."""
         super().__init__(ontology, answerer)
-        self.store = store
-        self.earlier = store.fixture.earlier or _left_by_earlier_lines(store.fixture, ontology)
+        self.store, fixture = store, store.fixture
+        self.earlier = fixture.earlier or memory_before(fixture, earlier_lines(fixture, ontology), ontology)
         self._followed: tuple[Turn, ...] = ()
         self._state = self._begin()
 
@@ -194,27 +191,4 @@ class FixtureDialogue(Dialogue):
         self.store.set_recorded(results, " + ".join(dict.fromkeys([*models, self.answerer.name])))
 
     def _begin(self) -> Consolidator:
-        fixture = self.store.fixture
-        if self.earlier is None:
-            return Consolidator(self.ontology, fixture.name, fixture.place, fixture.today)
-        store = Store(self.ontology, self.earlier)
-        name = name_after(fixture, store.conversations)
-        return Consolidator(self.ontology, name, fixture.place, fixture.today, store)
-
-
-def _left_by_earlier_lines(fixture: Fixture, ontology: Ontology) -> Snapshot | None:
-    """What the recordings before it in its household leave, as far as its own file holds them."""
-    if not fixture.household or fixture.line is None:
-        return None
-    in_order = arranged(unfinished_fixtures(fixture.path, ontology), together=False)
-    household = [other for other in in_order if other.household == fixture.household]
-    before = list(takewhile(lambda other: other.line != fixture.line, household))
-    if not before:
-        return None
-    store = Store(ontology, before[0].earlier)
-    for other in before:
-        name = name_after(other, store.conversations)
-        conversation = Consolidator(ontology, name, other.place, other.today, store)
-        for turn in other.turns:
-            conversation.add(turn, turn.recorded)
-    return store.snapshot()
+        return begun(replace(self.fixture, earlier=self.earlier), self.ontology)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import takewhile
 from typing import Any, Literal
 
 from ftest.core.records.extraction import FailedTry, FailureKind, PromptLines, Usage
@@ -140,9 +141,12 @@ class FixtureRun:
         absent = any(failure.kind == "absent" for failure in self.failures)
         return "the saved run lacks the answers" if absent else "the endpoint failed"
 
-    def fixture(self) -> Fixture:
-        """The conversation as it was then, without its answers."""
-        turns = tuple(Turn(turn.speaker, turn.text, name=turn.name) for turn in self.turns)
+    def fixture(self, *, recorded: bool = False) -> Fixture:
+        """The conversation as it was then. Only with `recorded` does it have its answers."""
+        turns = tuple(
+            Turn(turn.speaker, turn.text, turn.result if recorded else None, name=turn.name)
+            for turn in self.turns
+        )
         return Fixture(
             self.name,
             turns,
@@ -194,6 +198,18 @@ class Run:
     def household_of(self, fixture: FixtureRun) -> str | None:
         """Equal for fixtures that share a memory: empty under -together, None for one that is alone."""
         return household_key(fixture.household, self.together)
+
+    def before(self, fixture: FixtureRun) -> list[FixtureRun]:
+        """The passes that went into the same memory before this one."""
+        household = self.household_of(fixture)
+        if household is None:
+            return []
+        earlier = takewhile(lambda other: other is not fixture, self.fixtures)
+        return [
+            other
+            for other in earlier
+            if (self.household_of(other), other.repeat) == (household, fixture.repeat)
+        ]
 
     @property
     def cut_short(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
-from ftest.core.results.run import Signature
+from ftest.core.results.run import FixtureRun, Signature
 
 RULES = 7
 """Raised whenever the same answer and gold may get another grade; `make golden` insists on it."""
@@ -20,7 +20,7 @@ def fixture_ids(fixtures: Sequence[Fixture]) -> list[str]:
     seen: Counter[str] = Counter()
     ids = []
     for fixture in fixtures:
-        content = [fixture.today, _talk(fixture), fixture.gold]
+        content = [fixture.today, talk_key(fixture), fixture.gold]
         if fixture.household or fixture.remembered:
             content += [fixture.household, fixture.remembered]
         digest = _digest(content, 12)
@@ -56,7 +56,8 @@ def _digest(content: object, length: int = 8) -> str:
     return sha256(json.dumps(content, default=_filled, sort_keys=True).encode()).hexdigest()[:length]
 
 
-def _talk(fixture: Fixture) -> Hashable:
+def talk_key(fixture: Fixture | FixtureRun) -> Hashable:
+    """Equal where the same speakers say the same words."""
     return tuple(
         (turn.speaker, turn.text, turn.name) if turn.name else (turn.speaker, turn.text)
         for turn in fixture.turns
@@ -64,17 +65,17 @@ def _talk(fixture: Fixture) -> Hashable:
 
 
 def same_turns(first: Fixture, second: Fixture) -> bool:
-    return _talk(first) == _talk(second)
+    return talk_key(first) == talk_key(second)
 
 
 # Where several have the same turns, the rest tells them apart.
 _KEYS: tuple[Callable[[Fixture], Hashable], ...] = (
-    lambda fixture: (_talk(fixture), fixture.today, fixture.household, fixture.name),
-    lambda fixture: (_talk(fixture), fixture.today, fixture.household),
-    lambda fixture: (_talk(fixture), fixture.today, fixture.name),
-    lambda fixture: (_talk(fixture), fixture.today),
-    lambda fixture: (_talk(fixture), fixture.name),
-    _talk,
+    lambda fixture: (talk_key(fixture), fixture.today, fixture.household, fixture.name),
+    lambda fixture: (talk_key(fixture), fixture.today, fixture.household),
+    lambda fixture: (talk_key(fixture), fixture.today, fixture.name),
+    lambda fixture: (talk_key(fixture), fixture.today),
+    lambda fixture: (talk_key(fixture), fixture.name),
+    talk_key,
 )
 
 

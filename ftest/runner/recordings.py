@@ -1,0 +1,54 @@
+"""The memory that conversations' recorded answers leave, with no run around them."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from ftest.adapters.files.fixtures import unfinished_fixtures
+from ftest.core.consolidation.consolidator import Consolidator
+from ftest.core.consolidation.store import Store
+from ftest.core.records.fixture import Fixture
+from ftest.core.records.memory import Snapshot
+from ftest.core.records.ontology import Ontology
+from ftest.runner.households import arranged, name_after
+
+
+def begun(fixture: Fixture, ontology: Ontology, store: Store | None = None) -> Consolidator:
+    """The conversation before its first turn: in this store, or else in the memory of its `earlier`."""
+    if store is None and fixture.earlier is not None:
+        store = Store(ontology, fixture.earlier)
+    name = name_after(fixture, store.conversations) if store else fixture.name
+    return Consolidator(ontology, name, fixture.place, fixture.today, store)
+
+
+def replayed(fixture: Fixture, ontology: Ontology, store: Store | None = None) -> Consolidator:
+    """The same, after its last turn."""
+    conversation = begun(fixture, ontology, store)
+    for turn in fixture.turns:
+        conversation.add(turn, turn.recorded)
+    return conversation
+
+
+def memory_before(fixture: Fixture, earlier: Sequence[Fixture], ontology: Ontology) -> Snapshot | None:
+    """What it begins from, after these conversations of its household. With none, its own `earlier`."""
+    if not earlier:
+        return fixture.earlier
+    store = Store(ontology)
+    for before in earlier:
+        store = replayed(before, ontology, _caught_up(store, before)).store
+    return _caught_up(store, fixture).snapshot()
+
+
+def earlier_lines(fixture: Fixture, ontology: Ontology) -> list[Fixture]:
+    """The conversations before it in its household, as far as its own file holds them."""
+    if not fixture.household or fixture.line is None:
+        return []
+    in_order = arranged(unfinished_fixtures(fixture.path, ontology), together=False)
+    household = (other for other in in_order if other.household == fixture.household)
+    return list(takewhile(lambda other: other.line != fixture.line, household))
+
+
+def _caught_up(store: Store, fixture: Fixture) -> Store:
+    """A saved conversation may know earlier ones whose files are not at hand."""
+    if fixture.earlier and set(store.conversations) < set(fixture.earlier.conversations):
+        return Store(store.ontology, fixture.earlier)
+    return store
