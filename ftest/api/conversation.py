@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 
 from ftest.adapters.files.conversation_file import ConversationFile
-from ftest.adapters.files.models import MAX_TURNS, within_turn_limit
+from ftest.adapters.files.fixture_shape import MAX_TURNS, within_turn_limit
 from ftest.adapters.files.own_ontology import own_ontology
 from ftest.api.arguments import (
     Document,

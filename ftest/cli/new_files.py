@@ -212,7 +212,7 @@ def print_schema(
     kind: Annotated[str, Argument(metavar="fixture|ontology", help="The kind of file.")],
 ) -> None:
     """Print the JSON Schema of a fixture or an ontology, for an editor to complete and check it."""
-    from ftest.adapters.files.models import SCHEMAS
+    from ftest.adapters.files.schemas import SCHEMAS
 
     if kind.lower() not in SCHEMAS:
         raise InputError(unknown("kind of file", kind, SCHEMAS))

@@ -42,7 +42,7 @@ def fixtures_to_review(
             first = f"{counted(len(lost), 'conversation')}, first {quoted(lost[0])}"
             warn(f"{run.file}: no fixture has the turns of {first}; {_HINT}")
         for _, index in sorted(pairs.items()):
-            if fixtures[index].gold or fixtures[index].remembered:
+            if fixtures[index].has_gold:
                 found[index] = fixtures[index]
     if not found:
         files = ", ".join(list(dict.fromkeys(fixture.path for fixture in fixtures))[:3])

@@ -11,9 +11,9 @@ from ftest.core.records.facts import RELATION_KEYS, USER, Entity, Followup, Stat
 from ftest.core.records.fixture import ANYONE, GoldStatement
 from ftest.core.records.gaps import split_gap
 from ftest.core.records.ontology import Ontology
+from ftest.core.values.dates import stored_month_day
 
 _SPEAKER = "the speaker"
-_MONTH_DAY = re.compile(r"(0[1-9]|1[0-2])-(\d\d)")
 _WEEKLY = re.compile(r"FREQ=WEEKLY;BYDAY=([A-Z,]+)")
 _DAYS = {day[:2].upper(): day for day in calendar.day_name}
 
@@ -109,9 +109,9 @@ class Wording:
 
     def _value(self, predicate_name: str, text: str) -> str:
         """A month is spelt out, since a reviewer would not notice 11-01 standing for 01-11."""
-        predicate, found = self._ontology.predicate(predicate_name), _MONTH_DAY.fullmatch(text)
-        if found and predicate and predicate.value == "month_day":
-            return f"{calendar.month_name[int(found[1])]} {int(found[2])}"
+        predicate, day = self._ontology.predicate(predicate_name), stored_month_day(text)
+        if day and predicate and predicate.value == "month_day":
+            return f"{calendar.month_name[day.month]} {day.day}"
         return text
 
     def _followup(self, followup: Followup) -> str:

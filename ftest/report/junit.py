@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ftest.core.printable import printable
+from ftest.core.records.ontology import BUILT_IN
 from ftest.core.results.run import FixtureRun, Run
 from ftest.core.results.totals import by_conversation
 from ftest.report.text import grade_line, mark_lines
@@ -18,7 +19,7 @@ def junit_xml(runs: Sequence[Run]) -> str:
     for run in runs:
         conversations = list(by_conversation(run).values())
         names = Counter(repeats[0].name for repeats in conversations)
-        title = run.model if run.ontology == "built-in" else f"{run.model}, {run.ontology}"
+        title = run.model if run.ontology == BUILT_IN else f"{run.model}, {run.ontology}"
         suite = SubElement(root, "testsuite", name=printable(title), time=f"{run.seconds:.3f}")
         for repeats in conversations:
             first = repeats[0]

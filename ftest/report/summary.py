@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ftest.core.phrasing import counted
 from ftest.core.records.fixture import unread_statements
 from ftest.core.records.grade import QUESTIONS, Count
+from ftest.core.records.ontology import BUILT_IN
 from ftest.core.request.settings import RequestSettings
 from ftest.core.results.run import Run
 from ftest.core.results.totals import Totals, by_conversation, commonest_misses, unstable
@@ -55,7 +56,7 @@ def _how_it_was_run(run: Run, total: Totals) -> Iterator[str]:
         yield f"model: {run.model} (a replay of its recorded replies; no model was called)"
     else:
         yield f"{'extractor' if run.source == 'extractor' else 'model'}: {run.model}"
-    if run.ontology != "built-in":
+    if run.ontology != BUILT_IN:
         yield f"ontology: {run.ontology}"
     if run.settings:
         yield f"settings: {_settings(run.settings)}"

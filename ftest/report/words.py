@@ -8,6 +8,7 @@ from typing import Any
 from ftest.core.phrasing import counted
 from ftest.core.records.extraction import Usage
 from ftest.core.records.grade import TALLIES, Count, Mark
+from ftest.core.records.ontology import BUILT_IN
 from ftest.core.request.settings import RequestSettings
 from ftest.core.results.compare import Comparison, Difference
 from ftest.core.results.run import Drift, Run, TurnRun
@@ -68,7 +69,7 @@ def traits(run: Run, runs: Sequence[Run]) -> Iterator[str]:
         yield file
     if run.source in _SOURCES:
         yield _SOURCES[run.source]
-    if run.ontology != "built-in" or any(other.ontology != run.ontology for other in runs):
+    if run.ontology != BUILT_IN or any(other.ontology != run.ontology for other in runs):
         yield f"ontology {run.ontology}"
     if len({other.signature.ontology for other in runs if other.ontology == run.ontology}) > 1:
         yield f"ontology version {run.signature.ontology}"

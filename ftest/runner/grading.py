@@ -58,7 +58,7 @@ class Grading:
         """
         if self.scoring == "classic":
             return None if fixture.gold is None else classic_grade(fixture.gold, results)
-        if fixture.gold is None and fixture.remembered is None:
+        if not fixture.has_gold:
             return None
         return score(
             fixture,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ftest.adapters.files.household_file import Change, HouseholdFile, Kind, Record, Revision
+from ftest.adapters.files.household_file import Change, HouseholdFile, Kind, Revision, StoredRecord
 from ftest.adapters.files.ontologies import load_ontology
 from ftest.adapters.files.snapshots import ensure_whole, read_stored, stored_json
 from ftest.adapters.model.cache import erase_replies
@@ -16,12 +16,11 @@ from ftest.core.consolidation.erasure import Erasure
 from ftest.core.consolidation.history import without_words
 from ftest.core.consolidation.store import Store
 from ftest.core.errors import InputError
-from ftest.core.graph.changes import Update, part_of
+from ftest.core.graph.changes import GraphUpdate, part_of
 from ftest.core.records.facts import USER
 from ftest.core.records.memory import Fact, FlaggedGap, Known, Memory, Snapshot
-from ftest.core.records.ontology import Ontology
+from ftest.core.records.ontology import BUILT_IN, Ontology
 
-_BUILT_IN = "built-in"
 _SOMEBODY_FORGOTTEN = "?"
 
 
@@ -101,7 +100,7 @@ class KeptMemory:
         self.generation += 1
         self._erases = True
 
-    def update_since(self, given: tuple[int, str] | None) -> Update:
+    def update_since(self, given: tuple[int, str] | None) -> GraphUpdate:
         """For a graph that was brought to that revision, if to any."""
         revision = given and Revision(*given)
         with self.reading() as store:
@@ -113,18 +112,18 @@ class KeptMemory:
                 records = self.file.records_since(revision.number)
                 keys = [record.key for record in records if record.kind != "fact"]
                 memory = part_of(store, keys, [int(key) for kind, key, _ in records if kind == "fact"])
-            return Update(self.file.revision(), replace(memory, household=self.name), is_whole)
+            return GraphUpdate(self.file.revision(), replace(memory, household=self.name), is_whole)
 
     def _open(self, ontology: Ontology | None, name: str | None) -> None:
         with self.file.transaction(writes=False):
             self.id: str = self.file.setting("id")
             stored_name, stored = self.file.setting("name"), self.file.setting("ontology")
         self.name: str = name or stored_name or Path(self.file.path).stem
-        if ontology is None and stored not in (None, _BUILT_IN):
+        if ontology is None and stored not in (None, BUILT_IN):
             ontology = read_stored(Ontology, stored, f"{self.file.path}: the household's ontology")
         self.ontology = ontology or load_ontology(stored)
         with self.reading():  # a damaged file is refused before anything is written to it
-            kept = _BUILT_IN if self.ontology.source == _BUILT_IN else stored_json(self.ontology)
+            kept = BUILT_IN if self.ontology.source == BUILT_IN else stored_json(self.ontology)
         if (self.name, kept) != (stored_name, stored):
             with self.writing():
                 self.file.set("name", self.name)
@@ -159,7 +158,7 @@ class KeptMemory:
         return snapshot
 
     def _read(
-        self, records: list[Record]
+        self, records: list[StoredRecord]
     ) -> tuple[dict[str, Known | None], dict[int, Fact | None], dict[str, list[FlaggedGap]]]:
         known: dict[str, Known | None] = {}
         facts: dict[int, Fact | None] = {}
@@ -190,15 +189,15 @@ class KeptMemory:
             self._revision = self.file.add_revision(records, change)
         self.store.clear_changes()
 
-    def _changed_records(self) -> Iterator[Record]:
+    def _changed_records(self) -> Iterator[StoredRecord]:
         roster, ledger, gaps = self.store.roster, self.store.facts.ledger, self.store.gaps
         for key in sorted(roster.changed):
-            yield Record("entity", key, stored_json(roster.known[key]) if key in roster.known else None)
+            yield StoredRecord("entity", key, stored_json(roster.known[key]) if key in roster.known else None)
         for fact_id in sorted(ledger.changed):
             body = stored_json(ledger[fact_id]) if fact_id in ledger.entries else None
-            yield Record("fact", str(fact_id), body)
+            yield StoredRecord("fact", str(fact_id), body)
         for key in sorted(gaps.changed):
-            yield Record("gaps", key, list(map(stored_json, gaps.of(key).values())) or None)
+            yield StoredRecord("gaps", key, list(map(stored_json, gaps.of(key).values())) or None)
 
 
 def _is_reshaped(kind: Kind, old: Any, new: Any) -> bool:

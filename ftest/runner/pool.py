@@ -6,10 +6,10 @@ from queue import SimpleQueue
 from threading import Event, Thread
 from typing import TypeVar
 
-Step = TypeVar("Step")
+_Outcome = TypeVar("_Outcome")
 
 
-def as_finished(jobs: Sequence[Iterator[Step]], threads: int) -> Iterator[Step]:
+def as_finished(jobs: Sequence[Iterator[_Outcome]], threads: int) -> Iterator[_Outcome]:
     """What each job yields, as it comes. One job's steps keep their order.
 
     No step is begun once the caller has stopped listening.
@@ -18,7 +18,7 @@ def as_finished(jobs: Sequence[Iterator[Step]], threads: int) -> Iterator[Step]:
         yield from chain.from_iterable(jobs)
         return
     waiting = iter(jobs)
-    finished: SimpleQueue[Step | BaseException | None] = SimpleQueue()  # None: a thread has ended
+    finished: SimpleQueue[_Outcome | BaseException | None] = SimpleQueue()  # None: a thread has ended
     stopped = Event()
 
     def keep_working() -> None:

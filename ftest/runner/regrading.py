@@ -13,7 +13,7 @@ from ftest.adapters.files.ontologies import load_ontology
 from ftest.core.errors import InputError
 from ftest.core.records.extraction import Extraction, PromptLines
 from ftest.core.records.fixture import Fixture
-from ftest.core.records.ontology import Ontology
+from ftest.core.records.ontology import BUILT_IN, Ontology
 from ftest.core.results.run import FixtureRun, PromptReader, Run
 from ftest.core.results.signature import fixture_ids, paired
 from ftest.core.results.totals import by_conversation
@@ -34,7 +34,7 @@ def ontology_of(run: Run) -> Ontology:
 
     A file of the same name in another folder is a stranger.
     """
-    if run.ontology == "built-in":
+    if run.ontology == BUILT_IN:
         return load_ontology(run.ontology)
     used = run.ontology_content.file if run.ontology_content else ""
     if os.path.isfile(used):
@@ -175,7 +175,7 @@ def graded_alike(runs: Sequence[Run]) -> list[Run]:
     oldest_first = sorted(runs, key=lambda run: run.graded_at)
     newest = oldest_first[-1]
     ontology = newest.ontology_content
-    if ontology is None or newest.ontology == "built-in":
+    if ontology is None or newest.ontology == BUILT_IN:
         ontology = ontology_of(newest)
     grading = Grading(newest.scoring, judge_kind="exact" if newest.judge_kind == "exact" else "table")
     note = f"graded again, since {' and '.join(reasons)}: on the newest gold, by today's rules"

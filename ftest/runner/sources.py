@@ -149,11 +149,7 @@ def _from_recordings(fixtures: Sequence[Fixture]) -> Answerer:
 
 def _from_gold(fixtures: Sequence[Fixture], ontology: Ontology) -> Answerer:
     described = {fixture.household for fixture in fixtures if fixture.household and fixture.remembered}
-    bare = [
-        fixture
-        for fixture in fixtures
-        if not (fixture.gold or fixture.remembered or fixture.household in described)
-    ]
+    bare = [fixture for fixture in fixtures if not fixture.has_gold and fixture.household not in described]
     if bare:
         raise InputError(*(f"{fixture.place}: -gold needs a gold block" for fixture in bare))
     return Answerer("gold", "gold", lambda fixture, _: gold_player(fixture, ontology), instant=True)

@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from ftest.adapters.files.fixtures import load_fixtures, read_fixtures
-from ftest.adapters.files.models import fixture_schema
 from ftest.adapters.files.ontologies import load_ontology
+from ftest.adapters.files.schemas import fixture_schema
 from ftest.core.errors import InputError
 from ftest.core.records.facts import Entity, Followup, Result, Statement
 from ftest.core.records.fixture import ANYONE, Gold, GoldStatement

@@ -19,7 +19,8 @@ def test_a_drop_needs_enough_conversations(wrong, p, verdict):
     comparison = compare_runs(slipping(30, 0), slipping(30, wrong))
     change = comparison.questions["statements"]
     assert (change.difference, change.p, change.verdict) == (pytest.approx(-wrong / 30), p, verdict)
-    assert comparison.worse == (["statements"] if verdict == "worse" else [])
+    others = [other.verdict for other in comparison.questions.values() if other is not change]
+    assert set(others) == {"too close"}
     assert (len(comparison.lost), comparison.gained) == (wrong, ())
 
 
@@ -63,9 +64,10 @@ def test_gold_left_unscored_is_no_loss():
     assert (comparison.questions["statements"].difference, comparison.lost) == (0, ())
 
 
-def test_more_extra_statements_are_worse_but_do_not_gate():
+def test_more_extra_statements_are_worse_but_turn_no_question():
     comparison = compare_runs(slipping(8, 0), run_of(*(graded(f"talk-{n}", "1", "xy") for n in range(8))))
-    assert (comparison.extra.difference, comparison.extra.verdict, comparison.worse) == (2, "worse", [])
+    assert (comparison.extra.difference, comparison.extra.verdict) == (2, "worse")
+    assert {change.verdict for change in comparison.questions.values()} == {"too close"}
 
 
 def test_a_question_without_gold_has_no_figures():

@@ -1,6 +1,6 @@
 import pytest
 
-from ftest.report.html.spans import Place, Quotation, Talk, cut_at_places
+from ftest.report.html.spans import Passage, Quotation, Talk, cut_at_places
 
 
 def marked(texts, *quotations):
@@ -79,7 +79,7 @@ def test_words_said_twice_are_marked_where_they_were_meant(texts, quotations, ex
 
 
 def test_overlaps_keep_every_character_and_every_span():
-    assert cut_at_places("abcdef", {0: Place(1, 1, 4), 1: Place(1, 3, 5)}) == [
+    assert cut_at_places("abcdef", {0: Passage(1, 1, 4), 1: Passage(1, 3, 5)}) == [
         ("a", []),
         ("bc", [0]),
         ("d", [0, 1]),
@@ -91,9 +91,9 @@ def test_overlaps_keep_every_character_and_every_span():
 @pytest.mark.parametrize(
     ("texts", "mentions", "expected"),
     [
-        (["My sister's husband rang.", "So did my sister."], ("my sister",), Place(2, 7, 16)),
+        (["My sister's husband rang.", "So did my sister."], ("my sister",), Passage(2, 7, 16)),
         (["My sister's husband rang."], ("my sister",), None),
-        (["Ada rang.", "She is my sister."], ("my sister", "Ada"), Place(1, 0, 3)),
+        (["Ada rang.", "She is my sister."], ("my sister", "Ada"), Passage(1, 0, 3)),
         (["His sister rang."], ("my sister",), None),
     ],
 )

@@ -13,7 +13,7 @@ from ftest.adapters.age.connection import Connection, connect, run_schema, writi
 from ftest.adapters.age.syncing import SYNCED
 from ftest.adapters.age.tables import Tables, Written
 from ftest.core.errors import EndpointError, InputError
-from ftest.core.graph.build import Graph, build_graph, distinct_names, labels_of
+from ftest.core.graph.build import Graph, build_graph, distinct_names, node_labels
 from ftest.core.graph.names import checked_graph_name, storable
 from ftest.core.graph.sources import Placement, Provenance, place
 from ftest.core.records.memory import Memory
@@ -58,7 +58,7 @@ def load_memories(
         held = _held_sources(connection, graph_name)
         placements = _placements(memories, held)
         graphs = [_graph(memory, placed) for (memory, _), placed in zip(memories, placements, strict=True)]
-        run_schema(connection, graph_name, labels_of(graphs))
+        run_schema(connection, graph_name, node_labels(graphs))
         for index, graph in enumerate(graphs):
             with writing(connection, graph_name):
                 if _has_changed(connection, graph_name, placements[index], held):

@@ -9,7 +9,7 @@ from ftest.adapters.age.connection import Connection, connect, run_schema, writi
 from ftest.adapters.age.tables import Tables
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.graph.build import Graph, build_graph
-from ftest.core.graph.changes import Update
+from ftest.core.graph.changes import GraphUpdate
 from ftest.core.graph.names import checked_graph_name, label_for, storable
 from ftest.core.phrasing import quoted
 
@@ -23,7 +23,7 @@ def sync_household(
     household: str,
     file_id: str,
     entity_types: Iterable[str],
-    update_since: Callable[[tuple[int, str] | None], Update],
+    update_since: Callable[[tuple[int, str] | None], GraphUpdate],
 ) -> Graph:
     """In one transaction. Gives what was sent.
 

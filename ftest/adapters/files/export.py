@@ -1,18 +1,16 @@
 """A household's conversations as a set of fixtures."""
 
 import json
-import os
 from collections.abc import Sequence
-from typing import Any
 
 from ftest.adapters.files.atomic import ensure_writable, write_atomically
-from ftest.adapters.files.fixture_edit import turn_json
+from ftest.adapters.files.fixture_edit import fixture_json
 from ftest.adapters.files.fixtures import unfinished_fixtures
 from ftest.adapters.files.kept_ontology import kept_json
 from ftest.adapters.files.lock import locked
+from ftest.adapters.files.open_fixture import has_contents
 from ftest.adapters.files.text import is_json_lines
 from ftest.core.errors import InputError
-from ftest.core.records.facts import result_json
 from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 
@@ -23,9 +21,9 @@ def export_fixtures(path: str, fixtures: Sequence[Fixture], ontology: Ontology) 
         raise InputError(f"{path}: an export is a set of fixtures, so its name must end in .jsonl")
     ensure_writable(path)
     kept = {"ontology": own} if (own := kept_json(ontology)) else {}
-    lines = (json.dumps(_fixture_json(fixture) | kept, ensure_ascii=False) + "\n" for fixture in fixtures)
+    lines = (json.dumps(fixture_json(fixture) | kept, ensure_ascii=False) + "\n" for fixture in fixtures)
     with locked(path):
-        if os.path.isfile(path) and os.path.getsize(path):
+        if has_contents(path):
             _ensure_earlier_export(path, fixtures, ontology)
         write_atomically(path, "".join(lines))
 
@@ -33,13 +31,5 @@ def export_fixtures(path: str, fixtures: Sequence[Fixture], ontology: Ontology) 
 def _ensure_earlier_export(path: str, fixtures: Sequence[Fixture], ontology: Ontology) -> None:
     exported = {(fixture.household, fixture.name) for fixture in fixtures}
     for saved in unfinished_fixtures(path, ontology):
-        if (saved.household, saved.name) not in exported or saved.gold or saved.remembered:
+        if (saved.household, saved.name) not in exported or saved.has_gold:
             raise InputError(f"{saved.place}: has gold or another conversation; export to a new file")
-
-
-def _fixture_json(fixture: Fixture) -> dict[str, Any]:
-    about = {"name": fixture.name, "household": fixture.household, "today": str(fixture.today)}
-    turns: list[dict[str, Any]] = []
-    for turn in fixture.turns:
-        turns.append(turn_json(turn) | ({"recorded": result_json(turn.recorded)} if turn.recorded else {}))
-    return about | ({"model": fixture.model} if fixture.model else {}) | {"turns": turns}

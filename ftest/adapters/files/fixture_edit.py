@@ -30,11 +30,22 @@ def is_flat_row(text: str) -> bool:
 def with_turns_added(text: str, turns: Sequence[Turn]) -> str:
     """Only who said what is written; `with_recorded` adds the answers."""
     editor = Editor(text)
-    editor.extend(_turns(editor), [turn_json(turn) for turn in turns])
+    editor.extend(_turns(editor), [_turn_json(turn) for turn in turns])
     return editor.text()
 
 
-def turn_json(turn: Turn) -> dict[str, str]:
+def fixture_json(fixture: Fixture) -> dict[str, Any]:
+    """A new fixture, which has no gold yet."""
+    today = fixture.today and fixture.today.isoformat()
+    about = {"name": fixture.name, "household": fixture.household, "today": today, "model": fixture.model}
+    turns = []
+    for turn in fixture.turns:
+        answer = {"recorded": result_json(turn.recorded)} if turn.recorded else {}
+        turns.append(_turn_json(turn) | answer)
+    return {key: value for key, value in about.items() if value} | {"turns": turns}
+
+
+def _turn_json(turn: Turn) -> dict[str, Any]:
     named = {"name": turn.name} if turn.name else {}
     return {"speaker": turn.speaker, **named, "text": turn.text}
 

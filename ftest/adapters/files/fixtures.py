@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ftest.adapters.files import jsonc
+from ftest.adapters.files.fixture_shape import Described, FixtureFile, GoldFile, RecordedFile, RowFile
 from ftest.adapters.files.gold import (
     OntologyTerms,
     check_sound_items,
@@ -16,7 +17,7 @@ from ftest.adapters.files.gold import (
     read_expected,
     read_gold,
 )
-from ftest.adapters.files.models import Described, FixtureFile, GoldFile, RecordedFile, RowFile, kind_of_file
+from ftest.adapters.files.schemas import kind_of_file
 from ftest.adapters.files.snapshots import read_stored
 from ftest.adapters.files.text import filled_lines, is_json_lines, line_of, read_text
 from ftest.adapters.files.validation import MAX_FAULTS, located, parsed, validated

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from ftest.adapters.files.jsonc import KeyPath
-from ftest.adapters.files.models import (
+from ftest.adapters.files.fixture_shape import (
     MAX_GOLD_ENTITIES,
     GoldEntityFile,
     GoldFile,
@@ -12,6 +11,7 @@ from ftest.adapters.files.models import (
     GoldStatementFile,
     RowFile,
 )
+from ftest.adapters.files.jsonc import KeyPath
 from ftest.adapters.files.validation import MAX_FAULTS, Fault, member, validated
 from ftest.core.phrasing import advice, nearest, quoted, unknown
 from ftest.core.records.facts import USER, Entity, Followup, as_kind

@@ -46,7 +46,7 @@ Change = Literal["added", "reshaped", "erased"]
 """What a revision did: only added or ended; also joined or reworded; or forgot something."""
 
 
-class Record(NamedTuple):
+class StoredRecord(NamedTuple):
     kind: Kind
     key: str
     body: Any  # as JSON values; None once it is gone
@@ -177,16 +177,16 @@ class HouseholdFile:
         rows = self._database.execute(query, [revision.number]).fetchall()
         return [change for _, change in rows[1:]] if rows and rows[0][0] == revision.stamp else None
 
-    def records_since(self, number: int) -> list[Record]:
+    def records_since(self, number: int) -> list[StoredRecord]:
         rows = self._database.execute("SELECT kind, key, body FROM records WHERE revision > ?", [number])
-        return [Record(kind, key, body and self._parsed(body)) for kind, key, body in rows]
+        return [StoredRecord(kind, key, body and self._parsed(body)) for kind, key, body in rows]
 
     def record(self, kind: Kind, key: str) -> Any:
         query = "SELECT body FROM records WHERE kind = ? AND key = ? AND body IS NOT NULL"
         row = self._database.execute(query, [kind, key]).fetchone()
         return self._parsed(row[0]) if row else None
 
-    def add_revision(self, records: Iterable[Record], change: Change) -> Revision:
+    def add_revision(self, records: Iterable[StoredRecord], change: Change) -> Revision:
         revision = Revision(self.revision().number + 1, secrets.token_hex(8))
         self._database.execute("INSERT INTO revisions VALUES (?, ?, ?)", [*revision, change])
         rows = [

@@ -6,13 +6,13 @@ from functools import lru_cache
 from typing import Any
 
 from ftest.adapters.files.snapshots import read_stored, stored_json
-from ftest.core.records.ontology import Ontology
+from ftest.core.records.ontology import BUILT_IN, Ontology
 
 
 @lru_cache(maxsize=8)
 def kept_json(ontology: Ontology) -> dict[str, Any] | None:
     """None for the built-in one, which is not kept. A fixture may be shared, so the copy names no file."""
-    return None if ontology.source == "built-in" else stored_json(replace(ontology, source="", file=""))
+    return None if ontology.source == BUILT_IN else stored_json(replace(ontology, source="", file=""))
 
 
 def read_kept(data: object) -> Ontology:

@@ -9,17 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from ftest.adapters.bundled import bundled
+from ftest.adapters.files.fixture_shape import EntityFile, ResultFile
 from ftest.adapters.files.gold import OntologyTerms
 from ftest.adapters.files.jsonc import KeyPath
-from ftest.adapters.files.models import (
-    ESSENTIAL_KEYS,
-    EntityFile,
-    ExampleFile,
-    OntologyFile,
-    PredicateFile,
-    ResultFile,
-    kind_of_file,
-)
+from ftest.adapters.files.ontology_shape import ESSENTIAL_KEYS, ExampleFile, OntologyFile, PredicateFile
+from ftest.adapters.files.schemas import kind_of_file
 from ftest.adapters.files.text import read_text
 from ftest.adapters.files.validation import MAX_FAULTS, Fault, located, parsed, plain_word, validated
 from ftest.core.errors import InputError
@@ -27,10 +21,9 @@ from ftest.core.phrasing import advice, quoted
 from ftest.core.records.facts import Entity, Followup, Result, Statement
 from ftest.core.records.fixture import Turn
 from ftest.core.records.gaps import Gaps
-from ftest.core.records.ontology import Example, Ontology, Predicate, ValueKind
+from ftest.core.records.ontology import BUILT_IN, Example, Ontology, Predicate, ValueKind
 from ftest.core.values import fold
 
-BUILT_IN = "built-in"
 DEFAULT_VARIABLE = "AATOOLKIT_FTEST_ONTOLOGY"
 
 _MAX_CHAIN = 100  # of files that extend one another

@@ -9,9 +9,9 @@ from typing import Any
 from ftest.adapters.files import jsonc
 from ftest.adapters.files.fixtures import fixture_files, fixture_slices, split_place
 from ftest.adapters.files.kept_ontology import read_kept
-from ftest.adapters.files.models import kind_of_file
 from ftest.adapters.files.ontologies import DEFAULT_VARIABLE, load_ontology
 from ftest.adapters.files.saved_runs import is_saved_run
+from ftest.adapters.files.schemas import kind_of_file
 from ftest.adapters.files.text import read_text
 from ftest.adapters.files.validation import member
 from ftest.core.errors import InputError

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from ftest.adapters.files.models import MAX_TURN_BYTES, MAX_TURNS
+from ftest.adapters.files.fixture_shape import MAX_TURN_BYTES, MAX_TURNS
 from ftest.adapters.files.text import LINE_END
-from ftest.adapters.logs.days import Conversation, by_day
+from ftest.adapters.logs.days import LoggedConversation, by_day
 from ftest.adapters.logs.gathering import Gathering
 from ftest.adapters.logs.log_dates import LogDates
 from ftest.adapters.logs.log_files import opened, pieces
@@ -31,7 +31,7 @@ class Remarks:
     several_days: int = 0
 
 
-def conversations(path: str, settings: LogSettings, remarks: Remarks) -> Iterator[Conversation]:
+def conversations(path: str, settings: LogSettings, remarks: Remarks) -> Iterator[LoggedConversation]:
     """In the order of their first messages."""
     with opened(path, settings) as streams:
         for name, stream in streams:
@@ -44,7 +44,7 @@ class _Log:
         self._path, self._settings, self._remarks = path, settings, remarks
         self._dates = LogDates(path, settings)
 
-    def conversations(self, every: Iterable[Piece]) -> Iterator[Conversation]:
+    def conversations(self, every: Iterable[Piece]) -> Iterator[LoggedConversation]:
         with closing(Gathering()) as gathering:
             for piece in map(self._cleared, every):
                 if piece.messages:
@@ -63,7 +63,7 @@ class _Log:
             return by_user(ordered, self._path, self._settings)
         return group
 
-    def _days(self, thread: Piece) -> Iterator[Conversation]:
+    def _days(self, thread: Piece) -> Iterator[LoggedConversation]:
         days = by_day(thread, self._dates)
         self._remarks.several_days += len(days) > 1
         for day in days:

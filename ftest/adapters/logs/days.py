@@ -11,7 +11,7 @@ from ftest.core.records.fixture import Turn
 _LONGEST_WAIT = timedelta(hours=1)  # for a reply after midnight to belong to the day before
 
 
-class Conversation(NamedTuple):
+class LoggedConversation(NamedTuple):
     id: str  # the thread's
     today: date | None
     turns: tuple[Turn, ...]
@@ -24,7 +24,7 @@ class Conversation(NamedTuple):
         return f"{self.id} {self.today}" if self.id and self.goes_on else self.id
 
 
-def by_day(thread: Piece, dates: LogDates) -> list[Conversation]:
+def by_day(thread: Piece, dates: LogDates) -> list[LoggedConversation]:
     moments = [dates.read(message.date, thread.line) for message in thread.messages]
     turns = list(map(_turn, thread.messages))
     starts: dict[int, date] = {}
@@ -36,11 +36,11 @@ def by_day(thread: Piece, dates: LogDates) -> list[Conversation]:
     if not starts:
         moment = next(filter(None, moments), None) or dates.read(thread.date, thread.line)
         today = moment.date() if moment else None
-        return [Conversation(thread.id, today, tuple(turns), thread.user, household=thread.user)]
+        return [LoggedConversation(thread.id, today, tuple(turns), thread.user, household=thread.user)]
     household = thread.user or (_own_household(thread, starts[0]) if len(starts) > 1 else "")
     ends = [*starts, len(turns)][1:]
     return [
-        Conversation(thread.id, day, tuple(turns[start:end]), thread.user, household, goes_on=start > 0)
+        LoggedConversation(thread.id, day, tuple(turns[start:end]), thread.user, household, goes_on=start > 0)
         for (start, day), end in zip(starts.items(), ends, strict=True)
     ]
 

@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
+from ftest.adapters.files.fixture_edit import fixture_json
 from ftest.adapters.files.fixture_store import FileChanged, changing
 from ftest.adapters.files.fixtures import load_fixtures
 from ftest.adapters.files.text import MAX_FILE_BYTES, FileText, read_text
-from ftest.adapters.logs.days import Conversation
-from ftest.adapters.logs.held import Held
+from ftest.adapters.logs.days import LoggedConversation
+from ftest.adapters.logs.held import AlreadyImported
 from ftest.adapters.logs.messages import LeftOut
 from ftest.core.errors import InputError
+from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 
 
@@ -24,7 +26,7 @@ class GrowingSet:
         self.conversations = self.turns = self.undated = self.renamed = 0  # of what was added
         self._ensure_free()
 
-    def add(self, conversations: Iterable[Conversation]) -> None:
+    def add(self, conversations: Iterable[LoggedConversation]) -> None:
         """All of the new ones or, if reading them fails, none. With nothing new, the file is not touched."""
         rest = iter(conversations)
         ready = list(islice(rest, 1))  # before the lock, so that no other writer waits on an idle pipe
@@ -43,28 +45,28 @@ class GrowingSet:
         self._old = self._on_disk()
         fixtures = load_fixtures([self._path], self._ontology) if self._old and self._old.text.strip() else []
         self._names = Counter(fixture.name for fixture in fixtures)
-        self._held = Held(fixtures)
+        self._held = AlreadyImported(fixtures)
 
     def _on_disk(self) -> FileText | None:
         return read_text(self._path) if os.path.exists(self._path) else None
 
-    def _is_new(self, conversation: Conversation) -> bool:
+    def _is_new(self, conversation: LoggedConversation) -> bool:
         if how := self._held.holds(conversation):
             self._left_out["conversation", how] += 1
             return False
         self._held.add(conversation)
         return True
 
-    def _line(self, conversation: Conversation) -> str:
+    def _line(self, conversation: LoggedConversation) -> str:
         self.conversations += 1
         self.turns += len(conversation.turns)
         self.undated += conversation.today is None
         name = self._free_name(conversation.name or f"conversation-{len(self._names) + 1}")
         self.renamed += conversation.name not in ("", name)
-        today = conversation.today and conversation.today.isoformat()
-        turns = [_filled(speaker=turn.speaker, name=turn.name, text=turn.text) for turn in conversation.turns]
-        fixture = _filled(name=name, household=conversation.household, today=today, turns=turns)
-        return json.dumps(fixture, ensure_ascii=False)
+        fixture = Fixture(
+            name, conversation.turns, today=conversation.today, household=conversation.household
+        )
+        return json.dumps(fixture_json(fixture), ensure_ascii=False)
 
     def _free_name(self, wanted: str) -> str:
         name = wanted
@@ -88,7 +90,3 @@ class GrowingSet:
             yield piece
         if self._on_disk() != self._old:
             raise FileChanged(self._path)
-
-
-def _filled(**keys: object) -> dict[str, object]:
-    return {key: value for key, value in keys.items() if value}

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 
-from ftest.adapters.logs.days import Conversation
+from ftest.adapters.logs.days import LoggedConversation
 from ftest.core.records.fixture import Fixture, Turn
 
 _SAME = "that the set already has"
@@ -16,7 +16,7 @@ _NUMBERED = re.compile(r" \(\d+\)$")
 _WITHOUT_ID = re.compile(r"conversation-\d+")
 
 
-class Held:
+class AlreadyImported:
     def __init__(self, fixtures: Iterable[Fixture]) -> None:
         self._by_name: dict[str, list[Fixture]] = defaultdict(list)
         self._by_turns: dict[bytes, list[Fixture]] = defaultdict(list)
@@ -29,11 +29,11 @@ class Held:
                 for text in _user_texts(fixture.turns):
                     self._nameless_by_text[text].append(fixture)
 
-    def add(self, conversation: Conversation) -> None:
+    def add(self, conversation: LoggedConversation) -> None:
         if conversation.id:
             self._added.add(_key(conversation))
 
-    def holds(self, new: Conversation) -> str:
+    def holds(self, new: LoggedConversation) -> str:
         """How the set has it, in words for the report; empty if it is new."""
         if not new.id:
             return self._holds_nameless(new)
@@ -49,13 +49,13 @@ class Held:
             return _OTHER_LENGTH
         return _OTHER_LENGTH if any(_has_among_others(old, new) for old in self._nameless_like(new)) else ""
 
-    def _nameless_like(self, new: Conversation) -> list[Fixture]:
+    def _nameless_like(self, new: LoggedConversation) -> list[Fixture]:
         return self._nameless_by_text.get(max(_user_texts(new.turns), key=len), [])
 
     def _named(self, name: str) -> list[Fixture]:
         return self._by_name.get(_NUMBERED.sub("", name), [])
 
-    def _holds_nameless(self, new: Conversation) -> str:
+    def _holds_nameless(self, new: LoggedConversation) -> str:
         for old in self._by_turns.get(_digest(new.turns), []):
             if _may_be_of_one_user(old, new) and (not new.goes_on or old.today == new.today):
                 return _SAME
@@ -67,11 +67,11 @@ class Held:
         return ""
 
 
-def _may_be_of_one_user(old: Fixture, new: Conversation) -> bool:
+def _may_be_of_one_user(old: Fixture, new: LoggedConversation) -> bool:
     return not old.household or not new.user or old.household == new.user
 
 
-def _is_retold(old: Fixture, new: Conversation) -> bool:
+def _is_retold(old: Fixture, new: LoggedConversation) -> bool:
     """One has grown from the other, or has most of what the user says in it, on the same day."""
     if _words(old.turns[: len(new.turns)]) == _words(new.turns[: len(old.turns)]) and old.turns:
         return True
@@ -82,14 +82,14 @@ def _is_retold(old: Fixture, new: Conversation) -> bool:
     return now <= before and (was_with_other_users or not old.today or not new.today)
 
 
-def _has_among_others(log: Fixture, new: Conversation) -> bool:
+def _has_among_others(log: Fixture, new: LoggedConversation) -> bool:
     """Of a log that was read as one conversation, since its ids were not seen."""
     is_of_that_time = not log.today or not new.today or log.today <= new.today
     has_all = set(_words(new.turns)) <= set(_words(log.turns))
     return is_of_that_time and has_all and _user_texts(new.turns) < _user_texts(log.turns)
 
 
-def _has_day(thread: Fixture, day: Conversation) -> bool:
+def _has_day(thread: Fixture, day: LoggedConversation) -> bool:
     """Of a thread that the set has in one piece: it has all of the day, or ends within it."""
     words, earlier = _words(day.turns), _words(thread.turns)
     ends_within = any(earlier[-length:] == words[:length] for length in range(1, len(words) + 1))
@@ -108,5 +108,5 @@ def _digest(turns: Sequence[Turn]) -> bytes:
     return sha256(json.dumps(_words(turns)).encode()).digest()
 
 
-def _key(conversation: Conversation) -> tuple[str, str, bytes]:
+def _key(conversation: LoggedConversation) -> tuple[str, str, bytes]:
     return conversation.name, conversation.household, _digest(conversation.turns)

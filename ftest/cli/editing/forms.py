@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ftest.cli.editing.console import ENTER, Console
 from ftest.cli.output import to_stderr
+from ftest.core.consolidation.declarations import named
 from ftest.core.phrasing import advice, quoted
 from ftest.core.printable import printable
 from ftest.core.records.facts import USER, Entity, Followup, Relation
@@ -73,7 +74,7 @@ class Forms:
     def _person(self) -> Entity:
         mention = self._ask.text("The speaker's words for them (my sister)")
         name = self._console.line("Their name (Enter if it is not said)") or None
-        return _named(Entity(self._sheet.free_handle(), self._type(None), mention), name)
+        return named(Entity(self._sheet.free_handle(), self._type(None), mention), name)
 
     def _fixed_person(self, entity: Entity) -> Entity | SameAs | None:
         keys = {"n": "name", "w": "wording", "r": "relation", "t": "type", "s": "same as", "a": "also"}
@@ -81,7 +82,7 @@ class Forms:
             case "a":
                 return replace(entity, also=(*entity.also, self._ask.text("Another name or description")))
             case "n":
-                return _named(entity, self._ask.optional("Name", entity.name))
+                return named(entity, self._ask.optional("Name", entity.name))
             case "w":
                 return replace(entity, mention=self._ask.text("The speaker's words for them", entity.mention))
             case "r":
@@ -225,10 +226,6 @@ class Forms:
         if old not in types:
             old = self._ontology.entity_type("person") or types[0]
         return self._ask.choose("Type", {name: name for name in types}, old)
-
-
-def _named(entity: Entity, name: str | None) -> Entity:
-    return replace(entity, name=name, resolution="resolved" if name else "nil_placeholder")
 
 
 class _Fields:

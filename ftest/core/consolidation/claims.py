@@ -57,11 +57,8 @@ class Claim(NamedTuple):
         """The tie that it states, in each wording that is right."""
         if self.name == RELATED_TO:
             return [Tie(self.subject, word, self.object) for word in self.values]
-        if self.name not in _TIES or self.object is None:
-            return []
-        word, is_subject = _TIES[self.name]
-        first, second = (self.subject, self.object) if is_subject else (self.object, self.subject)
-        return [Tie(first, text, second) for text in (word, *self.wordings("value"))]
+        tie = _named_tie(self.subject, self.name, self.object)
+        return [tie._replace(word=word) for word in (tie.word, *self.wordings("value"))] if tie else []
 
     def wordings(self, key: str) -> list[str]:
         return [text for other_key, text in self.also if other_key == key]
@@ -102,11 +99,14 @@ def tie_of(statement: Statement) -> Tie | None:
     """The tie that it states, if its predicate is one for ties."""
     if statement.predicate == RELATED_TO:
         return Tie(statement.subject, statement.value, statement.object) if statement.value else None
-    if statement.predicate not in _TIES or not statement.object:
+    return _named_tie(statement.subject, statement.predicate, statement.object)
+
+
+def _named_tie(subject: str, predicate: str, other: str | None) -> Tie | None:
+    if predicate not in _TIES or not other:
         return None
-    word, is_subject = _TIES[statement.predicate]
-    ends = (statement.subject, statement.object)
-    return Tie(ends[0], word, ends[1]) if is_subject else Tie(ends[1], word, ends[0])
+    word, is_subject = _TIES[predicate]
+    return Tie(subject, word, other) if is_subject else Tie(other, word, subject)
 
 
 def implied(entity: Entity, handles: Container[str], ontology: Ontology) -> Iterator[Claim]:

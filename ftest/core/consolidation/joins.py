@@ -225,7 +225,7 @@ def _titles(sighting: Sighting) -> set[str]:
 
 
 def _gender(sighting: Sighting) -> str | None:
-    return next((view.gender for view in sighting.profile.views if view.gender), sighting.gender)
+    return sighting.profile.any_gender or sighting.gender
 
 
 def _generations_differ(a: Profile, b: Profile, *, both: bool) -> bool:

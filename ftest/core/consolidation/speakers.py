@@ -153,8 +153,7 @@ class Speakers:
         if key == USER or self._roster.known[key].speaks_as:
             return True
         person = described_by_ties(self._store, key)
-        last_steps = [route.steps[-1] for view in person.views for route in view.routes if route.steps]
-        roles = [step for step in last_steps if step.is_known]
+        roles = [step for step in person.last_steps if step.is_known]
         lives_here = any(step.is_kin or step.family in lexicon.AT_HOME for step in roles)
         return person.person and (lives_here or not roles)
 

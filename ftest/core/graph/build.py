@@ -68,7 +68,7 @@ def distinct_names(memories: Sequence[Memory]) -> list[list[str]]:
     return names
 
 
-def labels_of(graphs: Sequence[Graph]) -> list[str]:
+def node_labels(graphs: Sequence[Graph]) -> list[str]:
     return sorted({node.label for graph in graphs for node in graph.nodes})
 
 

@@ -8,7 +8,7 @@ from ftest.core.consolidation.store import Store
 from ftest.core.records.memory import Memory
 
 
-class Update(NamedTuple):
+class GraphUpdate(NamedTuple):
     """What brings a graph to this revision of a household's file."""
 
     revision: tuple[int, str]

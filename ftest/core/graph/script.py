@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ftest.core.graph.build import build_graphs, labels_of
+from ftest.core.graph.build import build_graphs, node_labels
 from ftest.core.graph.cypher import comments, queries
 from ftest.core.graph.names import checked_graph_name
 from ftest.core.records.memory import Memory
@@ -19,7 +19,7 @@ def sql_script(memories: Sequence[Memory], graph_name: str, schema: str) -> Iter
     name, graphs = checked_graph_name(graph_name), build_graphs(memories)
     yield "\\set ON_ERROR_STOP on"
     yield "SET client_encoding = 'UTF8';"
-    yield f"BEGIN; {schema_settings(name, labels_of(graphs))}"
+    yield f"BEGIN; {schema_settings(name, node_labels(graphs))}"
     yield from schema.splitlines()
     yield "COMMIT;"
     for memory, graph in zip(memories, graphs, strict=True):

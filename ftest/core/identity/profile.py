@@ -8,7 +8,7 @@ from ftest.core.identity import lexicon
 from ftest.core.identity.mention import Mention, Name, anchor_of, is_plural, is_speaker, read_mention
 from ftest.core.identity.names import name_words
 from ftest.core.identity.phrase import term_for
-from ftest.core.identity.routes import ME, OTHER, UNSTATED, Route, continued, route_fit
+from ftest.core.identity.routes import ME, OTHER, UNSTATED, Route, Step, continued, route_fit
 from ftest.core.identity.ties import plain_tie
 from ftest.core.identity.words import POSSESSIVE, accents, stem, tokens, words
 from ftest.core.records.facts import USER, Entity
@@ -45,6 +45,16 @@ class Profile(NamedTuple):
         if not self.others:
             return [self.name] if self.name else []
         return list(dict.fromkeys(view.name for view in self.views if view.name))
+
+    @property
+    def last_steps(self) -> list[Step]:
+        """What they are to somebody, by any description."""
+        return [route.steps[-1] for view in self.views for route in view.routes if route.steps]
+
+    @property
+    def any_gender(self) -> str | None:
+        """By the first description that gives one."""
+        return next((view.gender for view in self.views if view.gender), None)
 
     @property
     def described(self) -> bool:

@@ -1,7 +1,5 @@
 """Birthdays and all that recurs, by day and time."""
 
-import re
-from calendar import monthrange
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,13 +11,13 @@ from ftest.core.records.facts import USER, Statement
 from ftest.core.records.memory import Fact, Memory
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import fold
+from ftest.core.values.dates import stored_month_day
 from ftest.core.values.slots import could_be_one, exactness, minutes_of
 
 MOST_YEARS = 200
 
 _TIMES = ("starts_at", "ends_at", "pickup_by")
 _TAKING_PART = ("has_activity", "member_of")
-_MONTH_DAY = re.compile(r"(0[1-9]|1[0-2])-([0-3][0-9])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +95,7 @@ class _Planner:
         for held in self._held:
             said = held.fact.canonical
             if self._is_yearly(held):
-                is_lost = not self._month_and_day(held)
+                is_lost = not stored_month_day(said.value)
             else:
                 is_lost = bool(said.recurrence) and not self._timetables[held]
             if is_lost and self._is_alive(said.subject, self._first):
@@ -117,20 +115,13 @@ class _Planner:
     def _is_yearly(self, held: Held) -> bool:
         return self._ontology.predicate_of(held.fact.canonical).value == "month_day"
 
-    def _month_and_day(self, held: Held) -> tuple[int, int] | None:
-        """None if it is not understood, though it may look it: `02-30`."""
-        found = _MONTH_DAY.fullmatch(held.fact.canonical.value or "")
-        if not found or not 1 <= int(found[2]) <= monthrange(2000, int(found[1]))[1]:
-            return None
-        return int(found[1]), int(found[2])
-
     def _yearly(self, held: Held) -> Iterator[Appointment]:
         """29 February is kept on the 28th in other years."""
-        if not (month_and_day := self._month_and_day(held)):
+        said, born = held.fact.canonical, held.fact.year
+        if not (yearly := stored_month_day(said.value)):
             return
-        (month, number), said, born = month_and_day, held.fact.canonical, held.fact.year
         for year in range(max(self._first.year, born or 1), self._last.year + 1):
-            day = date(year, month, min(number, monthrange(year, month)[1]))
+            day = yearly.in_year(year) or date(year, 2, 28)
             if self._first <= day <= self._last and held.covers(day):
                 age, what = year - born if born else None, said.predicate.replace("_", " ")
                 yield Appointment(day, None, None, None, said.subject, what, said.predicate, age)

@@ -1,7 +1,6 @@
 """A household's memory as text for an assistant's own prompt: a line for each person or thing."""
 
 import calendar
-import re
 from collections import Counter, defaultdict
 from datetime import date
 
@@ -13,9 +12,9 @@ from ftest.core.identity.mention import with_possessor
 from ftest.core.identity.words import words
 from ftest.core.records.facts import USER
 from ftest.core.records.memory import Fact
+from ftest.core.values.dates import stored_month_day
 
 _THE_USER = "the user"
-_MONTH_DAY = re.compile(r"(0[1-9]|1[0-2])-(\d\d)")
 
 
 def profile_text(store: Store, today: date | None, size: int, about: str = "") -> str:
@@ -103,7 +102,7 @@ class _Writer:
     def _value(self, fact: Fact) -> str | None:
         """A month is spelt out, since half the world reads 05-06 as the fifth of June."""
         said = fact.canonical
-        day = _MONTH_DAY.fullmatch(said.value or "")
+        day = stored_month_day(said.value)
         if not day or self._store.ontology.predicate_of(said).value != "month_day":
             return said.value
-        return f"{int(day[2])} {calendar.month_name[int(day[1])]} {fact.year or ''}".strip()
+        return f"{day.day} {calendar.month_name[day.month]} {fact.year or ''}".strip()

@@ -52,7 +52,7 @@ def _fit(store: Store, text: str, key: str) -> Literal["sure", "perhaps", "no"]:
         return "no"
     if verdict.by_name:
         return "sure"
-    gender = next((view.gender for view in stored.views if view.gender), entry.gender)
+    gender = stored.any_gender or entry.gender
     if wanted.name or not _has_the_possessor(stored, wanted) or len({gender, wanted.gender} - {None}) > 1:
         return "no"
     if stored.is_plural != wanted.is_plural:
@@ -62,8 +62,7 @@ def _fit(store: Store, text: str, key: str) -> Literal["sure", "perhaps", "no"]:
 
 def _details(person: Profile) -> set[str | None]:
     """Of the last step to them: female, older, second."""
-    last_steps = [route.steps[-1] for view in person.views for route in view.routes if route.steps]
-    return {detail for step in last_steps for detail in step.details if detail}
+    return {detail for step in person.last_steps for detail in step.details if detail}
 
 
 def _has_every_word(entity: Entity, wanted: Profile) -> bool:

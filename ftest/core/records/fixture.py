@@ -109,6 +109,10 @@ class Fixture:
     earlier: Snapshot | None = None  # what it held before, in a conversation that an application saved
     selected: bool = True  # false if it is run only for the sake of its household, and not graded
 
+    @property
+    def has_gold(self) -> bool:
+        return bool(self.gold or self.remembered)
+
     def ungraded(self) -> "Fixture":
         return replace(self, gold=None, remembered=None)
 

@@ -15,6 +15,9 @@ ValueKind = Literal[
     "entity", "quantity", "datetime", "age",
 ]  # fmt: skip
 
+BUILT_IN = "built-in"
+"""Stands for the ontology that ships with ftest, where a file would be named."""
+
 PEOPLE = ("Person", "People", "Human", "Individual", "Contact", "Child", "Adult")
 """The entity types that are people, unless an ontology declares its own."""
 
@@ -64,7 +67,7 @@ class Ontology:
     system_prompt: str
     examples: tuple[Example, ...] = ()
     region: str = "US"
-    source: str = "built-in"  # or the file, as the user gave it
+    source: str = BUILT_IN  # or the file, as the user gave it
     people: tuple[str, ...] = PEOPLE
     file: str = ""  # the real path that it was read from, which no other folder's file has
 

@@ -82,10 +82,6 @@ class Comparison:
     conversations: int
     left_out: tuple[str, ...]  # these have gold, but were not graded in both
 
-    @property
-    def worse(self) -> list[str]:
-        return [question for question, change in self.questions.items() if change.verdict == "worse"]
-
 
 def compare_runs(a: Run, b: Run) -> Comparison:
     """B against A, on the conversations that both graded. `graded_alike` in the runner prepares them.

@@ -34,7 +34,7 @@ def signature(fixtures: Sequence[Fixture], ids: Sequence[str], ontology: Ontolog
     with_gold = []
     used: set[str] = set()
     for fixture_id, fixture in zip(ids, fixtures, strict=True):
-        if fixture.gold or fixture.remembered:
+        if fixture.has_gold:
             with_gold.append(fixture_id)
         for gold in filter(None, (fixture.gold, fixture.remembered)):
             used.update(statement.predicate for statement in gold.statements + gold.forbidden)

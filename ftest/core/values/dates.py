@@ -91,6 +91,13 @@ def read_yearly_day(text: str, region: str) -> WrittenDay | None:
     return day if day and not day.year and day.weekday is None else None
 
 
+def stored_month_day(text: str | None) -> WrittenDay | None:
+    """Of a canonical `month_day`. None for one that was not understood, though it may look it: `02-30`."""
+    found = _CANONICAL_MONTH_DAY.fullmatch(text or "")
+    day = WrittenDay(int(found[1]), int(found[2])) if found else None
+    return day if day and day.in_year(_LEAP_YEAR) else None
+
+
 def may_be_day_first(text: str, region: str) -> bool:
     """Whether a canonical `03-04` could also be the region's way to write 3 April."""
     found = _CANONICAL_MONTH_DAY.fullmatch(text)

@@ -51,7 +51,7 @@ def normalised(written: Mapping[str, str]) -> str | None:
     if parts["FREQ"] not in ("MONTHLY", "YEARLY") and _INTEGER.search(parts.get("BYDAY", "")):
         return None  # a week has no second Tuesday
     _simplify(parts)
-    return text_of(parts)
+    return rule_text(parts)
 
 
 def with_whole_last_day(parts: Mapping[str, str]) -> dict[str, str]:
@@ -71,30 +71,30 @@ def weekly_days(rule: str) -> tuple[str, frozenset[str]] | None:
     if parts.get("FREQ") == "DAILY" and parts.keys() <= {"FREQ", "UNTIL", AT, *CLOCK_PARTS}:
         parts |= {"FREQ": "WEEKLY", "BYDAY": _EVERY_DAY}
     days = frozenset(parts.pop("BYDAY", "").split(","))
-    return (text_of(parts), days) if parts.get("FREQ") == "WEEKLY" and days <= set(DAY_CODES) else None
+    return (rule_text(parts), days) if parts.get("FREQ") == "WEEKLY" and days <= set(DAY_CODES) else None
 
 
 def without_days(rule: str, gone: frozenset[str]) -> str:
     """A rule that `weekly_days` reads, less these days; empty if it has no others."""
     rest, days = weekly_days(rule) or ("", frozenset())
     left = ",".join(day for day in DAY_CODES if day in days - gone)
-    return text_of(parts_of(rest) | {"BYDAY": left}) if left else ""
+    return rule_text(parts_of(rest) | {"BYDAY": left}) if left else ""
 
 
 def split_until(rule: str) -> tuple[str, str | None]:
     """A canonical rule as (the rule without UNTIL, its last day as an ISO date)."""
     parts = parts_of(rule)
     until = _until(parts.pop("UNTIL", ""))
-    return (text_of(parts), f"{until[:4]}-{until[4:6]}-{until[6:8]}") if until else (rule, None)
+    return (rule_text(parts), f"{until[:4]}-{until[4:6]}-{until[6:8]}") if until else (rule, None)
 
 
 def parts_of(rule: str) -> dict[str, str]:
     """A canonical rule's parts, by name. Other text has none, so that no part of it is silently lost."""
     parts = {name: value for name, _, value in (part.partition("=") for part in rule.split(";"))}
-    return parts if rule and text_of(parts) == rule else {}
+    return parts if rule and rule_text(parts) == rule else {}
 
 
-def text_of(parts: Mapping[str, str]) -> str:
+def rule_text(parts: Mapping[str, str]) -> str:
     """The parts that have a value, in their canonical order."""
     return ";".join(f"{name}={parts[name]}" for name in _ORDER if parts.get(name))
 

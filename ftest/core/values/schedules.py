@@ -21,8 +21,8 @@ from ftest.core.values.rrules import (
     normalised,
     parts_of,
     read_rrule,
+    rule_text,
     split_until,
-    text_of,
     with_whole_last_day,
 )
 from ftest.core.values.spoken_rules import read_spoken_rule
@@ -82,14 +82,14 @@ def read_schedule(text: str, calendar: Calendar) -> Reading | None:
         # An RRULE would put "Friday nights at 1am" in the night before.
         labels = [label + _AT_NIGHT if ends_a_night(text, label) else label for label in _times(parts)]
         if labels != _times(parts):
-            return Reading(None, text_of(parts | dict.fromkeys(CLOCK_PARTS, "") | _time_parts(labels)))
+            return Reading(None, rule_text(parts | dict.fromkeys(CLOCK_PARTS, "") | _time_parts(labels)))
     if "BYHOUR" in parts and parts["FREQ"] not in ("SECONDLY", "MINUTELY"):
-        key = text_of({"BYMINUTE": "0"} | parts)
+        key = rule_text({"BYMINUTE": "0"} | parts)
     else:
         key = rule
     if TIMES in parts or "," in parts.get(AT, "") or not _is_vague(parts.get(AT, "")):
         return Reading(None, key)
-    return Reading(text_of(with_whole_last_day(parts) | {AT: ""}), key)
+    return Reading(rule_text(with_whole_last_day(parts) | {AT: ""}), key)
 
 
 def times_on(key: str, weekday: str) -> list[str]:
@@ -155,7 +155,7 @@ def days_of(key: str) -> str:
     times = len(_times(parts))
     if times > 1:
         parts[TIMES] = str(times)
-    return text_of(parts | dict.fromkeys((AT, *CLOCK_PARTS), ""))
+    return rule_text(parts | dict.fromkeys((AT, *CLOCK_PARTS), ""))
 
 
 def _times(parts: dict[str, str]) -> list[str]:

@@ -15,7 +15,7 @@ from ftest.report.html.highlights import Highlight, highlights
 from ftest.report.html.markup import visible
 from ftest.report.html.memories import memory_data
 from ftest.report.html.rows import digest, findings, marks_by_row, row_data, row_key
-from ftest.report.html.spans import Place, cut_at_places
+from ftest.report.html.spans import Passage, cut_at_places
 
 
 def script_data(runs: Sequence[Run]) -> Any:
@@ -133,7 +133,7 @@ def _pass(fixture: FixtureRun, around: _Surroundings) -> dict[str, Any]:
 
 def _turns(fixture: FixtureRun, located: Sequence[Highlight]) -> Iterator[dict[str, Any]]:
     """Each piece of a turn's text lists the highlights that cover it."""
-    places: defaultdict[int, dict[int, Place]] = defaultdict(dict)
+    places: defaultdict[int, dict[int, Passage]] = defaultdict(dict)
     for index, highlight in enumerate(located):
         places[highlight.place.turn][index] = highlight.place
     number = 0

@@ -13,7 +13,7 @@ from ftest.core.records.grade import Mark
 from ftest.core.records.memory import Memory
 from ftest.core.results.run import FixtureRun
 from ftest.report.html.rows import STORED, fact_outcomes, fact_words, in_gold, names_in, urgency
-from ftest.report.html.spans import Place, Quotation, Talk
+from ftest.report.html.spans import Passage, Quotation, Talk
 
 _Item = TypeVar("_Item")
 
@@ -23,7 +23,7 @@ class Highlight(NamedTuple):
 
     row: str
     outcome: str  # empty if these words only bring up the person: they are marked while the row is chosen
-    place: Place
+    place: Passage
     claim: tuple[str, ...] = ()  # of a fact that has no row
 
 

@@ -19,7 +19,7 @@ from ftest.core.values import fold
 _CLAUSE_END = re.compile(r"[.,;!?\n。，、；！？]")
 
 
-class Place(NamedTuple):
+class Passage(NamedTuple):
     turn: int  # among the user's, from 1
     start: int
     end: int
@@ -46,16 +46,16 @@ class Talk:
         self._texts = dict(enumerate(texts, start=1))
         self._folded = {turn: _folded(text) for turn, text in self._texts.items()}
 
-    def place(self, quotations: Sequence[Quotation]) -> list[Place | None]:
+    def place(self, quotations: Sequence[Quotation]) -> list[Passage | None]:
         """Where each quotation stands, or None.
 
         Words said twice go to whom they stand beside, or else to the place that is still free.
         """
         options = [self._options(quotation) for quotation in quotations]
-        places: list[Place | None] = [None] * len(quotations)
-        taken: defaultdict[int, list[tuple[Place, int | None]]] = defaultdict(list)
+        places: list[Passage | None] = [None] * len(quotations)
+        taken: defaultdict[int, list[tuple[Passage, int | None]]] = defaultdict(list)
 
-        def doubt(index: int, place: Place) -> tuple[float, ...]:
+        def doubt(index: int, place: Passage) -> tuple[float, ...]:
             quotation, (clauses, letters) = quotations[index], options[index][place]
             others = [other for other, fact in taken[place.turn] if fact is None or fact != quotation.fact]
             is_taken = any(_overlap(place, other) for other in others)
@@ -68,7 +68,7 @@ class Talk:
             taken[best.turn].append((best, quotations[index].fact))
         return places
 
-    def first_mention(self, quotation: Quotation) -> Place | None:
+    def first_mention(self, quotation: Quotation) -> Passage | None:
         """The first of its `mentions`, for words that stand nowhere. `my sister's husband` is no sister."""
         turns, places = self._turns(quotation), []
         for mention in map(_wanted, quotation.mentions):
@@ -84,15 +84,15 @@ class Talk:
             return list(self._texts)
         return [quotation.turn] if quotation.turn in self._texts else []
 
-    def _options(self, quotation: Quotation) -> dict[Place, tuple[float, float]]:
+    def _options(self, quotation: Quotation) -> dict[Passage, tuple[float, float]]:
         """Each place where it stands, with how far that is from its people."""
         turns = self._turns(quotation)
         found = (self._occurrences(wording, turns) for wording in quotation.wordings if wording)
-        places: list[Place] = next(filter(None, found), [])
+        places: list[Passage] = next(filter(None, found), [])
         people = quotation.people if len(places) > 1 else ()
         return {place: self._distance(place, people) for place in places}
 
-    def _distance(self, place: Place, people: Sequence[str]) -> tuple[float, float]:
+    def _distance(self, place: Passage, people: Sequence[str]) -> tuple[float, float]:
         """In clauses and in letters, to the nearest mention in the same turn."""
         text = self._texts[place.turn]
         nearest = (inf, inf)
@@ -102,7 +102,7 @@ class Talk:
                 nearest = min(nearest, (len(_CLAUSE_END.findall(between)), len(between)))
         return nearest
 
-    def _occurrences(self, wording: str, turns: Sequence[int]) -> list[Place]:
+    def _occurrences(self, wording: str, turns: Sequence[int]) -> list[Passage]:
         """As whole words if possible; at worst with other punctuation, which models tidy when they quote."""
         wanted = _wanted(wording)
         words = re.findall(r"\w+", wanted)
@@ -112,7 +112,7 @@ class Talk:
             or self._matches(r"\W+".join(words), turns)
         )
 
-    def _whole(self, wording: str, turns: Sequence[int]) -> list[Place]:
+    def _whole(self, wording: str, turns: Sequence[int]) -> list[Passage]:
         wanted = _wanted(wording)
         if not wanted:
             return []
@@ -123,21 +123,21 @@ class Talk:
             while (at := folded.find(wanted, at + 1)) >= 0:
                 end = at + len(wanted)
                 if not folded[at - 1 : at].isalnum() and not folded[end : end + 1].isalnum():
-                    places.append(Place(turn, starts[at], ends[end - 1]))
+                    places.append(Passage(turn, starts[at], ends[end - 1]))
         return places
 
-    def _matches(self, pattern: str, turns: Sequence[int]) -> list[Place]:
+    def _matches(self, pattern: str, turns: Sequence[int]) -> list[Passage]:
         if not pattern:
             return []
         places = []
         for turn in turns:
             folded, starts, ends = self._folded[turn]
             for found in re.finditer(pattern, folded):
-                places.append(Place(turn, starts[found.start()], ends[found.end() - 1]))
+                places.append(Passage(turn, starts[found.start()], ends[found.end() - 1]))
         return places
 
 
-def cut_at_places(text: str, places: Mapping[int, Place]) -> list[tuple[str, list[int]]]:
+def cut_at_places(text: str, places: Mapping[int, Passage]) -> list[tuple[str, list[int]]]:
     """The whole text, cut wherever a place starts or ends, each piece with the places that cover it."""
     cuts = {0, len(text)}
     for place in places.values():
@@ -149,7 +149,7 @@ def cut_at_places(text: str, places: Mapping[int, Place]) -> list[tuple[str, lis
     return pieces
 
 
-def _overlap(a: Place, b: Place) -> bool:
+def _overlap(a: Passage, b: Passage) -> bool:
     return a.turn == b.turn and a.start < b.end and b.start < a.end
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ftest.adapters.logs.formats.reading import Reading, Record, record_of, scalar
+from ftest.adapters.logs.formats.reading import LogReading, Record, record_of, scalar
 from ftest.adapters.logs.formats.trees import shown_branch
 from ftest.adapters.logs.messages import Message, Piece
 
@@ -18,7 +18,7 @@ def fits(record: Record) -> bool:
     return isinstance(record.get("mapping"), dict)
 
 
-def read(record: Record, reading: Reading) -> Piece:
+def read(record: Record, reading: LogReading) -> Piece:
     nodes = {name: _node(record_of(node)) for name, node in record["mapping"].items()}
     messages = []
     for node in shown_branch(reading, nodes, "parent", scalar(record.get("currentnode"))):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ftest.adapters.files.jsonc import TOO_DEEP, is_too_deep
-from ftest.adapters.logs.formats.reading import Reading, Record, records_of, scalar
+from ftest.adapters.logs.formats.reading import LogReading, Record, records_of, scalar
 from ftest.adapters.logs.formats.trees import shown_branch
 from ftest.adapters.logs.messages import Message, Piece
 
@@ -19,7 +19,7 @@ def fits(record: Record) -> bool:
     return is_flat or isinstance(record.get("messagestree"), list)
 
 
-def read(record: Record, reading: Reading) -> Piece:
+def read(record: Record, reading: LogReading) -> Piece:
     every = enumerate(_flattened(record.get("messagestree") or record.get("messages")))
     nodes = {scalar(one.get("messageid")) or str(number): one for number, one in every}
     branch = shown_branch(reading, nodes, "parentmessageid")
@@ -36,7 +36,7 @@ def _flattened(roots: object) -> Iterator[Record]:
         yield message
 
 
-def _message(message: Record, reading: Reading) -> Message:
+def _message(message: Record, reading: LogReading) -> Message:
     content = message.get("content") or message.get("text")
     if is_too_deep(content):
         raise reading.refusal(f"the JSON is {TOO_DEEP}")

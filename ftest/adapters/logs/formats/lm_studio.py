@@ -2,7 +2,7 @@
 
 import re
 
-from ftest.adapters.logs.formats.reading import Reading, Record, record_of, records_of, scalar
+from ftest.adapters.logs.formats.reading import LogReading, Record, record_of, records_of, scalar
 from ftest.adapters.logs.messages import Message, Piece
 
 _STEP_TIME = re.compile(r"\d{13}(?=-)")  # a step's id begins with Unix time
@@ -13,7 +13,7 @@ def fits(record: Record) -> bool:
     return isinstance(messages, list) and any("versions" in one for one in records_of(messages[:1]))
 
 
-def read(record: Record, reading: Reading) -> Piece:
+def read(record: Record, reading: LogReading) -> Piece:
     """Only replies have times, so what the user says takes that of the next one."""
     messages = []
     date = scalar(record.get("userlastmessagedat"))
@@ -31,7 +31,7 @@ def _first_written(message: Record) -> str:
     return min((time[0] for time in times if time), default="")
 
 
-def _selected(message: Record, reading: Reading) -> Record:
+def _selected(message: Record, reading: LogReading) -> Record:
     versions = {str(number): one for number, one in enumerate(records_of(message.get("versions")))}
     version = versions.get(scalar(message.get("currentlyselected")) or str(len(versions) - 1))
     if version is None:
@@ -39,7 +39,7 @@ def _selected(message: Record, reading: Reading) -> Record:
     return version
 
 
-def _text(version: Record, reading: Reading) -> str:
+def _text(version: Record, reading: LogReading) -> str:
     blocks = [step for step in records_of(version.get("steps")) if step.get("type") == "contentBlock"]
     said = [
         block.get("content") for block in blocks if record_of(block.get("style")).get("type") != "thinking"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ftest.adapters.logs.formats.reading import Reading, Record, record_of, records_of, scalar
+from ftest.adapters.logs.formats.reading import LogReading, Record, record_of, records_of, scalar
 from ftest.adapters.logs.formats.requests import decoded_messages
 from ftest.adapters.logs.messages import Piece
 
@@ -11,7 +11,7 @@ def fits(record: Record) -> bool:
     return "resourcespans" in record
 
 
-def read(record: Record, reading: Reading) -> Iterator[Piece]:
+def read(record: Record, reading: LogReading) -> Iterator[Piece]:
     for resource in records_of(record["resourcespans"]):
         for scope in records_of(resource.get("scopespans")):
             for span in records_of(scope.get("spans")):
@@ -22,7 +22,7 @@ def read(record: Record, reading: Reading) -> Iterator[Piece]:
                     reading.left_out["span", "with no gen_ai.input.messages"] += 1
 
 
-def _request(about: Record, date: str, reading: Reading) -> Piece:
+def _request(about: Record, date: str, reading: LogReading) -> Piece:
     messages = decoded_messages(about["gen_ai.input.messages"], "user", reading)
     choices = decoded_messages(about.get("gen_ai.output.messages"), "assistant", reading)
     session = scalar(about.get("gen_ai.conversation.id") or about.get("session.id"))

@@ -1,6 +1,6 @@
 """Open WebUI's export: `chat.history.messages` by id. Its older form has no `chat` around the rest."""
 
-from ftest.adapters.logs.formats.reading import Reading, Record, record_of, records_of, scalar
+from ftest.adapters.logs.formats.reading import LogReading, Record, record_of, records_of, scalar
 from ftest.adapters.logs.formats.trees import shown_branch
 from ftest.adapters.logs.messages import Message, Piece
 
@@ -9,7 +9,7 @@ def fits(record: Record) -> bool:
     return isinstance(_history(record).get("messages"), dict)
 
 
-def read(record: Record, reading: Reading) -> Piece:
+def read(record: Record, reading: LogReading) -> Piece:
     history = _history(record)
     nodes = {name: record_of(node) for name, node in history["messages"].items()}
     branch = shown_branch(reading, nodes, "parentid", scalar(history.get("currentid")))
@@ -23,7 +23,7 @@ def _history(record: Record) -> Record:
     return record_of((record_of(record.get("chat")) or record).get("history"))
 
 
-def _text(message: Record, reading: Reading) -> str:
+def _text(message: Record, reading: LogReading) -> str:
     """From version 0.10 a reply's `content` is empty, and its words are among the items of `output`."""
     items = [
         item.get("content") for item in records_of(message.get("output")) if item.get("type") == "message"

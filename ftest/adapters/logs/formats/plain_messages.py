@@ -1,7 +1,7 @@
 """A message that has a role and its words: OpenAI's, Anthropic's, Gemini's, ShareGPT's and their like."""
 
 from ftest.adapters.logs.formats import chatgpt, langchain
-from ftest.adapters.logs.formats.reading import Reading, Record, record_of, scalar
+from ftest.adapters.logs.formats.reading import LogReading, Record, record_of, scalar
 from ftest.adapters.logs.messages import NONE, Message
 
 _CALLS = ("toolcalls", "functioncall", "callid")
@@ -18,7 +18,7 @@ _OTHER_ITEMS = (
 )
 
 
-def read_messages(record: Record, reading: Reading) -> list[Message]:
+def read_messages(record: Record, reading: LogReading) -> list[Message]:
     """One message, or both of a ShareGPT pair. Raises InputError for a record that is neither."""
     if "role" in record_of(record.get("author")) and not chatgpt.is_shown(record):
         return [Message("tool", "")]
@@ -40,7 +40,7 @@ def read_messages(record: Record, reading: Reading) -> list[Message]:
     return [Message(role, text, reading.field(record, "date"), name)]
 
 
-def _role(record: Record, reading: Reading) -> str:
+def _role(record: Record, reading: LogReading) -> str:
     if reading.settings.columns.get("role") == NONE:
         return "user"
     values = (record[key] for rank in reading.settings.names("role") for key in rank if key in record)
@@ -48,7 +48,7 @@ def _role(record: Record, reading: Reading) -> str:
     return next(filter(None, roles), "")
 
 
-def _contents(record: Record, reading: Reading) -> list[object]:
+def _contents(record: Record, reading: LogReading) -> list[object]:
     return [record[key] for rank in reading.settings.names("text") for key in rank if key in record]
 
 

@@ -16,7 +16,7 @@ _SPOKEN_PARTS = ("", "refusal", "audio_transcription", "voice_note")  # and ever
 
 
 @dataclass
-class Reading:
+class LogReading:
     path: str
     settings: LogSettings
     left_out: LeftOut

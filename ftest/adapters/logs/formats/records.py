@@ -16,7 +16,7 @@ from ftest.adapters.logs.formats import (
 )
 from ftest.adapters.logs.formats.doubts import Doubts
 from ftest.adapters.logs.formats.plain_messages import read_messages
-from ftest.adapters.logs.formats.reading import Reading, Record, record_of
+from ftest.adapters.logs.formats.reading import LogReading, Record, record_of
 from ftest.adapters.logs.formats.trees import BrokenTree
 from ftest.adapters.logs.json_values import Value
 from ftest.adapters.logs.messages import NEWEST_FIRST, OLDEST_FIRST, LeftOut, LogSettings, Piece
@@ -47,7 +47,7 @@ class _List(NamedTuple):
 
 class JsonLog:
     def __init__(self, path: str, settings: LogSettings, left_out: LeftOut) -> None:
-        self._reading = Reading(path, settings, left_out)
+        self._reading = LogReading(path, settings, left_out)
         self._places = count(-1, -1)  # the file's outermost arrays have those from 0 up
         self._doubts = Doubts(path, settings)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ftest.adapters.files.jsonc import is_too_deep
 from ftest.adapters.logs.formats.plain_messages import read_messages
-from ftest.adapters.logs.formats.reading import Reading, Record, record_of, records_of, scalar
+from ftest.adapters.logs.formats.reading import LogReading, Record, record_of, records_of, scalar
 from ftest.adapters.logs.messages import Message, Piece
 from ftest.adapters.logs.sessions import SIDE_CALL
 from ftest.core.errors import InputError
@@ -29,7 +29,7 @@ def fits(record: Record) -> bool:
     return is_logged and isinstance(_history(request), list)
 
 
-def read(record: Record, reading: Reading) -> Piece:
+def read(record: Record, reading: LogReading) -> Piece:
     request = _request(record)
     is_step = "traceid" in record and record.get("type") in _STEPS
     history = _history(request)
@@ -63,7 +63,7 @@ def read(record: Record, reading: Reading) -> Piece:
     return _as_litellm_means_it(piece, about, reading) if "calltype" in record else piece
 
 
-def _as_litellm_means_it(piece: Piece, about: Record, reading: Reading) -> Piece:
+def _as_litellm_means_it(piece: Piece, about: Record, reading: LogReading) -> Piece:
     """It makes up a session for a call with none. Its `user` is whose key paid, perhaps for everybody."""
     user = reading.field(about, "household", ranks=3) or scalar(about.get("userapikeyenduserid"))
     account = scalar(about.get("user") or about.get("userapikeyuserid"))
@@ -75,7 +75,7 @@ def _about(request: Record) -> Record:
     return metadata | {key: value for key, value in request.items() if value}
 
 
-def _reply_in(record: Record, reading: Reading, *, is_due: bool) -> list[Message]:
+def _reply_in(record: Record, reading: LogReading, *, is_due: bool) -> list[Message]:
     """Beside a plain conversation, an `output` may be anything, such as a label."""
     try:
         return _reply(next((record[key] for key in _REPLIES if record.get(key)), None), reading)
@@ -86,7 +86,7 @@ def _reply_in(record: Record, reading: Reading, *, is_due: bool) -> list[Message
         return []
 
 
-def decoded_messages(value: object, role: str, reading: Reading) -> list[Message]:
+def decoded_messages(value: object, role: str, reading: LogReading) -> list[Message]:
     """Of a list of messages, which may be written as a string of JSON."""
     return _messages(_decoded(value), role, reading) if value else []
 
@@ -106,14 +106,14 @@ def _history(request: Record) -> object:
     return next(filter(None, (_decoded(request.get(key)) for key in _HISTORIES)), None)
 
 
-def _messages(value: object, role: str, reading: Reading) -> list[Message]:
+def _messages(value: object, role: str, reading: LogReading) -> list[Message]:
     if isinstance(value, str):
         return [Message(role, value.strip())]
     records = records_of(value if isinstance(value, list) else [value])
     return [message for record in records for message in read_messages(record, reading)]
 
 
-def _reply(written: object, reading: Reading) -> list[Message]:
+def _reply(written: object, reading: LogReading) -> list[Message]:
     value = _decoded(written)
     reply = record_of(value)
     if not value or (reply.get("error") and not reply.get("choices")):
@@ -138,7 +138,7 @@ def _reply(written: object, reading: Reading) -> list[Message]:
     raise reading.refusal(f"the reply has no known shape (its keys are {', '.join(list(reply)[:12])})")
 
 
-def _after_the_user(messages: list[Message], reading: Reading) -> list[Message]:
+def _after_the_user(messages: list[Message], reading: LogReading) -> list[Message]:
     """An agent's output may be the whole conversation again."""
     asked = [index for index, one in enumerate(messages) if reading.settings.role(one.role) == "user"]
     return messages[asked[-1] + 1 :] if asked else messages

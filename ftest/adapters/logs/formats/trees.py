@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ftest.adapters.logs.formats.reading import Reading, Record, scalar
+from ftest.adapters.logs.formats.reading import LogReading, Record, scalar
 from ftest.adapters.logs.sessions import EDITED_AWAY
 
 _NO_PARENT = "00000000-0000-"  # how Claude's and LibreChat's ids for none begin
@@ -13,7 +13,7 @@ class BrokenTree(Exception):
 
 
 def shown_branch(
-    reading: Reading, nodes: Mapping[str, Record], parent_key: str, last: str = ""
+    reading: LogReading, nodes: Mapping[str, Record], parent_key: str, last: str = ""
 ) -> list[Record]:
     """Where the log does not name the `last` message, it is the newest that ends a branch."""
     parents = {name: scalar(node.get(parent_key)) for name, node in nodes.items()}

@@ -1,6 +1,6 @@
-"""The shapes of fixture and ontology files, and the JSON Schemas that are generated from them.
+"""The shape of a fixture file.
 
-A class's docstring and its fields' descriptions are published in the schemas. A Result is read strictly
+A class's docstring and its fields' descriptions are published in its schema. A Result is read strictly
 where a person wrote it, and leniently where a model did.
 """
 
@@ -11,12 +11,8 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
-    TypeAdapter,
-    ValidatorFunctionWrapHandler,
     WithJsonSchema,
-    WrapValidator,
 )
-from pydantic.json_schema import GenerateJsonSchema
 
 from ftest.adapters.files.validation import (
     FileObject,
@@ -29,15 +25,11 @@ from ftest.adapters.files.validation import (
 )
 from ftest.core.records.facts import Entity, Priority, Resolution
 from ftest.core.records.fixture import Labelling, Speaker
-from ftest.core.records.ontology import PEOPLE, ValueKind
 
 MAX_TURNS = 5000
 MAX_TURN_BYTES = 2**20
 MAX_GOLD_ENTITIES = 500
 _MAX_ITEMS = 100_000  # validation lists every faulty item, and millions of them would exhaust memory
-
-ESSENTIAL_KEYS = ("predicates", "entity_types", "system_prompt")
-"""What an ontology must have, unless it extends another."""
 
 
 def within_turn_limit(text: str) -> str:
@@ -47,11 +39,10 @@ def within_turn_limit(text: str) -> str:
     return text
 
 
-_Schema = dict[str, Any]
-_TurnText = Annotated[Text, AfterValidator(within_turn_limit)]
+TurnText = Annotated[Text, AfterValidator(within_turn_limit)]
 _SCALARS = ["string", "number", "boolean", "null"]
 _RowText = Annotated[
-    _TurnText, BeforeValidator(any_as_text), WithJsonSchema({"type": ["string", "number", "object", "array"]})
+    TurnText, BeforeValidator(any_as_text), WithJsonSchema({"type": ["string", "number", "object", "array"]})
 ]
 _Expected = Annotated[Texts, WithJsonSchema({"type": [*_SCALARS, "array"], "items": {"type": _SCALARS}})]
 
@@ -178,7 +169,7 @@ class TurnFile(FileObject):
 
     speaker: Annotated[Speaker, word_among("speaker", Speaker)]
     name: Text | None = Field(None, description="Who says a user turn, where several people share a home.")
-    text: _TurnText = ""
+    text: TurnText = ""
     recorded: RecordedFile | None = None
 
 
@@ -241,138 +232,3 @@ class RowFile(Described):
         default_factory=dict, description="Words that mean something else, by expected value: never near."
     )
     recorded: RecordedFile | None = None
-
-
-class PredicateFile(FileObject):
-    """Something that may be said of an entity."""
-
-    name: str
-    value: Annotated[ValueKind, word_among("kind of value", ValueKind)] | None = Field(
-        None, description="Left out: choice with `choices`, entity with `symmetric` or `inverse`, else text."
-    )
-    single: bool = Field(False, description="A later value supersedes an earlier one.")
-    description: Text | None = Field(None, description="Shown to the model.")
-    choices: Texts = Field(default_factory=list)
-    synonyms: dict[str, Texts] = Field(default_factory=dict, description="Other words, by value.")
-    symmetric: bool = Field(False, description="It holds in both directions.")
-    inverse: str | None = Field(None, description="The predicate that says the same the other way round.")
-    note: bool | None = Field(
-        None, description="What gold does not list is a note, not an extra. Left out: only `note` is."
-    )
-    newer: bool = Field(
-        False, description="Added after gold was written: gold that has no such predicate finds none extra."
-    )
-
-
-class ExampleFile(FileObject):
-    """A worked turn, shown to the model before the real one."""
-
-    text: _TurnText
-    result: ResultFile | None = None
-    recorded: ResultFile | None = Field(None, description="Another name for `result`.")
-    speaker: Annotated[Speaker, word_among("speaker", Speaker)] = "user"
-    before: list[TurnFile] = Field(default_factory=list, description="The turns that came first.")
-    known: list[EntityFile] = Field(default_factory=list, description="The entities known by then.")
-    open_gaps: Texts = Field(default_factory=list, description="Flagged by then, and not answered.")
-    answered_gaps: Texts = Field(default_factory=list, description="Flagged by then, and answered.")
-    today: IsoDay | None = None
-
-
-def _name_or_declaration(value: Any, declaration: ValidatorFunctionWrapHandler) -> Any:
-    return str(value) if isinstance(value, str) else declaration(value)
-
-
-def _prompt_lines(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-class OntologyFile(FileObject):
-    """What may be said, and the prompt that asks for it."""
-
-    json_schema: str | None = Field(None, alias="$schema")
-    notes: Text | None = None
-    extends: str | None = Field(
-        None, description="The ontology that this one adds to: `built-in`, or a path from this file's folder."
-    )
-    # A plain name is passed through as a str.
-    predicates: list[Annotated[PredicateFile, WrapValidator(_name_or_declaration)]] = Field(
-        default_factory=list
-    )
-    entity_types: Texts = Field(default_factory=list)
-    people: Texts | None = Field(
-        None, description=f"The entity types that are people. Left out: {', '.join(PEOPLE)}."
-    )
-    system_prompt: Annotated[
-        list[str],
-        BeforeValidator(_prompt_lines),
-        WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}}),
-    ] = Field(default_factory=list, description="Text, or a list of lines.")
-    examples: list[ExampleFile] = Field(default_factory=list)
-    region: str | None = Field(
-        None, description="A country code, by default US. It settles phone numbers, and dates like 03/04."
-    )
-
-
-def kind_of_file(data: object) -> str:
-    """What a parsed file is meant to be: `fixture`, `row`, `ontology`, `schema` or `saved run`."""
-    if isinstance(data, list) and data:
-        data = data[0]
-    keys = {key.strip().lower() for key in data} if isinstance(data, dict) else set()
-    if "turns" in keys:
-        return "fixture"
-    if keys & {"text", "state", "expect"}:
-        return "row"
-    if "$defs" in keys:
-        return "schema"
-    if "extends" in keys or len(keys & set(ESSENTIAL_KEYS)) > 1:
-        return "ontology"
-    if "format" in keys and keys & {"fixtures", "runs"}:
-        return "saved run"
-    return "fixture"
-
-
-class _ForEditors(GenerateJsonSchema):
-    """No titles or defaults, which say nothing; and null wherever a key may be left out."""
-
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
-    def default_schema(self, schema: Any) -> _Schema:
-        inner = schema["schema"]
-        return _or_null(self.generate_inner(inner["schema"] if inner["type"] == "nullable" else inner))
-
-    def model_schema(self, schema: Any) -> _Schema:
-        generated = super().model_schema(schema)
-        generated.pop("title", None)
-        return generated
-
-
-def fixture_schema() -> _Schema:
-    """Also that of each line of a .jsonl file."""
-    schema = _generated(FixtureFile | RowFile, "ftest fixture")
-    schema["$defs"]["RowFile"]["anyOf"] = [{"required": ["text"]}, {"required": ["state"]}]
-    return schema
-
-
-def ontology_schema() -> _Schema:
-    schema = _generated(OntologyFile, "ftest ontology")
-    predicates = schema["properties"]["predicates"]
-    predicates["items"] = {"anyOf": [{"type": "string"}, predicates["items"]]}
-    schema["anyOf"] = [{"required": list(ESSENTIAL_KEYS)}, {"required": ["extends"]}]
-    return schema
-
-
-def _generated(shape: Any, title: str) -> _Schema:
-    schema = TypeAdapter(shape).json_schema(schema_generator=_ForEditors)
-    return {"$schema": _ForEditors.schema_dialect, "title": title, **schema}
-
-
-def _or_null(schema: _Schema) -> _Schema:
-    if "type" not in schema:
-        return schema and {"anyOf": [schema, {"type": "null"}]}
-    types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
-    choices = {"enum": [*schema["enum"], None]} if "enum" in schema else {}
-    return {**schema, **choices, "type": [*types, "null"]}
-
-
-SCHEMAS = {"fixture": fixture_schema, "ontology": ontology_schema}
