@@ -9,7 +9,7 @@ from ftest.cli.run import OutputFlags
 from ftest.core.graph.build import build_graph
 from ftest.core.graph.cypher import compile_cypher, graph_lines
 from ftest.core.graph.names import conversation_names
-from ftest.core.results.run import FixtureRun, PromptReader, Run, household_key
+from ftest.core.results.run import FixtureRun, PromptReader, Run, household_key, leading_up
 from ftest.core.results.run_json import runs_json
 from ftest.core.results.totals import totals
 from ftest.report.summary import summary_lines
@@ -77,7 +77,7 @@ class _RunLines:
         self._printed = 0
         self._answered = False  # until then there is nothing to report but an outage
         self._prompts = PromptReader()
-        self._leading_up = _leading_up_to_gold(plan)
+        self._leading_up = leading_up(plan.fixtures, plan.together)
         self._names: list[str] = []  # of the conversations in the graph
         self._household_cypher: dict[str, list[str]] = {}
         self._held_from = len(plan.fixtures)  # the position from which nothing is printed before the end
@@ -128,16 +128,6 @@ class _RunLines:
         if household_key(fixture.household, self._plan.together) is None:
             return graph_lines(fixture.memory, build_graph(fixture.memory, [self._names[position]]))
         return self._household_cypher.get(fixture.id)
-
-
-def _leading_up_to_gold(plan: Plan) -> set[int]:
-    """The positions of the fixtures that come before one with gold in their household."""
-    leading: set[int] = set()
-    for positions in members(plan.fixtures, plan.together).values():
-        with_gold = [at for at in positions if plan.fixtures[at].gold or plan.fixtures[at].remembered]
-        if with_gold:
-            leading.update(positions[: positions.index(with_gold[-1])])
-    return leading
 
 
 def _cypher_by_last_fixture(run: Run) -> dict[str, list[str]]:

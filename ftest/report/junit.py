@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ftest.core.printable import printable
 from ftest.core.records.ontology import BUILT_IN
-from ftest.core.results.run import FixtureRun, Run
+from ftest.core.results.run import FixtureRun, Run, leading_up
 from ftest.core.results.totals import by_conversation
 from ftest.report.text import grade_line, mark_lines
 
@@ -17,7 +17,7 @@ def junit_xml(runs: Sequence[Run]) -> str:
     """A test suite for each run. A conversation is one case, however often it was repeated."""
     root = Element("testsuites", name="ftest")
     for run in runs:
-        conversations = list(by_conversation(run).values())
+        conversations = _cases(run)
         names = Counter(repeats[0].name for repeats in conversations)
         title = run.model if run.ontology == BUILT_IN else f"{run.model}, {run.ontology}"
         suite = SubElement(root, "testsuite", name=printable(title), time=f"{run.seconds:.3f}")
@@ -33,6 +33,17 @@ def junit_xml(runs: Sequence[Run]) -> str:
     _tally(root)
     indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode") + "\n"
+
+
+def _cases(run: Run) -> list[Sequence[FixtureRun]]:
+    """Each conversation's repeats. One that only leads up to a graded one is no case, unless it failed."""
+    conversations = list(by_conversation(run).values())
+    leading = leading_up([repeats[0] for repeats in conversations], run.together)
+    return [
+        repeats
+        for position, repeats in enumerate(conversations)
+        if position not in leading or any(fixture.has_gold or fixture.failures for fixture in repeats)
+    ]
 
 
 def _add_outcome(case: Element, repeats: Sequence[FixtureRun]) -> None:

@@ -8,7 +8,7 @@ from ftest.core.records.fixture import unread_statements
 from ftest.core.records.grade import QUESTIONS, Count
 from ftest.core.records.ontology import BUILT_IN
 from ftest.core.request.settings import RequestSettings
-from ftest.core.results.run import Run
+from ftest.core.results.run import Run, leading_up
 from ftest.core.results.totals import Totals, by_conversation, commonest_misses, unstable
 from ftest.report import words
 
@@ -78,17 +78,11 @@ def _how_much_was_graded(run: Run, total: Totals) -> str:
     line = f"graded: {total.conversations:,} of {counted(len(conversations), 'fixture')}"
     if run.repeats > 1:
         line += f", {run.repeats} times each"
-    graded_later: set[str | None] = set()
-    earlier = 0
-    for fixture in reversed(conversations):
-        household = run.household_of(fixture)
-        if household is not None and fixture.grade:
-            graded_later.add(household)
-        elif household in graded_later and not fixture.has_gold:
-            earlier += 1
-    if earlier:
-        line += f", after {counted(earlier, 'earlier conversation')} in the same household"
-        line += "s" if len(graded_later) > 1 else ""
+    leading = (conversations[position] for position in leading_up(conversations, run.together))
+    households = [run.household_of(fixture) for fixture in leading if not fixture.has_gold]
+    if households:
+        line += f", after {counted(len(households), 'earlier conversation')} in the same household"
+        line += "s" if len(set(households)) > 1 else ""
     return line
 
 

@@ -14,7 +14,7 @@ from ftest.core.graph.build import Graph
 from ftest.core.phrasing import quoted
 from ftest.core.recall.agenda import agenda, unscheduled
 from ftest.core.recall.days import held_on
-from ftest.core.recall.facts import fact_json, has_predicate, labels_of, predicate_named, to_forget
+from ftest.core.recall.facts import distinct_labels, fact_json, has_predicate, predicate_named, to_forget
 from ftest.core.recall.who import only_one
 from ftest.runner.kept_memory import KeptMemory
 
@@ -33,14 +33,14 @@ def stored_facts(
         facts = [fact for fact in memory.facts if holds_on(fact, latest)]
     if about is not None:
         facts = [fact for fact in facts if key in fact.ends]
-    labels = labels_of(memory.entities)
+    labels = distinct_labels(memory.entities)
     return [fact_json(fact, labels, asked) for fact in facts if not asked or has_predicate(fact, asked)]
 
 
 def appointments(home: KeptMemory, first: date, last: date, warn: Warn) -> list[dict[str, Any]]:
     """What recurs on days that cannot be told, such as `twice a week`, is a warning."""
     memory = home.memory()
-    labels = labels_of(memory.entities)
+    labels = distinct_labels(memory.entities)
     try:
         found = agenda(memory, home.ontology, first, last)
     except ValueError as error:
@@ -62,7 +62,7 @@ def appointments(home: KeptMemory, first: date, last: date, warn: Warn) -> list[
 def erase(home: KeptMemory, about: str, predicate: str | None, value: str | None) -> list[dict[str, Any]]:
     """An entity, or only its facts of that predicate or value. Gives the facts that were erased."""
     with home.writing() as store:
-        key, labels = _the_one(store, about), labels_of(store.roster.in_order(store.roster.known))
+        key, labels = _the_one(store, about), distinct_labels(store.roster.in_order(store.roster.known))
         if predicate is None and value is None:
             erasure = forget(store, [key], [])
         else:

@@ -244,3 +244,21 @@ def test_it_keeps_its_ontology_and_its_name(tmp_path):
     reopened = Scripted(tmp_path / "a.db")
     reopened.say("10.", says("user", "dose", "10 mg"))
     assert (reopened.home.name, reopened.values(predicate="dose")) == ("kowalski", ["10 mg"])
+
+
+def test_two_who_are_called_alike_are_told_apart_in_what_is_given_back(tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    scripted.say(
+        "One cousin is allergic to nuts, and another was born on 2 May.",
+        who("cousin", "my cousin"),
+        who("cousin2", "my cousin"),
+        says("cousin", "allergic_to", "nuts"),
+        says("cousin2", "birthday", "May 2"),
+    )
+    home = scripted.home
+    subjects = {fact["predicate"]: fact["subject"] for fact in home.facts()}
+    assert subjects == {"allergic_to": "my cousin [cousin]", "birthday": "my cousin [cousin2]"}
+    assert [fact["value"] for fact in home.facts(subjects["allergic_to"])] == ["nuts"]
+    assert [entry["who"] for entry in home.agenda(date(2027, 5, 1), date(2027, 5, 3))] == [
+        subjects["birthday"]
+    ]

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 
@@ -49,6 +50,22 @@ def test_a_household_is_not_reported_as_lacking_gold(tmp_path):
     assert ("no gold block" in before, "no gold block" in after) == (False, True)
     assert "graded: 1 of 3 fixtures, after 1 earlier conversation in the same household" in summary(done)
     assert "0/0" not in "".join(summary(done))
+
+
+@pytest.mark.parametrize(
+    ("first_answer", "cases"),
+    [(birthday("my aunt", "05-09"), ["day-1", "day-2"]), ({"statements": [7]}, ["day-0", "day-1", "day-2"])],
+)
+def test_a_conversation_that_leads_up_to_gold_is_a_junit_case_only_if_it_fails(tmp_path, first_answer, cases):
+    answers = [first_answer, birthday("my aunt", "05-09"), birthday("my aunt", "05-09")]
+    days = [
+        {**conversation(f"day-{n}", [f"Day {n}."], None, [answers[n]]), "household": "h"} for n in range(3)
+    ]
+    days[1]["remembered"] = {key: answers[1][key] for key in ("entities", "statements")}
+    ftest("run", "-replay", "-junit", tmp_path / "j.xml", write(tmp_path / "set.jsonl", days))
+    report = ElementTree.parse(tmp_path / "j.xml").getroot()
+    assert [case.get("name") for case in report.iter("testcase")] == cases
+    assert report.get("skipped") == "1"
 
 
 def test_a_stale_fact_is_listed_once():

@@ -30,6 +30,16 @@ def labels_of(entities: Sequence[Entity]) -> dict[str, str]:
     return labels
 
 
+def distinct_labels(entities: Sequence[Entity]) -> dict[str, str]:
+    """The same, with the key where two would still read alike: `my cousin [cousin2]`."""
+    labels = labels_of(entities)
+    uses = Counter(map(str.casefold, labels.values()))
+    return {
+        key: label if uses[label.casefold()] == 1 or key == USER else f"{label} [{key}]"
+        for key, label in labels.items()
+    }
+
+
 def predicate_named(store: Store, name: str) -> Predicate:
     """Raises InputError for one that is neither in the ontology nor stored: a typo must not find nothing."""
     predicate = store.ontology.predicate_of(Statement(USER, name))

@@ -243,6 +243,19 @@ def household_key(household: str | None, together: bool) -> str | None:
     return household or ("" if together else None)
 
 
+def leading_up(conversations: Sequence[Fixture | FixtureRun], together: bool) -> set[int]:
+    """The positions of those that come before one with gold in their household, and so need none."""
+    graded_later: set[str] = set()
+    positions = set()
+    for position, conversation in reversed(list(enumerate(conversations))):
+        household = household_key(conversation.household, together)
+        if household in graded_later:
+            positions.add(position)
+        elif household is not None and conversation.has_gold:
+            graded_later.add(household)
+    return positions
+
+
 class PromptWriter:
     """Keeps each message that was sent as edits of the one before.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2s
 from typing import Any
 
-from ftest.core.identity.names import described
+from ftest.core.recall.facts import distinct_labels
 from ftest.core.records.facts import USER, Statement, qualifier_phrases
 from ftest.core.records.grade import FAULTS, TALLIES, Mark
 from ftest.core.records.memory import Memory, Place
@@ -49,15 +49,8 @@ def urgency(outcome: str) -> tuple[bool, ...]:
 
 
 def names_in(memory: Memory) -> dict[str, str]:
-    """What the page calls each handle. Namesakes get their description, and failing that their handle."""
-    labels = Counter(entity.label.casefold() for entity in memory.entities)
-    namesakes = [entity for entity in memory.entities if labels[entity.label.casefold()] > 1]
-    descriptions = Counter(described(entity).casefold() for entity in namesakes)
-    names = {entity.handle: entity.label for entity in memory.entities}
-    for entity in namesakes:
-        text = described(entity)
-        names[entity.handle] = text if descriptions[text.casefold()] == 1 else f"{text} [{entity.handle}]"
-    return names | {USER: "the speaker"}
+    """What the page calls each handle."""
+    return distinct_labels(memory.entities) | {USER: "the speaker"}
 
 
 def value_words(statement: Statement, names: dict[str, str]) -> str:
