@@ -52,6 +52,7 @@ def _as_answer(gold):
 SETS = {
     "capable-built-in-prompt": (lambda: capable("built-in-prompt"), ()),
     "capable-own-prompt": (lambda: capable("own-prompt"), ()),
+    "test": (lambda: answered("test"), ()),
     "hard": (lambda: answered("hard"), ()),
     "suite": (suite, ()),
     "slips": (lambda: [with_slips(one, 0) for one in capable("built-in-prompt") + answered("hard")], ()),
@@ -61,7 +62,7 @@ SETS = {
     "identity": (lambda: cases("identity"), ()),
     "asking": (lambda: cases("asking"), ()),
 }
-DIGESTED = ("capable-own-prompt", "suite", "slips", "households")  # their Cypher is long
+DIGESTED = ("capable-own-prompt", "test", "suite", "slips", "households")  # their Cypher is long
 
 
 def outputs(name):
