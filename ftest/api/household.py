@@ -108,7 +108,7 @@ class Household:
     ) -> list[dict[str, Any]]:
         """Erase somebody, or only their facts of this predicate or value. Gives the facts that it erased."""
         filters = _text(predicate, "predicate"), _text(value, "value")
-        return household_tasks.erase(self._home, _text(about, "about") or "", *filters)
+        return household_tasks.erase(self._home, _text(about, "about") or "", *filters, warn_with_keywords)
 
     def merge(self, first: str, second: str) -> None:
         """The two are one."""
@@ -121,7 +121,7 @@ class Household:
 
     def export(self, path: FilePath) -> None:
         """Write its conversations as a .jsonl set, for `ftest label` and `ftest run`."""
-        household_tasks.export(self._home, fspath(path))
+        household_tasks.export(self._home, fspath(path), warn_with_keywords)
 
     def close(self) -> None:
         """Hang up, and let the file go. Nothing is lost without this."""

@@ -52,13 +52,14 @@ def show_memory(
     day = _day(on) if on else None
     with closing(KeptMemory(path, None, None, create=False)) as home:
         if forget:
-            erased = household_tasks.erase(home, forget, predicate, value)
+            erased = household_tasks.erase(home, forget, predicate, value, warn)
             outcome = f"erased {counted(len(erased), 'fact')}; a graph keeps them until the next load or sync"
             to_stdout(
                 json.dumps(erased, ensure_ascii=False) if as_json else [*map(_fact_line, erased), outcome]
             )
         if export:
-            to_stdout(f"wrote {counted(household_tasks.export(home, export), 'conversation')} to {export}")
+            written = household_tasks.export(home, export, warn)
+            to_stdout(f"wrote {counted(written, 'conversation')} to {export}")
         if not forget and not export:
             facts = household_tasks.stored_facts(home, about, predicate, day)
             whole = not (about or predicate or day)

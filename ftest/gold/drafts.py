@@ -104,7 +104,9 @@ def whole_draft(answered: Fixture, walk: Walk, ontology: Ontology, *, optional_n
 
 def _lasting(words: str | None, day: str | None) -> str | None:
     """`2025-11` means the same a year later, and `last month` does not."""
-    return words if words and words[0].isdigit() else day or words
+    if not words:
+        return None  # an age has a first day too, which nobody said
+    return words if words[0].isdigit() else day or words
 
 
 def _first_turns(memory: Memory) -> dict[str, int]:

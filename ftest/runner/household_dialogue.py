@@ -135,7 +135,7 @@ class HouseholdDialogue(Dialogue):
             self._fixture, turns=(*turns[:index], turn, *turns[index + 1 :]), model=self.answerer.name
         )
         if state.last_erasure:
-            self._home.erase_words(state.last_erasure, name, index)
+            self.last_warnings = state.last_warnings + self._home.erase_words(state.last_erasure, name, index)
             self._generation = self._home.generation  # its own state has seen to it
             self._read_turns()
 

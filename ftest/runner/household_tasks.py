@@ -5,13 +5,14 @@ from datetime import date
 from typing import Any
 
 from ftest.adapters.files.export import export_fixtures
+from ftest.core.consolidation.erasure import ERASED
 from ftest.core.consolidation.forgetting import forget
 from ftest.core.consolidation.merging import merge
 from ftest.core.consolidation.spells import holds_on
 from ftest.core.consolidation.store import Store
 from ftest.core.errors import InputError, Warn
 from ftest.core.graph.build import Graph
-from ftest.core.phrasing import quoted
+from ftest.core.phrasing import counted, quoted
 from ftest.core.recall.agenda import agenda, unscheduled
 from ftest.core.recall.days import held_on
 from ftest.core.recall.facts import distinct_labels, fact_json, has_predicate, predicate_named, to_forget
@@ -59,7 +60,9 @@ def appointments(home: KeptMemory, first: date, last: date, warn: Warn) -> list[
     return entries
 
 
-def erase(home: KeptMemory, about: str, predicate: str | None, value: str | None) -> list[dict[str, Any]]:
+def erase(
+    home: KeptMemory, about: str, predicate: str | None, value: str | None, warn: Warn
+) -> list[dict[str, Any]]:
     """An entity, or only its facts of that predicate or value. Gives the facts that were erased."""
     with home.writing() as store:
         key, labels = _the_one(store, about), distinct_labels(store.roster.in_order(store.roster.known))
@@ -67,7 +70,9 @@ def erase(home: KeptMemory, about: str, predicate: str | None, value: str | None
             erasure = forget(store, [key], [])
         else:
             erasure = forget(store, [], to_forget(store, key, predicate, value, home.file.latest_day()))
-        home.erase_words(erasure)
+        warnings = home.erase_words(erasure)
+    for warning in warnings:
+        warn(warning)
     return [fact_json(fact, labels) for fact in erasure.facts]
 
 
@@ -76,12 +81,15 @@ def make_one(home: KeptMemory, first: str, second: str) -> None:
         merge(store, _the_one(store, first), _the_one(store, second), home.file.latest_day())
 
 
-def export(home: KeptMemory, path: str) -> int:
+def export(home: KeptMemory, path: str, warn: Warn) -> int:
     """Gives the number of conversations. One in which only the assistant spoke is no fixture."""
     with home.reading() as store:
         stored = [replace(home.file.conversation(name), household=home.name) for name in store.conversations]
     fixtures = [fixture for fixture in stored if fixture.user_turns]
     export_fixtures(path, fixtures, home.ontology)
+    if erased := sum(fixture.user_texts.count(ERASED) for fixture in fixtures):
+        turns = counted(erased, "turn")
+        warn(f"{path} lacks the other facts of {turns} erased by forgetting; the household keeps them")
     return len(fixtures)
 
 

@@ -77,19 +77,25 @@ class KeptMemory:
             folders = [*(self.file.setting("caches") or ()), os.path.abspath(folder)]
             self.file.set("caches", list(dict.fromkeys(folders)))
 
-    def erase_words(self, erasure: Erasure, asked_in: str = "", asked_at: int = 0) -> None:
+    def erase_words(self, erasure: Erasure, asked_in: str = "", asked_at: int = 0) -> list[str]:
         """While `writing`: the turns and cached replies that told what has just left the store.
 
-        If a turn asked for it, those that wait behind that one were said afterwards, and stay.
+        If a turn asked for it, those that wait behind that one were said afterwards, and stay. Gives a
+        warning for each turn that is erased before it was ever extracted.
         """
+        warnings = []
         for name in self.store.conversations:
             turns = self.file.conversation(name).turns
             for position, turn in enumerate(without_words(name, turns, erasure)):
-                waits = (
-                    name == asked_in and position > asked_at and turn.by_user and not turns[position].recorded
-                )
-                if turn != turns[position] and not waits:
-                    self.file.put_turn(name, position, turn)
+                is_unextracted = turn.by_user and not turns[position].recorded
+                waits = is_unextracted and name == asked_in and position > asked_at
+                if turn == turns[position] or waits:
+                    continue
+                self.file.put_turn(name, position, turn)
+                if is_unextracted:
+                    warnings.append(
+                        f"a failed turn of {name} told of it, and is erased with whatever else it told"
+                    )
         for key in self.file.speakers():
             now = self.store.roster.final(erasure.rekeyed.get(key, key))
             is_known = now == USER or now in self.store.roster.known
@@ -99,6 +105,7 @@ class KeptMemory:
         self.erasures.append(erasure)
         self.generation += 1
         self._erases = True
+        return warnings
 
     def update_since(self, given: tuple[int, str] | None) -> GraphUpdate:
         """For a graph that was brought to that revision, if to any."""

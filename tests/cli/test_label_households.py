@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.household.scripted import blind_households
 from tests.support import conversation, ftest, write
 
 
@@ -135,3 +136,16 @@ def test_review_saves_what_is_ruled_on_remembered_there_and_can_undo_it(tmp_path
     assert autumn["remembered"]["statements"][1]["also"] == ["nurse"]
     assert facts(autumn["remembered"], "forbidden") == ["Ada Larch"]
     assert autumn["gold"] == gold
+
+
+@pytest.mark.parametrize("name", ["demir", "raghavan", "shenouda"])
+def test_answers_earn_all_of_the_remembered_that_is_drafted_from_them(name, tmp_path):
+    year = [
+        {key: row[key] for key in ("name", "household", "today", "turns")} for row in blind_households()[name]
+    ]
+    path = write(tmp_path / "set.jsonl", year)
+    turns = sum(turn["speaker"] == "user" for row in year for turn in row["turns"])
+    keys("label", path, "-remembered", typed="|".join("t" * turns))
+    remembered = totals(path)["remembered"]
+    assert any(fact["predicate"] == "age" for fact in rows(path)[-1]["remembered"]["statements"])
+    assert (remembered["found"], remembered["extra"]) == (remembered["gold"], 0)

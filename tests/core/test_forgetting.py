@@ -131,6 +131,40 @@ def test_a_telling_word_is_erased_from_turns_and_from_no_fact():
     assert home.facts() == ["me employer Harlow Mills", "me note eating disorder"]
 
 
+def test_a_month_is_not_the_person_of_that_name():
+    notes = ["passport expires in May", "exam on 3rd May", "May owes me a book", "staying in May's flat"]
+    may = who("may", "my aunt", "May")
+    home = Home().say("", may).say("", *(says("user", "note", note) for note in notes))
+    assert home.later().say("", forgotten(may)).facts() == sorted(f"me note {note}" for note in notes[:2])
+
+
+@pytest.mark.parametrize("content", [{"object": "ballet"}, {"value": "ballet"}])
+@pytest.mark.parametrize(
+    ("stored", "deleted", "told", "left"),
+    [
+        (["Mondays and Fridays"], "Fridays", None, ["MO"]),
+        (["Mondays", "Fridays"], "Fridays", None, ["MO"]),
+        (["Mondays and Fridays"], "Mondays and Fridays", "Mondays", ["MO"]),
+        (["Fridays"], "Fridays", "Thursdays", ["TH"]),
+        (["Fridays"], None, "Thursdays", ["TH"]),
+        (["Fridays"], "Fridays", None, []),
+        (["Fridays"], None, "every Friday", []),
+        (["Fridays"], "Tuesdays", None, []),
+        (["Mondays", "Fridays"], None, None, []),
+    ],
+)
+def test_deleting_some_days_leaves_the_others(content, stored, deleted, told, left):
+    def ballet(days, **more):
+        return says("user", "has_activity", recurrence=days, **content, **more)
+
+    things = [who("ballet", "ballet", type="Activity")] if "object" in content else []
+    home = Home().say("Ballet on Fridays.", *things, *map(ballet, stored))
+    home.later().say("Delete that.", ballet(deleted, forget=True), *([ballet(told)] if told else []))
+    assert [fact.canonical.recurrence[-2:] for fact in home.store.memory().facts] == left
+    assert ("friday" in home.everything(), "ballet" in home.everything()) == (False, bool(left))
+    assert home.talk.last_warnings == []
+
+
 def test_a_retraction_keeps_history():
     assert "zanesville" in with_tammy().everything()
 

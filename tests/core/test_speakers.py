@@ -1,5 +1,6 @@
 import pytest
 
+from ftest.core.records.fixture import Turn
 from tests.core.homes import Home
 from tests.core.worlds import says, who
 
@@ -93,3 +94,44 @@ def test_the_first_named_speaker_is_the_first_speaker():
     home = Home().say("", SHRIMP, by="Ana").later().say("", SHRIMP, by="Ana Maria")
     assert allergic(home) == ["Ana Maria", "me"]
     assert home.talk.memory().speaker == home.people()[0].handle
+
+
+@pytest.mark.parametrize(
+    ("turns", "bearer"),
+    [
+        (["It's Dario again, he's got a fever."], "me"),
+        (["It's Dario. He's been up all night."], "me"),
+        (["It's Dario. I had to fetch him from work."], "me"),
+        (["This is Dario, my husband."], "me"),
+        (["Hi, it's Dario again, his back is bad."], "me"),
+        (["Dario again."], "me"),
+        (["It's Dario. My brother says he is coming."], "Dario"),
+        (["Hi, it's Dario, my son is ill."], "Dario"),
+        (["Hi, it's Dario. She's asleep."], "Dario"),
+        (["Good morning! This is Dario and I have news."], "Dario"),
+        (["Dario here again."], "Dario"),
+        (["Dario here.", "It's Marisol again."], "me"),
+        (["Dario here.", "Marisol here.", "Dario again."], "Dario"),
+        (["Dario here.", "It's Marisol again, she's late."], "Dario"),
+    ],
+)
+def test_a_remark_about_somebody_is_no_introduction(turns, bearer):
+    home = marisols_home().later()
+    for text in turns:
+        home.say(text)
+    assert allergic(home.say("No shrimp for me.", SHRIMP)) == [bearer]
+
+
+def test_an_answer_is_no_return():
+    home = marisols_home().later().say("Dario here.")
+    home.talk.add(Turn("assistant", "Who is cooking?"))
+    assert allergic(home.say("It's Marisol again. No shrimp for me.", SHRIMP)) == ["Dario"]
+
+
+def test_each_guess_at_the_speaker_is_a_warning():
+    home = marisols_home().later()
+    assert home.say("Dario here.").talk.last_warnings == ["turn 1: the speaker is now taken to be 'Dario'"]
+    assert home.say("Dario here, still.").talk.last_warnings == []
+    assert home.say("Hello.", by="Marisol").talk.last_warnings == []
+    unnamed = Home().say("", SHRIMP).later().say("", by="Dana")
+    assert "'Dana' is taken for a new speaker" in unnamed.talk.last_warnings[0]

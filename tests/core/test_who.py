@@ -10,6 +10,7 @@ import pytest
 from ftest.core.records.fixture import Fixture, Turn
 from ftest.core.records.grade import Count
 from ftest.core.scoring.right_answer import gold_warnings
+from tests.core.homes import Home
 from tests.core.worlds import ONTOLOGY, gold, graded, result, says, who
 from tests.support import ftest, with_replies, write
 
@@ -277,3 +278,24 @@ def test_a_narrower_tie_is_right_where_gold_describes_the_person_so(mention, wan
     ana = who("e1", mention, "Ana")
     grade = graded(gold(ana, tie(*wanted.split())), result(ana, tie(*given.split())), text=f"{mention} Ana")
     assert grade.statements.found == found
+
+
+DAD, NAMED_DAD = who("dad", "Sam's dad"), who("dad", "Sam's dad", "Sam")
+
+
+@pytest.mark.parametrize(
+    ("turns", "name"),
+    [
+        ([("Sam's dad is a Sam too.", NAMED_DAD)], "Sam"),
+        ([("Sam's dad is called Sam.", NAMED_DAD)], "Sam"),
+        ([("Sam's dad rang.", DAD), ("It's Sam.", says("dad", "name", "Sam"))], "Sam"),
+        ([("Sam's dad is also Sam.", NAMED_DAD), ("He rang.", who("dad", "Sam's father"))], "Sam"),
+        ([("Sam's dad rang, and Sam was out.", NAMED_DAD)], None),
+        ([("Sam's dad rang.", DAD), ("Sam's dad again.", says("dad", "name", "Sam"))], None),
+    ],
+)
+def test_somebody_has_their_possessors_name_only_if_the_user_says_so(turns, name):
+    home = Home().say("My husband is Sam.", who("sam", "my husband", "Sam"))
+    for text, item in turns:
+        home.say(text, item)
+    assert [(person.handle, person.name) for person in home.people()] == [("sam", "Sam"), ("dad", name)]

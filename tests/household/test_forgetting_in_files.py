@@ -41,7 +41,8 @@ def test_nothing_is_left_in_a_file_that_has_grown_round_it(how, tmp_path):
     if how != "command":
         talk.assistant("I have forgotten Tammy.")
     scripted.say("Hello.", talk=talk)
-    scripted.home.export(tmp_path / "set.jsonl")
+    with pytest.warns(UserWarning, match="erased by forgetting"):
+        scripted.home.export(tmp_path / "set.jsonl")
     assert left(tmp_path) == []
     assert not any(word in bytes_in(tmp_path) for word in (b"ohio", b"shy"))
     assert "tammy" not in scripted.requests[-1].lower()
@@ -95,3 +96,47 @@ def test_a_second_speaker_is_still_speaking_after_another_device_forgets(tmp_pat
     talk.user("Shrimp.")
     assert (tablet.values("Dario"), left(tmp_path)) == (["shrimp"], [])
     assert "Tammy" not in json.dumps(tablet.requests[-1])
+
+
+SAM = who("sam", "my husband", "Sam")
+
+
+@pytest.mark.parametrize(
+    ("predicate", "first", "again", "trace"),
+    [
+        ("condition", "high blood pressure", "hypertension", b"hypertension"),
+        ("birthday", "May 9", "the ninth of May", b"ninth"),
+    ],
+)
+def test_a_telling_in_other_words_goes_too(predicate, first, again, trace, tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    scripted.say(f"Sam: {first}.", SAM, says("sam", predicate, first))
+    scripted.say(f"He: {again}.", says("sam", predicate, again))
+    assert len(scripted.home.forget("Sam", predicate=predicate)) == 1
+    assert trace not in bytes_in(tmp_path)
+
+
+def test_a_turn_that_only_speaks_of_it_goes_though_another_has_the_same(tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    scripted.say("One.", SAM, says("sam", "condition", "high blood pressure"))
+    scripted.say("I have hypertension.", says("user", "condition", "hypertension"))
+    scripted.say("Sam's hypertension is worse.")
+    scripted.home.forget("Sam", predicate="condition")
+    assert (b"is worse" in bytes_in(tmp_path), b"i have hypertension" in bytes_in(tmp_path)) == (False, True)
+
+
+def test_what_goes_with_an_erased_turn_is_a_warning(tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    scripted.say(
+        "Sam has gout, and I like plums.",
+        SAM,
+        says("sam", "condition", "gout"),
+        says("user", "likes", "plums"),
+    )
+    with pytest.raises(ftest.EndpointError):
+        scripted.home.conversation(today=DAY).user("His gout is bad, and I am allergic to latex.")
+    with pytest.warns(UserWarning, match="a failed turn of 2026-01-05-2 told of it"):
+        scripted.home.forget("Sam", predicate="condition")
+    with pytest.warns(UserWarning, match="lacks the other facts of 2 turns"):
+        scripted.home.export(tmp_path / "set.jsonl")
+    assert (scripted.values(), b"gout" in bytes_in(tmp_path)) == (["plums"], False)

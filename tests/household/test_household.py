@@ -262,3 +262,16 @@ def test_two_who_are_called_alike_are_told_apart_in_what_is_given_back(tmp_path)
     assert [entry["who"] for entry in home.agenda(date(2027, 5, 1), date(2027, 5, 3))] == [
         subjects["birthday"]
     ]
+
+
+def test_a_name_means_the_person_and_not_what_is_done_with_them(tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    tea = who("tea", "tea with Tammy", type="Activity")
+    scripted.say(
+        "Tea.",
+        who("tammy", "my sister", "Tammy"),
+        tea,
+        says("tammy", "likes", "jam"),
+        says("tea", "starts_at", "4pm"),
+    )
+    assert (scripted.values("Tammy"), scripted.values("tea with Tammy")) == (["jam"], ["16:00"])

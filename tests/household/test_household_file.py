@@ -157,7 +157,8 @@ def test_the_sample_of_format_1_opens_whole_and_goes_on(tmp_path):
     assert scripted.values("Karthik", predicate="employer", on="2026-03-01") == ["Larsen & Toubro"]
     scripted.say("He likes jam.", says("karthik", "likes", "jam"), today="2027-06-01")
     assert scripted.values("my husband", predicate="likes") == ["jam"]
-    scripted.home.export(tmp_path / "set.jsonl")
+    with pytest.warns(UserWarning, match="2 turns erased"):
+        scripted.home.export(tmp_path / "set.jsonl")
     assert len(ftest.load(tmp_path / "set.jsonl")) == 7
 
 

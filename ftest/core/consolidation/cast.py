@@ -1,6 +1,7 @@
 """The entities of one conversation: whom each of the model's declarations and references means."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from ftest.core.consolidation.declarations import described_too, merged, named
 from ftest.core.consolidation.evidence import Evidence
@@ -8,12 +9,12 @@ from ftest.core.consolidation.handles import Handles
 from ftest.core.consolidation.recognising import Recogniser
 from ftest.core.consolidation.speakers import FIRST_SPEAKER, Speakers
 from ftest.core.consolidation.store import Store
-from ftest.core.identity.mention import is_speaker
+from ftest.core.identity.mention import is_speaker, read_mention
 from ftest.core.identity.names import described, forms_of_one_name, real_name
 from ftest.core.identity.profile import profile
-from ftest.core.identity.transcript import gives_as_name
+from ftest.core.identity.transcript import gives_a_namesake, gives_as_name
 from ftest.core.identity.verdict import compare_names
-from ftest.core.identity.words import words
+from ftest.core.identity.words import POSSESSIVE, tokens, words
 from ftest.core.records.facts import USER, Entity, Result
 from ftest.core.records.fixture import Turn
 from ftest.core.values import Values
@@ -41,6 +42,8 @@ class Cast:
             turn.text, Evidence(self._store, self.handles, result, values)
         )
         self.speakers.hear(turn, result, self._said)
+        self.warnings += self.speakers.warnings
+        self.speakers.warnings.clear()
         if turn.name or self.speakers.key != USER:
             self._note(self.speakers.key)
 
@@ -104,7 +107,8 @@ class Cast:
     def give_name(self, key: str, name: str, *, is_main: bool) -> None:
         """The first becomes its name, as does a fuller one, or the speaker's latest. Others are kept too."""
         entity = self.roster.entity(key) or FIRST_SPEAKER
-        if not (real := self._real_name(name, entity)) or (key == USER and not is_main):
+        real = self._real_name(name, entity, is_later=key not in self.declared)
+        if not real or (key == USER and not is_main):
             return
         old, new = words(entity.name or ""), words(real)
         if not old and "and" not in new and profile(entity, self._ontology).is_plural:
@@ -140,12 +144,28 @@ class Cast:
         if sum(not is_speaker(handle) for handle in handles) == 1 and self.roster.profiles[key].person:
             self.roster.put(replace(entry, gender=self._said.gender))
 
-    def _real_name(self, name: str | None, entity: Entity) -> str | None:
+    def _real_name(self, name: str | None, entity: Entity, *, is_later: bool = False) -> str | None:
+        """`is_later`: a statement gives it to somebody whom an earlier turn brought up."""
         person = self._ontology.is_person(entity.type) or entity.handle == USER
         real = real_name(name, entity.mention, person=person)
-        if name and not real and gives_as_name(self._said.text, name):
+        if name and not real and self._is_given(name, entity, is_later):
             return real_name(name, entity.mention, person=person, given=True)
         return real
+
+    def _is_given(self, name: str, entity: Entity, is_later: bool) -> bool:
+        """Whether the user gave a name that reads as none: Baby, or Sam for `Sam's dad`."""
+        text = self._said.text
+        if not read_mention(entity.mention).possessors.issuperset(words(name)):
+            return gives_as_name(text, name)
+        if gives_a_namesake(text, name):
+            return True
+        if any(other.name == name and other.mention != entity.mention for other in self._result.entities):
+            return False  # the turn named the possessor
+        stands_alone = any(
+            words(token) == words(name) and following != POSSESSIVE
+            for token, following in pairwise([*tokens(text), ""])
+        )
+        return gives_as_name(text, name) or (is_later and stands_alone)
 
     def _declare_speaker(self, entity: Entity) -> str:
         key = self.speakers.key

@@ -1,9 +1,10 @@
 """One conversation, taken into a memory turn by turn."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import chain, repeat
+from operator import attrgetter
 from typing import NamedTuple
 
 from ftest.core.consolidation.briefing import Briefing
@@ -11,7 +12,7 @@ from ftest.core.consolidation.cast import Cast
 from ftest.core.consolidation.claims import NAMING, implied, tie_of
 from ftest.core.consolidation.erasure import Erasure, rest_of
 from ftest.core.consolidation.facts import FactBook, as_fact
-from ftest.core.consolidation.forgetting import forget
+from ftest.core.consolidation.forgetting import forget, only_of_days
 from ftest.core.consolidation.gaps import GapBook
 from ftest.core.consolidation.history import History
 from ftest.core.consolidation.redescribing import follow_ended_ties, follow_ties
@@ -160,7 +161,7 @@ class Consolidator:
     def _attend(self, turn: Turn) -> None:
         if not self._turn:
             follow_ended_ties(self.store, self._today)
-        self._cast.speakers.attend(turn, opens=self.history.awaits_an_opening)
+        self._cast.speakers.attend(turn, opens=not self._turn, answers=self.history.awaits_an_answer)
 
     def _speakers_name(self) -> str | None:
         speakers = self._cast.speakers
@@ -179,12 +180,19 @@ class Consolidator:
         self._declare(needed)
         self._apply_joins()
         keys = list(map(self._cast.recognise, entities))
-        told = [self._as_fact(statement, values) for statement in self._on_keys(statements)]
-        erasure = self.last_erasure = forget(self.store, filter(None, keys), told, self._own)
-        if None in keys or (told and not erasure.facts):
+        whole, days, rest = [], [], list(result.statements)
+        for statement in statements:
+            for told in (self._as_fact(on_key, values) for on_key in self._on_keys([statement])):
+                if only_of_days(self.store.facts, told, _new_rules(statement, result)):
+                    days.append(told)
+                    rest.remove(statement)
+                else:
+                    whole.append(told)
+        erasure = self.last_erasure = forget(self.store, filter(None, keys), whole, self._own, days)
+        if None in keys or (whole and not erasure.facts):
             self._cast.warnings.append("something was to be forgotten that is not in the memory")
         self._drop_traces(erasure)
-        return rest_of(result, needed, erasure, self._ontology)
+        return rest_of(replace(result, statements=tuple(rest)), needed, erasure, self._ontology)
 
     def _drop_traces(self, erasure: Erasure) -> None:
         self.history.erase(erasure)
@@ -311,6 +319,14 @@ class Consolidator:
         if self.store.is_answered(gap, self._own.facts):
             return "here"
         return "earlier" if self._briefing.shows(self.store.facts.ledger.answering(gap)) else None
+
+
+def _new_rules(forgotten: Statement, result: Result) -> Iterator[str]:
+    """The recurrences with which the answer states the same again."""
+    content = attrgetter("subject", "predicate", "value", "object")
+    for said in result.statements:
+        if said.recurrence and not said.takes_back and content(said) == content(forgotten):
+            yield said.recurrence
 
 
 def remember(

@@ -54,6 +54,7 @@ class Erasure:
 
     entities: list[Entity] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
+    days: list[Fact] = field(default_factory=list)  # of what goes on, on other days, and so is no secret
     secrets: set[Secret] = field(default_factory=set)  # but for those that the memory still holds
     hints: set[Secret] = field(default_factory=set)  # single words of them: enough to erase a quotation
     rekeyed: dict[str, str] = field(default_factory=dict)  # the keys that gave a secret away
@@ -61,8 +62,12 @@ class Erasure:
     @property
     def places(self) -> set[Place]:
         """The turns that told it, or took it back."""
-        ended = {(fact.ended_conversation or "", fact.ended_turn) for fact in self.facts if fact.ended_turn}
-        return {fact.place for fact in self.facts} | ended
+        places: set[Place] = set()
+        for fact in (*self.facts, *self.days):
+            places.update((fact.place, *fact.retold_in))
+            if fact.ended_turn:
+                places.add((fact.ended_conversation or "", fact.ended_turn))
+        return places
 
     def is_in(self, text: str | None) -> bool:
         return gives_away(self.secrets | self.hints, text)

@@ -134,6 +134,10 @@ class FactBook:
         chosen = set(map(id, meant))
         return [fact_id for fact_id in ids if id(self.ledger.entries[fact_id]) in chosen]
 
+    def on_other_days(self, fact_id: int, rule: str) -> Fact:
+        """A stored fact as it would be with this recurrence."""
+        return self._with_rule(self.ledger.entries[fact_id], rule).fact
+
     def _same_as(self, new: Entry, candidates: Iterable[int]) -> list[int]:
         """The candidates that say the same, and any fact that says it with an entity in place of a value."""
         ids, said = list(candidates), new.fact.canonical
@@ -227,6 +231,9 @@ class FactBook:
                 canonical=replace(fact.canonical, value=new.fact.canonical.value),
                 year=new.fact.year,
             )
+        places = dict.fromkeys((*fact.retold_in, new.fact.place, *new.fact.retold_in))
+        places.pop(fact.place, None)
+        fact = replace(fact, retold_in=tuple(places))
         is_later = (_last_told(new.fact) or date.min) > (_last_told(fact) or date.max)
         return replace(fact, repeated_on=_last_told(new.fact)) if is_later else fact
 

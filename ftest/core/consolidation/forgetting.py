@@ -7,8 +7,10 @@ from dataclasses import replace
 from ftest.core.consolidation.claims import NAMING
 from ftest.core.consolidation.declarations import named
 from ftest.core.consolidation.erasure import Erasure, Secret, gives_away, secret_of, telling_words
+from ftest.core.consolidation.facts import FactBook
 from ftest.core.consolidation.ledger import Ledger
 from ftest.core.consolidation.redescribing import follow_ties
+from ftest.core.consolidation.spells import days_left, holds_on
 from ftest.core.consolidation.store import Books, Store
 from ftest.core.identity.names import name_words
 from ftest.core.identity.phrase import term_for
@@ -16,22 +18,35 @@ from ftest.core.identity.ties import Tie
 from ftest.core.identity.words import stem, words
 from ftest.core.records.facts import RELATION_KEYS, USER, Entity, Statement
 from ftest.core.records.memory import Fact, FlaggedGap, Known
+from ftest.core.values import RULE, fold
+from ftest.core.values.dates import MONTHS
+from ftest.core.values.wording import vocabulary
 
 _SOMEONE = "someone"
 _WORD = re.compile(r"[^\W_]+")
+_MONTH = rf"\b(?:{'|'.join(MONTHS)})\b(?!['’])"
+_DATE = re.compile(
+    rf"{_MONTH}\.? \d+|(?:\d(?:st|nd|rd|th)?(?: of)?|\b(?:in|since|until|next|last|every)) {_MONTH}", re.I
+)
 
 
 def forget(
-    store: Store, keys: Iterable[str], statements: Iterable[Fact], own: Books | None = None
+    store: Store,
+    keys: Iterable[str],
+    statements: Iterable[Fact],
+    own: Books | None = None,
+    days: Iterable[Fact] = (),
 ) -> Erasure:
     """Erase these entities with all that is said of them, and the facts that these statements mean.
 
     A thing that is then nobody's goes too, and what is left no longer quotes any of it. `own` are the books
-    that a conversation keeps beside the store's.
+    that a conversation keeps beside the store's. `days` are statements that are `only_of_days`.
     """
     forgetting = _Forgetting(
         store, [store.books, own] if own and own.facts is not store.facts else [store.books]
     )
+    for statement in days:
+        forgetting.erase_days(statement)
     for statement in statements:
         forgetting.erase_meant(statement)
     for key in keys:
@@ -42,6 +57,18 @@ def forget(
     return forgetting.erasure
 
 
+def only_of_days(facts: FactBook, told: Fact, new_rules: Iterable[str]) -> bool:
+    """`Delete the Friday ballet` leaves it on Mondays, or on the days of `new_rules` that the turn gives."""
+    withdrawal, entries = facts.ledger.entry(told), facts.ledger.entries
+    holding = [entries[at] for at in facts.meant(withdrawal) if holds_on(entries[at].fact, told.said_on)]
+    rules = [entry.qualifiers["recurrence"] for entry in holding if "recurrence" in entry.qualifiers]
+    if rules and any(withdrawal.values.key(RULE, rule) not in rules for rule in new_rules):
+        return True
+    left = {days_left(rule, withdrawal.qualifiers.get("recurrence")) for rule in rules}
+    touches_some, leaves_some = bool(left - {None}), bool(left - {""})
+    return touches_some and leaves_some
+
+
 class _Forgetting:
     def __init__(self, store: Store, books: Sequence[Books]) -> None:
         self.erasure = Erasure()
@@ -50,17 +77,28 @@ class _Forgetting:
         self._names: set[Secret] = set()
         self._values: dict[str, set[Secret]] = {}  # by the key of the entity that they were said of
 
+    def erase_days(self, told: Fact) -> None:
+        withdrawal = self._ledger.entry(told)
+        withdrawn = withdrawal.qualifiers.get("recurrence")
+        for facts, _ in self._books:
+            for fact_id in facts.meant(withdrawal, history=True):
+                rule = facts.ledger.entries[fact_id].qualifiers.get("recurrence")
+                left = days_left(rule, withdrawn)
+                if not rule or (left is None and withdrawn not in (None, rule)):
+                    continue
+                self.erasure.days.append(facts.ledger[fact_id])
+                if left:
+                    facts.ledger.put(fact_id, facts.on_other_days(fact_id, left))
+                else:
+                    facts.ledger.remove(fact_id)
+
     def erase_meant(self, told: Fact) -> None:
         said, erased_before = told.statement, len(self.erasure.facts)
         withdrawal = self._ledger.entry(told)
         for books in self._books:
             self._erase(books.facts.ledger, books.facts.meant(withdrawal, history=True))
         erased = self.erasure.facts[erased_before:]
-        texts = [
-            said.value,
-            *(fact.statement.value for fact in erased),
-            *(fact.canonical.value for fact in erased),
-        ]
+        texts = [said.value, *(text for fact in erased for text in self._wordings(fact))]
         entity = self._roster.entity(said.subject)
         if entity and said.predicate == "name" and not said.value:
             texts.append(entity.name)
@@ -107,13 +145,10 @@ class _Forgetting:
             self._erase(
                 ledger, [fact_id for fact_id in ledger.entries if self._is_a_note_of_it(ledger[fact_id])]
             )
-        values = [
-            text
-            for fact in self.erasure.facts
-            for text in (fact.statement.value, fact.canonical.value)
-            if text
-        ]
-        secrets = self.erasure.secrets.union(map(secret_of, values), *self._values.values())
+        values = [text for fact in self.erasure.facts for text in self._wordings(fact)]
+        secrets = self.erasure.secrets.union(
+            map(secret_of, values), *self._values.values(), self._with_owners()
+        )
         self.erasure.secrets = self._names | self._no_longer_held(secrets, notes=True)
         self.erasure.hints = self._no_longer_held(set().union(*map(telling_words, values)), notes=True)
         for entry in list(self._roster.known.values()):
@@ -125,6 +160,24 @@ class _Forgetting:
             for gap in list(books.gaps.flagged.values()):
                 if (scrubbed := self._scrubbed_gap(gap)) != gap:
                     books.gaps.put(scrubbed)
+
+    def _wordings(self, fact: Fact) -> set[str]:
+        """Its value as written and as stored, and the ontology's synonyms of that."""
+        written, stored = fact.statement.value, fact.canonical.value
+        if not written or not stored:
+            return set()
+        listed = vocabulary(self._store.ontology.predicate_of(fact.canonical))
+        synonyms = (text for text in listed.spellings(fold(stored)) if len(text) > 2)  # `US` is `us` too
+        return {written, stored, *synonyms}
+
+    def _with_owners(self) -> set[Secret]:
+        """`Sam's gout` gives it away, even if somebody else's gout is still remembered."""
+        secrets: set[Secret] = set()
+        for key, values in self._values.items():
+            if key != USER and (owner := self._roster.profiles.get(key)):
+                called = secret_of(owner.name[0] if owner.name else owner.mention)
+                secrets.update(value | called for value in values)
+        return secrets
 
     def _erase(self, ledger: Ledger, fact_ids: Iterable[int]) -> None:
         erased = [ledger.remove(fact_id) for fact_id in fact_ids]
@@ -172,9 +225,10 @@ class _Forgetting:
             return False
         if gives_away(self._values.get(said.subject, ()), said.value):
             return True
-        if not gives_away(self._names, self._without_other_names(said.value)):
+        text = _DATE.sub("", said.value)  # aunt May is not in `May 2027`
+        if not gives_away(self._names, self._without_other_names(text)):
             return False
-        capitalised = " ".join(word for word in _WORD.findall(said.value) if not word.islower())
+        capitalised = " ".join(word for word in _WORD.findall(text) if not word.islower())
         return gives_away(self._names, capitalised) or fact.place in self.erasure.places
 
     def _without_other_names(self, text: str) -> str:

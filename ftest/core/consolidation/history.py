@@ -16,9 +16,8 @@ class History:
         self._erasures: list[Erasure] = []
 
     @property
-    def awaits_an_opening(self) -> bool:
-        """The user has said nothing yet, and has been asked nothing."""
-        return not self.user_turns and not (self.turns and self.turns[-1].text.rstrip().endswith("?"))
+    def awaits_an_answer(self) -> bool:
+        return bool(self.turns) and not self.turns[-1].by_user and self.turns[-1].text.rstrip().endswith("?")
 
     def add(self, turn: Turn, name: str | None = None) -> None:
         """The assistant may repeat a secret as it promises to forget it."""

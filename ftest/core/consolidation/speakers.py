@@ -11,6 +11,7 @@ from ftest.core.consolidation.joins import TurnWords
 from ftest.core.consolidation.store import Store
 from ftest.core.identity import lexicon
 from ftest.core.identity.descriptions import may_be_the_speaker
+from ftest.core.identity.introductions import read_introduction
 from ftest.core.identity.mention import is_speaker, with_possessor
 from ftest.core.identity.names import forms_of_one_name, name_words, real_name
 from ftest.core.identity.profile import profile
@@ -24,13 +25,6 @@ from ftest.core.records.fixture import Turn
 FIRST_SPEAKER = Entity(USER, "Person", "I", "resolved")
 
 _UNNAMED = "the first speaker"
-_DRAWN_OUT = "|".join(f"{greeting}+" for greeting in lexicon.GREETINGS)  # `hiii` too
-_GREETING = rf"(?:{_DRAWN_OUT})(?: (?:there|again|assistant))?[\s,.!—-]+"
-_NAME = r"(?P<name>\w[\w-]*(?: (?-i:[A-Z])[\w-]+)?)"
-_STOP = r"(?: (?:here|again|speaking|now|this time))?\s*(?:[,.!;:(—-]|$)"
-_INTRODUCTION = re.compile(
-    rf"\W*(?P<greeting>{_GREETING})?(?:(?P<is>it['’]?s|this is|i['’]?m|i am) )?{_NAME}(?P<stop>{_STOP})", re.I
-)
 
 
 class Speakers:
@@ -38,6 +32,7 @@ class Speakers:
 
     def __init__(self, store: Store, handles: Handles, conversation: str) -> None:
         self.heard: set[str] = set()  # the keys of all who have spoken
+        self.warnings: list[str] = []  # of each guess, until somebody takes them
         self._store, self._roster, self._handles = store, store.roster, handles
         self._conversation = conversation
 
@@ -50,12 +45,18 @@ class Speakers:
         """If so, the model is shown everybody under a handle of their own, and told which is `user`."""
         return self.key != USER or not self.heard <= {USER}
 
-    def attend(self, turn: Turn, *, opens: bool) -> None:
-        """Go by the turn's name, or by its words. `opens`: it cannot be the answer to a question."""
+    def attend(self, turn: Turn, *, opens: bool, answers: bool) -> None:
+        """Go by the turn's name, or by its words. It `opens` the conversation, or `answers` a question."""
         if turn.name:
             self._turn_to(self._called(turn.name))
-        elif name := _introduced_as(turn.text, opens=opens):
-            self._turn_to(self._at_home(name) or self.key)
+            return
+        said = read_introduction(turn.text)
+        key = said and self._at_home(said.name)
+        if not said or not key or said.is_about(self._gender(key), self._roster.named):
+            return
+        is_back = said.again and (key == USER or key in self.heard or bool(self._roster.known[key].speaks_as))
+        if said.is_plain or (not answers and (is_back or (opens and said.with_verb))):
+            self._guess(key)
 
     def resume(self, key: str) -> None:
         """Go on with this speaker. One who has been forgotten goes on as somebody unknown."""
@@ -66,7 +67,7 @@ class Speakers:
         """Go by the name that the answer gives `user`, unless that may well be the speaker's own."""
         name = None if turn.name else _name_of_user(result)
         if name and not self._fits(self.key, name) and not said.corrects and not tied_names(turn.text):
-            self._turn_to(self._introduced(name, result))
+            self._guess(self._introduced(name, result))
         self.heard.add(self.key)
         self._store.has_first_speaker |= self.key == USER
 
@@ -108,6 +109,17 @@ class Speakers:
         partners = [[step.family for step in route.steps] for route in person.routes if route.anchor == ME]
         return [lexicon.PARTNER, lexicon.PARTNER] in partners
 
+    def _guess(self, key: str) -> None:
+        if key != self.key:
+            self.warnings.append(f"the speaker is now taken to be {self._label(key)!r}")
+        self._turn_to(key)
+
+    def _label(self, key: str) -> str:
+        return self._first_name() if key == USER else self._roster.label(key)
+
+    def _gender(self, key: str) -> str | None:
+        return described_by_ties(self._store, key).any_gender or self._roster.known[key].gender
+
     def _turn_to(self, key: str) -> None:
         self._handles.speaker = key
         if self.has_a_second:
@@ -125,6 +137,10 @@ class Speakers:
         if keys := self._roster.speaking_as(name):
             return keys[0]
         key = self._at_home(name, takes_other_names=False) if self._store.has_first_speaker else USER
+        if not key and self._first_name() == _UNNAMED:
+            self.warnings.append(
+                f"{name!r} is taken for a new speaker, and not for the first, who gave no name"
+            )
         key = key or self._newcomer(name)
         entity = self._roster.entity(key) or FIRST_SPEAKER
         self._roster.set_entity(named(entity, entity.name or name), self._conversation)
@@ -178,15 +194,6 @@ class Speakers:
         self._roster.set_entity(named(Entity(key, "Person", name or "a speaker"), name), self._conversation)
         self._handles.point(key, key)
         return key
-
-
-def _introduced_as(text: str, *, opens: bool) -> str | None:
-    """`Hi, it's Dario` or `Dario here`. A bare `It's Dario` may answer a question."""
-    found = _INTRODUCTION.match(text[:200])
-    if not found:
-        return None
-    says_it = found["is"] and (opens or found["greeting"])
-    return found["name"] if says_it or words(found["stop"])[:1] in (("here",), ("speaking",)) else None
 
 
 def _name_of_user(result: Result) -> str | None:

@@ -152,8 +152,11 @@ def _genders_conflict(views: Iterable[Profile], other_views: Iterable[Profile]) 
 
 
 def _starts_from(relative: Profile, named: Profile) -> bool:
-    """`Erin's mother` is not Erin."""
-    return bool(named.name) and any(route.anchor == anchor_of(named.name[:1]) for route in relative.routes)
+    """`Erin's mother` is not Erin, but may be an Erin who is `Erin's mother` herself."""
+    anchor = anchor_of(named.name[:1])
+    if not anchor or all(route.anchor != anchor for route in relative.routes):
+        return False
+    return all(route.anchor != anchor for route in named.routes)
 
 
 def _understood_views(person: Profile) -> list[Profile]:

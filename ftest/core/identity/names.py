@@ -115,7 +115,7 @@ def _describes_a_person(name: str, mention: str, given: bool) -> bool:
     if all(is_explained(word) or word.isdigit() or word in lexicon.NO_NAME for word in spoken):
         return True
     if words(mention).count(spoken[0]) == 1 and set(spoken) <= read_mention(mention, spoken).possessors:
-        return True  # `Erin's mother` is not called Erin
+        return not given  # `Erin's mother` is not called Erin, unless somebody says so
     if read_mention(name).name:
         return False
     return _reads_as_a_description(name) or _is_the_mentions_noun(spoken, mention)

@@ -9,12 +9,13 @@ from itertools import pairwise
 from ftest.core.identity import lexicon
 from ftest.core.identity.names import name_words
 from ftest.core.identity.phrase import term_for
-from ftest.core.identity.words import POSSESSIVE, spaced, stem, tokens, words
+from ftest.core.identity.words import POSSESSIVE, quotes, spaced, stem, tokens, words
 from ftest.core.language import word_lists, word_set
 from ftest.core.records.fixture import Turn
 
 _PLAIN_WORDS = frozenset(map(stem, lexicon.FILLER | lexicon.GENERIC))
 _SENTENCE_END = re.compile(r"[!?\n]|(?<!\b[DMS][rst])(?<!\bMrs)(?<!\b[A-Z])\.")  # not in Dr. or Mrs.
+_NAMESAKE = ("{} too", "{} as well", "also {}", "also a {}", "also called {}", "also named {}", "another {}")
 _IS = ("is", POSSESSIVE)
 
 _QUESTION_WORDS = word_lists("questions")["words"]
@@ -64,6 +65,12 @@ def gives_as_name(text: str, name: str) -> bool:
             if is_said_to_be or (token.istitle() and term_for(last)):
                 return True
     return False
+
+
+def gives_a_namesake(text: str, name: str) -> bool:
+    """`Sam too`, `also Sam`, `another Sam`."""
+    own = " ".join(words(name))
+    return any(quotes(text, phrase.format(own)) for phrase in _NAMESAKE)
 
 
 class Transcript:

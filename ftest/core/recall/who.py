@@ -30,7 +30,9 @@ def only_one(store: Store, text: str) -> str | None:
     if (exact := _KEY.fullmatch(text)) and (exact[1] in known or exact[1] == USER):
         return exact[1]
     fits = {key: _fit(store, text, key) for key in known} if words(text) else {}
-    sure = [key for key, fit in fits.items() if fit == "sure"]
+    sure = [key for key, fit in fits.items() if fit in ("exact", "sure")]
+    if any(store.roster.profiles[key].person for key in sure):  # `Tammy` is not `tea with Tammy`
+        sure = [key for key in sure if store.roster.profiles[key].person or fits[key] == "exact"]
     candidates = sure or [key for key, fit in fits.items() if fit == "perhaps"]
     if len(sure) != 1 and candidates:
         listed = ", ".join(quoted(f"{described(known[key].entity)} [{key}]") for key in candidates)
@@ -40,12 +42,12 @@ def only_one(store: Store, text: str) -> str | None:
     return sure[0] if sure else None
 
 
-def _fit(store: Store, text: str, key: str) -> Literal["sure", "perhaps", "no"]:
+def _fit(store: Store, text: str, key: str) -> Literal["exact", "sure", "perhaps", "no"]:
     """`my daughter` perhaps fits `our kid`, and so does `my kids`."""
     entry = store.roster.known[key]
     entity, stored = entry.entity, described_by_ties(store, key)
     if words(text) in map(words, (entity.name or "", entity.mention, *entity.also, *entry.speaks_as)):
-        return "sure"
+        return "exact"
     wanted = store.roster.placed(profile(Entity("", entity.type, text), store.ontology))
     verdict = compare_entities(stored, wanted)
     if verdict.answer != "same" or not _has_every_word(entity, wanted):

@@ -29,6 +29,7 @@ class Fact:
     first_day: str | None = None  # `valid_from` as an ISO date, even if that was `last month`
     last_day: str | None = None
     year: int | None = None  # of a birthday, whose canonical form has none
+    retold_in: tuple[Place, ...] = ()  # the other turns that told it, whose words go if it is forgotten
 
     @property
     def current(self) -> bool:

@@ -11,7 +11,7 @@ from ftest.core.records.fixture import Fixture
 from ftest.core.records.ontology import Ontology
 from ftest.core.results.run import FixtureRun, Signature
 
-RULES = 7
+RULES = 8
 """Raised whenever the same answer and gold may get another grade; `make golden` insists on it."""
 
 

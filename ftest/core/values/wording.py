@@ -75,6 +75,11 @@ class Vocabulary:
         """The choice that the text stands for, as the ontology spells it."""
         return self._choices.get(self.term(text))
 
+    def spellings(self, text: str) -> set[str]:
+        """The folded text, with its heading and all the other synonyms under that."""
+        term = self.term(text)
+        return {text, term, *(synonym for synonym, terms in self._listed_under.items() if term in terms)}
+
     def headings(self, synonym: str) -> Collection[str]:
         """Every heading that lists this synonym."""
         return self._listed_under.get(synonym, ())

@@ -1,0 +1,54 @@
+"""A turn that opens with a name, which may be its speaker's: `Hi, it's Dario`, `Dario here`."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ftest.core.identity import lexicon
+from ftest.core.identity.phrase import term_for
+from ftest.core.identity.words import words
+
+_DRAWN_OUT = "|".join(f"{greeting}+" for greeting in lexicon.GREETINGS)  # `hiii` too
+_GREETING = rf"(?:{_DRAWN_OUT})(?: (?:there|again|assistant))?[\s,.!—-]+"
+_NAME = r"(?P<name>\w[\w-]*(?: (?-i:[A-Z])[\w-]+)?)"
+_STOP = r"(?: (?:here|again|speaking|now|this time)){0,2}(?:\s*(?:[,.!;:(—-]|$)|(?= and I\b))"
+_INTRODUCTION = re.compile(
+    rf"\W*(?P<greeting>{_GREETING})?(?:(?P<is>it['’]?s|this is|i['’]?m|i am) )?{_NAME}(?P<stop>{_STOP})", re.I
+)
+_APPOSITION = re.compile(r"\s*(?:my|our)(?: [\w-]+){1,3}\s*(?:[,.!;)]|$)", re.I)
+
+
+class Introduction(NamedTuple):
+    name: str
+    with_verb: bool  # `It's Dario`, which may also answer a question
+    is_plain: bool  # with a greeting too, or with `here`
+    again: bool
+    rest: str  # of the turn
+
+    def is_about(self, gender: str | None, is_a_name: Callable[[str], object]) -> bool:
+        """Whether somebody else says it of them: `This is Noah, my son`, `It's Noah, he has a fever`."""
+        described = _APPOSITION.match(self.rest)
+        if described and _only_describes(words(described[0])):
+            return True
+        spoken = words(self.rest)
+        for word in spoken[:1] if self.is_plain else spoken:
+            if term_for(word) or is_a_name(word):  # a later pronoun may be theirs
+                return False
+            if word in lexicon.PRONOUNS and gender in (None, lexicon.PRONOUNS[word]):
+                return True
+        return False
+
+
+def read_introduction(text: str) -> Introduction | None:
+    found = _INTRODUCTION.match(text[:200])
+    if not found:
+        return None
+    after = words(found["stop"])
+    is_plain = bool(found["is"] and found["greeting"]) or after[:1] in (("here",), ("speaking",))
+    return Introduction(found["name"], bool(found["is"]), is_plain, "again" in after, text[found.end() :])
+
+
+def _only_describes(spoken: tuple[str, ...]) -> bool:
+    """`my little boy`, but not `my son is ill`."""
+    is_a_person = bool(term_for(spoken[-1])) or spoken[-1] in lexicon.SOMEONE or spoken[-1] in lexicon.ORDER
+    return is_a_person and not any(map(term_for, spoken[:-1]))
