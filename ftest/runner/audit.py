@@ -63,6 +63,9 @@ def audit_gold(
         return run
 
     sound = scored(None)
+    if faulty := {outcome.household for outcome in sound.fixtures if outcome.household and outcome.faulty}:
+        in_order = _with_blocks_apart(in_order, faulty)
+        sound = scored(None)
     if failing := _failed(gates, totals(sound)):
         raise InputError(f"the gold itself fails the gate on {failing[0].measure}; `ftest check` says where")
     trials = []
@@ -72,6 +75,23 @@ def audit_gold(
         noticed = sum(map(_is_worse, run.fixtures, sound.fixtures))
         trials.append(DamageTrial(name, needs, noticed, total, _failed(gates, total)))
     return trials
+
+
+def _with_blocks_apart(fixtures: list[Fixture], households: set[str]) -> list[Fixture]:
+    """Each of these households twice, if it has both: once with its `gold`, and once with its `remembered`.
+
+    Gold need not say what a conversation ends, and then no answer that is made from it earns `remembered`.
+    """
+    with_gold = {fixture.household for fixture in fixtures if fixture.gold}
+    split = households & with_gold & {fixture.household for fixture in fixtures if fixture.remembered}
+    own = [
+        replace(fixture, remembered=None) if fixture.household in split else fixture for fixture in fixtures
+    ]
+    return own + [
+        replace(fixture, gold=None, household=f"{fixture.household}, remembered")
+        for fixture in fixtures
+        if fixture.household in split
+    ]
 
 
 def _failed(gates: Sequence[Gate], total: Totals) -> tuple[Gate, ...]:

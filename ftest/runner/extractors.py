@@ -33,7 +33,7 @@ from ftest.core.request.body import as_sent, chat_request
 from ftest.core.request.prompt import messages
 from ftest.core.results.run import Failure, FixtureRun, TurnRun, differences
 from ftest.core.scoring.damage import Damage
-from ftest.core.scoring.household_answer import answer_after
+from ftest.core.scoring.household_answer import answer_after, told_in
 from ftest.core.scoring.right_answer import as_turns
 
 if TYPE_CHECKING:
@@ -148,15 +148,17 @@ def recorded_player(fixture: Fixture) -> Extractor:
 def gold_player(fixture: Fixture, ontology: Ontology, damage: Damage | None = None) -> Extractor:
     """The answers of a model that is always right, made from gold; or wrong in just that way."""
     answers: list[Result] = []
+    opening: Context | None = None
 
     def extract(context: Context) -> Extraction:
-        if not answers:  # the first turn shows what earlier conversations left
+        nonlocal opening
+        if opening is None:  # the first turn shows what earlier conversations left
+            opening = context
             whole, told = answer_after(context, fixture)
             whole = damage(whole, told, ontology) if damage else whole
-            # `remembered` is told at once, since the speaker may change after this turn.
             silence = [Result()] * (len(fixture.user_turns) - 1)
             answers.extend(as_turns(whole, told) if fixture.gold else [whole, *silence])
-        return Extraction(answers.pop(0))
+        return Extraction(told_in(context, answers.pop(0), opening))
 
     return extract
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ftest.adapters.files.export import export_fixtures
 from ftest.core.consolidation.erasure import ERASED
-from ftest.core.consolidation.forgetting import forget
+from ftest.core.consolidation.forgetting import ToForget, forget
 from ftest.core.consolidation.merging import merge
 from ftest.core.consolidation.spells import holds_on
 from ftest.core.consolidation.store import Store
@@ -18,6 +18,7 @@ from ftest.core.recall.days import held_on
 from ftest.core.recall.facts import distinct_labels, fact_json, has_predicate, predicate_named, to_forget
 from ftest.core.recall.who import only_one
 from ftest.runner.kept_memory import KeptMemory
+from ftest.runner.recordings import in_their_order
 
 
 def stored_facts(
@@ -67,9 +68,10 @@ def erase(
     with home.writing() as store:
         key, labels = _the_one(store, about), distinct_labels(store.roster.in_order(store.roster.known))
         if predicate is None and value is None:
-            erasure = forget(store, [key], [])
+            erasure = forget(store, ToForget(keys=[key]))
         else:
-            erasure = forget(store, [], to_forget(store, key, predicate, value, home.file.latest_day()))
+            statements = to_forget(store, key, predicate, value, home.file.latest_day())
+            erasure = forget(store, ToForget(statements=statements))
         warnings = home.erase_words(erasure)
     for warning in warnings:
         warn(warning)
@@ -85,7 +87,7 @@ def export(home: KeptMemory, path: str, warn: Warn) -> int:
     """Gives the number of conversations. One in which only the assistant spoke is no fixture."""
     with home.reading() as store:
         stored = [replace(home.file.conversation(name), household=home.name) for name in store.conversations]
-    fixtures = [fixture for fixture in stored if fixture.user_turns]
+    fixtures = in_their_order([fixture for fixture in stored if fixture.user_turns], home.ontology)
     export_fixtures(path, fixtures, home.ontology)
     if erased := sum(fixture.user_texts.count(ERASED) for fixture in fixtures):
         turns = counted(erased, "turn")

@@ -1,6 +1,8 @@
 """The memory that conversations' recorded answers leave, with no run around them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
 from itertools import takewhile
 
 from ftest.adapters.files.fixtures import unfinished_fixtures
@@ -36,6 +38,19 @@ def memory_before(fixture: Fixture, earlier: Sequence[Fixture], ontology: Ontolo
     for before in earlier:
         store = replayed(before, ontology, _caught_up(store, before)).store
     return _caught_up(store, fixture).snapshot()
+
+
+def in_their_order(household: Sequence[Fixture], ontology: Ontology) -> list[Fixture]:
+    """With an `earlier` for each that was added late, so that a run does not put it in order of date."""
+    store, latest, is_late = Store(ontology), date.min, False
+    ordered = []
+    for fixture in household:
+        today = fixture.today or latest
+        is_late = today < latest or (is_late and today == latest)
+        latest = max(latest, today)
+        ordered.append(replace(fixture, earlier=store.snapshot()) if is_late else fixture)
+        replayed(fixture, ontology, store)
+    return ordered
 
 
 def earlier_lines(fixture: Fixture, ontology: Ontology) -> list[Fixture]:

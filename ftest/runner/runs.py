@@ -194,7 +194,9 @@ class _Execution:
         warnings: list[str] = []
         failures: list[Failure] = []
         usage, number = Usage(), 0
-        extractions = play(conversation, fixture.turns, extract, is_recorded=self._plan.answerer.instant)
+        extractions = play(
+            conversation, fixture.turns, extract, is_recorded=self._plan.answerer.ignores_context
+        )
         for index, extraction in enumerate(extractions):
             if extraction is None:
                 continue

@@ -49,6 +49,11 @@ class Answerer:
     file: str | None = None  # the saved run that holds them
     saw_earlier: Callable[[Fixture], bool] | None = None  # of answers that exist already
 
+    @property
+    def ignores_context(self) -> bool:
+        """Gold's answers are there already too, but it puts them on the handles that the context shows."""
+        return self.instant and self.source != "gold"
+
     def sees_earlier(self, fixture: Fixture) -> bool:
         """Whether this fixture's answers are given with sight of its household's earlier conversations."""
         if self.saw_earlier:

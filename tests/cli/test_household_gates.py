@@ -2,6 +2,7 @@
 
 import json
 
+import networkx
 import pytest
 
 from ftest.adapters.files.saved_runs import load_runs
@@ -94,3 +95,64 @@ def test_gold_itself_is_perfect(tmp_path, keys):
 def test_audit_tries_a_change_that_is_not_taken_in(tmp_path, keys, gate, verdict):
     trials = json.loads(ftest("audit", "-json", *gate.split(), household(tmp_path, *keys)).stdout)["trials"]
     assert {trial["damage"]: trial["verdict"] for trial in trials}["a change is not taken in"] == verdict
+
+
+def talk(month, turns, **gold):
+    spoken = [{"speaker": "user", "name": name, "text": text} for name, text in turns]
+    return {"name": f"m{month}", "household": "h", "today": f"2026-0{month}-10", "turns": spoken, **gold}
+
+
+def person(handle, mention, name=None):
+    return {"handle": handle, "type": "Person", "mention": mention, "name": name}
+
+
+def likes(subject, thing):
+    return {"subject": subject, "predicate": "likes", "value": thing}
+
+
+SAM = person("sam", "my husband", "Sam")
+OPENING = talk(
+    1,
+    [("Dana", "My husband is Sam, and my son's coach is Dom.")],
+    gold={"entities": [SAM, person("dom", "my son's coach", "Dom")]},
+)
+BOTH_LIKE = {"entities": [SAM], "statements": [likes("user", "figs"), likes("sam", "tea")]}
+
+
+@pytest.mark.parametrize(
+    ("later", "liked"),
+    [
+        (talk(2, [("Sam", "I like tea, and she likes figs.")], gold=BOTH_LIKE), {"Dana figs", "Sam tea"}),
+        (
+            talk(2, [("Sam", "I like tea, and she likes figs.")], remembered=BOTH_LIKE),
+            {"Dana figs", "Sam tea"},
+        ),
+        (
+            talk(2, [("Dana", "He likes tea."), ("Sam", "She likes figs.")], gold=BOTH_LIKE),
+            {"Dana figs", "Sam tea"},
+        ),
+        (talk(2, [("Sam", "I like tea.")], gold={"statements": [likes("user", "tea")]}), {"Sam tea"}),
+        (
+            talk(
+                2,
+                [("Dana", "My son's oud teacher likes tea.")],
+                gold={"entities": [person("e1", "my son's oud teacher")], "statements": [likes("e1", "tea")]},
+            ),
+            {"my son's oud teacher tea"},
+        ),
+    ],
+)
+def test_gold_goes_to_the_right_person_whoever_speaks(tmp_path, later, liked):
+    path = write(tmp_path / "home.jsonl", [OPENING, later])
+    graph = networkx.parse_graphml(ftest("cypher", "-gold", "-format", "graphml", path).stdout)
+    facts = ((graph.nodes[start], graph.nodes[end]) for start, end in graph.edges)
+    assert {f"{who.get('name', who['mention'])} {fact['value']}" for who, fact in facts} == liked
+    assert "the gold itself fails" not in ftest("audit", path).stderr
+
+
+def test_gold_that_does_not_say_what_it_ends_can_be_audited(tmp_path):
+    first = talk(1, [("Dana", "I like figs.")], gold={"statements": [likes("user", "figs")]})
+    now = {"statements": [likes("user", "tea")]}
+    path = write(tmp_path / "home.jsonl", [first, talk(2, [("Dana", "Only tea.")], gold=now, remembered=now)])
+    trials = json.loads(ftest("audit", "-json", "-min", "perfect=1", path).stdout)["trials"]
+    assert {trial["damage"]: trial["verdict"] for trial in trials}["a dropped fact"] == "caught"

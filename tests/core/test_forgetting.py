@@ -165,6 +165,105 @@ def test_deleting_some_days_leaves_the_others(content, stored, deleted, told, le
     assert home.talk.last_warnings == []
 
 
+JUDO = who("judo", "judo", type="Activity")
+
+
+@pytest.mark.parametrize(
+    ("answer", "left"),
+    [
+        ([says("user", "has_activity", object="judo")], ["judo starts_at 16:00", "me has_activity judo"]),
+        ([says("lev", "has_activity", object="judo")], []),
+        ([says("judo", "ends_at", "5pm")], []),
+    ],
+)
+def test_a_thing_stays_only_if_the_same_turn_gives_it_to_another(answer, left):
+    told = says("lev", "has_activity", object="judo")
+    home = Home().say("", who("lev", "my son", "Lev"), JUDO, told, says("judo", "starts_at", "4pm"))
+    assert home.later().say("", replace(told, forget=True), *answer).facts() == left
+
+
+@pytest.mark.parametrize(
+    ("person", "forget", "news", "facts"),
+    [
+        (
+            who("ella", "my daughter", "Ella"),
+            says("ella", "name", "Ella", forget=True),
+            says("ella", "name", "Eli"),
+            ["Eli likes jam", "Eli name Eli"],
+        ),
+        (
+            who("boyfriend", "my boyfriend", "Tom"),
+            says("boyfriend", "related_to", "boyfriend", object="user", forget=True),
+            says("boyfriend", "friend_of", object="user"),
+            ["Tom friend_of me", "Tom likes jam"],
+        ),
+    ],
+)
+@pytest.mark.parametrize("later", [False, True])
+def test_the_rest_of_an_answer_follows_one_whose_handle_is_erased(person, forget, news, facts, later):
+    home = Home().say("", person, says(person.handle, "likes", "jam"))
+    (home.later() if later else home).say("", forget, news)
+    assert (home.facts(), len(home.people()), home.talk.last_warnings) == (facts, 1, [])
+    assert person.handle not in home.everything()
+
+
+@pytest.mark.parametrize(
+    ("first", "handle", "mention", "left"),
+    [
+        (who("a", "my therapist"), "therapist_son", "my therapist's son", "someone's son"),
+        (who("a", "my therapist", "Ola"), "son", "the son of my therapist", "the son of someone"),
+        (who("a", "my friend", "Tammy"), "tammyson", "Tammy's son", "someone's son"),
+        (who("a", "我朋友", "王芳"), "son", "王芳的儿子", "someone的儿子"),
+        (who("a", "내 친구", "민수"), "son", "민수의 아들", "someone의 아들"),
+        (who("a", "mój przyjaciel", "Marek"), "son", "syn Marka", "syn someone"),
+    ],
+)
+def test_the_forgotten_leave_the_descriptions_and_handles_of_others(first, handle, mention, left):
+    home = Home().say(
+        "", first, who(handle, mention), says(handle, "child_of", object="a"), says(handle, "likes", "jam")
+    )
+    assert home.later().say("", forgotten(first)).facts() == [f"{left} likes jam"]
+    assert [
+        word for word in ("therapist", "tammy", "王芳", "민수", "mark") if word in home.everything()
+    ] == []
+
+
+def test_a_description_stays_while_it_fits_another():
+    sisters = who("a", "my sister", "Ann"), who("b", "my sister", "Bea")
+    home = Home().say("", *sisters, who("son", "my sister's son"), says("son", "likes", "jam"))
+    assert home.later().say("", forgotten(sisters[0])).facts() == ["my sister's son likes jam"]
+
+
+@pytest.mark.parametrize(("mention", "span"), [("my ex-boyfriend", None), ("mi exnovio", "Mi exnovio")])
+def test_a_forgotten_tie_leaves_every_description(mention, span):
+    tie = says("tom", "related_to", "ex-boyfriend", object="user", source_span=span)
+    home = Home().say("", who("tom", mention, "Tom"), tie, who("son", f"{mention}'s son"))
+    home.later().say("", replace(tie, forget=True, source_span=None))
+    assert [person.mention for person in home.people()] == ["Tom", "Tom's son"]
+
+
+@pytest.mark.parametrize(("value", "left"), [("48", []), ("47", ["48"])])
+def test_the_one_value_that_holds_takes_the_earlier_ones_with_it(value, left):
+    home = Home().say("", says("user", "age", "47")).later().say("", says("user", "age", "48"))
+    home.later().say("", says("user", "age", value, forget=True))
+    assert [fact.canonical.value for fact in home.store.memory().facts] == left
+
+
+def test_a_speaker_who_is_forgotten_leaves_nobody_in_their_place():
+    sam = who("sam", "my husband", "Sam")
+    home = (
+        Home().say("", sam, by="Dana").later().say("Forget me.", forgotten(who("sam", "me", "Sam")), by="Sam")
+    )
+    assert home.people() == []
+    assert home.say("I like jam.", says("user", "likes", "jam")).facts() == ["a speaker likes jam"]
+
+
+def test_a_speaker_whose_name_is_forgotten_is_still_known_by_it():
+    home = Home().say("Hello.", by="Dana").say("", says("user", "name", "Dana", forget=True), by="Dana")
+    assert home.later().say("", says("user", "likes", "jam"), by="Dana").facts() == ["me likes jam"]
+    assert "dana" not in home.everything()
+
+
 def test_a_retraction_keeps_history():
     assert "zanesville" in with_tammy().everything()
 
@@ -205,7 +304,7 @@ def wild_answer(chance):
     return [*items, Followup(f"{chance.choice(handles)}.name", "immediate")]
 
 
-@pytest.mark.parametrize("seed", [*range(60), 543, 809])
+@pytest.mark.parametrize("seed", [*range(60), 543, 809, 2373])
 def test_whatever_a_model_answers_the_memory_stays_whole(seed):
     chance, home = random.Random(seed), Home()
     for _ in range(5):

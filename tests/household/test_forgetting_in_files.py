@@ -140,3 +140,12 @@ def test_what_goes_with_an_erased_turn_is_a_warning(tmp_path):
     with pytest.warns(UserWarning, match="lacks the other facts of 2 turns"):
         scripted.home.export(tmp_path / "set.jsonl")
     assert (scripted.values(), b"gout" in bytes_in(tmp_path)) == (["plums"], False)
+
+
+@pytest.mark.parametrize("predicate", ["child_of", None])
+def test_a_tie_is_forgotten_by_the_name_at_its_other_end(predicate, tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    parents = (says(parent, "parent_of", object="lev") for parent in ("user", "sam"))
+    scripted.say("Us.", SAM, who("lev", "my son", "Lev"), *parents)
+    assert len(scripted.home.forget("Lev", predicate=predicate, value="Sam")) == 1
+    assert scripted.values("Lev", predicate="child_of") == ["user"]

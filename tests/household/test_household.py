@@ -275,3 +275,17 @@ def test_a_name_means_the_person_and_not_what_is_done_with_them(tmp_path):
         says("tea", "starts_at", "4pm"),
     )
     assert (scripted.values("Tammy"), scripted.values("tea with Tammy")) == (["jam"], ["16:00"])
+
+
+def test_an_export_replays_in_the_order_in_which_it_was_answered(tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    scripted.say("My husband is Sam.", who("sam", "my husband", "Sam"), speaker="Dana")
+    scripted.say("Old news.", says("dana", "likes", "figs"), today=date(2025, 6, 1), speaker="Sam")
+    scripted.say("The same day.", says("user", "likes", "tea"), speaker="Sam")
+    scripted.say("Later.", says("user", "likes", "jam"), today=date(2026, 6, 1), speaker="Dana")
+    scripted.home.export(tmp_path / "set.jsonl")
+    run = json.loads(ftest.run(ftest.load(tmp_path / "set.jsonl"), replay=True).to_json())
+    facts = [
+        (fact["canonical"]["subject"], fact["canonical"]["value"]) for fact in run["households"][0]["facts"]
+    ]
+    assert facts == [("user", "figs"), ("sam", "tea"), ("user", "jam")]

@@ -42,7 +42,13 @@ def fixture_json(fixture: Fixture) -> dict[str, Any]:
     for turn in fixture.turns:
         answer = {"recorded": result_json(turn.recorded)} if turn.recorded else {}
         turns.append(_turn_json(turn) | answer)
-    return {key: value for key, value in about.items() if value} | {"turns": turns}
+    earlier = {"earlier": _earlier_json(fixture.earlier)} if fixture.earlier else {}
+    return {key: value for key, value in about.items() if value} | {"turns": turns} | earlier
+
+
+def _earlier_json(earlier: Snapshot) -> dict[str, Any]:
+    """A fixture may be shared, so it names no folder."""
+    return stored_json(replace(earlier, path=""))
 
 
 def _turn_json(turn: Turn) -> dict[str, Any]:
@@ -75,8 +81,8 @@ def with_household(text: str, household: str | None, earlier: Snapshot | None) -
     """Says which household the conversation is of, and what memory it began from. None keeps the old."""
     if household:
         text = with_member(text, (), "household", household, before="turns")
-    if earlier:  # a fixture may be shared, so it names no folder
-        text = with_member(text, (), "earlier", stored_json(replace(earlier, path="")))
+    if earlier:
+        text = with_member(text, (), "earlier", _earlier_json(earlier))
     return text
 
 

@@ -1,18 +1,24 @@
 """One conversation, taken into a memory turn by turn."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import chain, repeat
-from operator import attrgetter
 from typing import NamedTuple
 
+from ftest.core.consolidation.beside_forgetting import (
+    given_to_another,
+    keys_meant,
+    new_rules,
+    on_lasting_handles,
+    rest_of,
+)
 from ftest.core.consolidation.briefing import Briefing
 from ftest.core.consolidation.cast import Cast
 from ftest.core.consolidation.claims import NAMING, implied, tie_of
-from ftest.core.consolidation.erasure import Erasure, rest_of
+from ftest.core.consolidation.erasure import Erasure
 from ftest.core.consolidation.facts import FactBook, as_fact
-from ftest.core.consolidation.forgetting import forget, only_of_days
+from ftest.core.consolidation.forgetting import ToForget, forget, only_of_days
 from ftest.core.consolidation.gaps import GapBook
 from ftest.core.consolidation.history import History
 from ftest.core.consolidation.redescribing import follow_ended_ties, follow_ties
@@ -130,6 +136,7 @@ class Consolidator:
         warnings = self._take_in(result, values)
         for followup in result.followups:
             self._flag(followup)
+        self._cast.speakers.drop_unused_stand_in()
         self.last_warnings = [
             *(f"turn {self._turn}: {message}" for message in self._cast.warnings),
             *warnings,
@@ -162,6 +169,7 @@ class Consolidator:
         if not self._turn:
             follow_ended_ties(self.store, self._today)
         self._cast.speakers.attend(turn, opens=not self._turn, answers=self.history.awaits_an_answer)
+        self._cast.speakers.stand_in()
 
     def _speakers_name(self) -> str | None:
         speakers = self._cast.speakers
@@ -183,16 +191,20 @@ class Consolidator:
         whole, days, rest = [], [], list(result.statements)
         for statement in statements:
             for told in (self._as_fact(on_key, values) for on_key in self._on_keys([statement])):
-                if only_of_days(self.store.facts, told, _new_rules(statement, result)):
+                if only_of_days(self.store.facts, told, new_rules(statement, result)):
                     days.append(told)
                     rest.remove(statement)
                 else:
                     whole.append(told)
-        erasure = self.last_erasure = forget(self.store, filter(None, keys), whole, self._own, days)
-        if None in keys or (whole and not erasure.facts):
+        meant = keys_meant(result, self._cast)
+        handed_on = list(filter(None, map(meant.get, given_to_another(result))))
+        asked = ToForget(list(filter(None, keys)), whole, days, handed_on)
+        erasure = self.last_erasure = forget(self.store, asked, self._own)
+        if None in keys or (whole and not erasure.facts and not erasure.redescribed):
             self._cast.warnings.append("something was to be forgotten that is not in the memory")
         self._drop_traces(erasure)
-        return rest_of(replace(result, statements=tuple(rest)), needed, erasure, self._ontology)
+        result = rest_of(replace(result, statements=tuple(rest)), needed, erasure, self._ontology)
+        return on_lasting_handles(result, meant, erasure, self._cast)
 
     def _drop_traces(self, erasure: Erasure) -> None:
         self.history.erase(erasure)
@@ -206,6 +218,7 @@ class Consolidator:
         for entity in erasure.entities:
             self._declared.pop(entity.handle, None)
         self._cast.speakers.resume(erasure.rekeyed.get(self.speaker, self.speaker))
+        self._cast.speakers.stand_in()
 
     def _take_in(self, result: Result, values: Values) -> list[str]:
         """Its entities and statements. Gives the warnings about facts."""
@@ -319,14 +332,6 @@ class Consolidator:
         if self.store.is_answered(gap, self._own.facts):
             return "here"
         return "earlier" if self._briefing.shows(self.store.facts.ledger.answering(gap)) else None
-
-
-def _new_rules(forgotten: Statement, result: Result) -> Iterator[str]:
-    """The recurrences with which the answer states the same again."""
-    content = attrgetter("subject", "predicate", "value", "object")
-    for said in result.statements:
-        if said.recurrence and not said.takes_back and content(said) == content(forgotten):
-            yield said.recurrence
 
 
 def remember(

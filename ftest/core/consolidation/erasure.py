@@ -1,15 +1,13 @@
 """What was forgotten, and how to tell the words that would give it away."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from ftest.core.identity import lexicon
 from ftest.core.identity.words import is_unspaced, stem, tokens, words
-from ftest.core.records.facts import Entity, Result, Statement
+from ftest.core.records.facts import Entity, Result
 from ftest.core.records.fixture import Turn
-from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Fact, Place
-from ftest.core.records.ontology import Ontology
 
 ERASED = "(erased)"
 """What stands for the words of a turn that told something forgotten."""
@@ -55,6 +53,7 @@ class Erasure:
     entities: list[Entity] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     days: list[Fact] = field(default_factory=list)  # of what goes on, on other days, and so is no secret
+    redescribed: list[str] = field(default_factory=list)  # the keys of those who lost a name or a description
     secrets: set[Secret] = field(default_factory=set)  # but for those that the memory still holds
     hints: set[Secret] = field(default_factory=set)  # single words of them: enough to erase a quotation
     rekeyed: dict[str, str] = field(default_factory=dict)  # the keys that gave a secret away
@@ -83,33 +82,3 @@ class Erasure:
         for followup in answer.followups:
             texts += (followup.gap, followup.question, followup.reason)
         return any(map(self.is_in, filter(None, texts)))
-
-
-def rest_of(result: Result, declared: Sequence[Entity], erasure: Erasure, ontology: Ontology) -> Result:
-    """An answer, less its forgetting, the entities `declared` already, and all about what is gone."""
-    gone = {entity.handle.strip().casefold() for entity in result.entities if entity.forget}
-    gone |= {entity.handle for entity in erasure.entities}
-    topics = {
-        (said.subject, said.predicate, secret_of(said.value))
-        for said in result.statements
-        if said.forget and said.value
-    }
-
-    def is_gone(*references: str | None) -> bool:
-        return any(reference and reference.strip().casefold() in gone for reference in references)
-
-    def brings_it_back(said: Statement) -> bool:
-        if ontology.predicate_of(said).note:
-            tells_it = gives_away(erasure.secrets, said.value)
-        else:
-            tells_it = (said.subject, said.predicate, secret_of(said.value or "")) in topics
-        return tells_it or is_gone(said.subject, said.object)
-
-    entities = [entity for entity in result.entities if entity not in declared and not is_gone(entity.handle)]
-    statements = [said for said in result.statements if not said.forget and not brings_it_back(said)]
-    followups = []
-    for followup in result.followups:
-        if not is_gone(split_gap(followup.gap)[0]) and not erasure.is_in(followup.question):
-            followups.append(followup)
-    unquoted = (replace(said, source_span=None) for said in statements)
-    return Result(tuple(entities), tuple(unquoted), tuple(followups))

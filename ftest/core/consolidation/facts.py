@@ -117,10 +117,10 @@ class FactBook:
         for _, of_one_turn in groupby(retold, key=lambda fact: fact.place):
             warnings += self.add(list(of_one_turn))
         self._former_ids.clear()
-        for fact_id in filter(self.ledger.entries.__contains__, touched):
-            successor = self.ledger[fact_id].superseded_by
-            if successor is not None and successor not in self.ledger.entries:  # it was a repeat
-                self.ledger.put(fact_id, replace(self.ledger[fact_id], superseded_by=None))
+        if repeats := set(touched) - self.ledger.entries.keys():
+            for fact_id, fact in self.ledger.facts().items():  # it may have replaced anybody's fact
+                if fact.superseded_by in repeats:
+                    self.ledger.put(fact_id, replace(fact, superseded_by=None))
         return warnings
 
     def meant(self, withdrawal: Entry, *, history: bool = False) -> list[int]:

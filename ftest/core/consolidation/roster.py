@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from hashlib import sha256
 from itertools import pairwise, product
 
 from ftest.core.consolidation.joins import sole_routes
@@ -169,7 +170,7 @@ class Roster:
         return self._listed(["close"])
 
     def speaking_as(self, name: str) -> list[str]:
-        return self._listed([("speaks as", words(name))])
+        return self._listed([("speaks as", words(name)), ("speaks as", words(masked(name)))])
 
     def relatives(self) -> Iterator[Iterable[str]]:
         """In groups that are described alike, and all named or all unnamed."""
@@ -255,6 +256,11 @@ class Roster:
     def _unlist(self, key: str) -> None:
         for listing in self._listed_in.pop(key, ()):
             listing.pop(key, None)
+
+
+def masked(name: str) -> str:
+    """Stands for a forgotten name, which an application may go on giving as the speaker's."""
+    return sha256(" ".join(words(name)).encode()).hexdigest()[:8]
 
 
 @lru_cache(maxsize=8192)

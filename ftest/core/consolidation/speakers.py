@@ -35,6 +35,7 @@ class Speakers:
         self.warnings: list[str] = []  # of each guess, until somebody takes them
         self._store, self._roster, self._handles = store, store.roster, handles
         self._conversation = conversation
+        self._stand_in: str | None = None  # for this turn's speaker
 
     @property
     def key(self) -> str:
@@ -59,9 +60,26 @@ class Speakers:
             self._guess(key)
 
     def resume(self, key: str) -> None:
-        """Go on with this speaker. One who has been forgotten goes on as somebody unknown."""
-        key = self._roster.final(key)
-        self._turn_to(key if key == USER or key in self._roster.known else self._newcomer(None))
+        """Go on with this speaker, who may have been forgotten."""
+        self._turn_to(self._roster.final(key))
+
+    def stand_in(self) -> None:
+        """A speaker who has been forgotten goes on as somebody unknown."""
+        if self.key != USER and self.key not in self._roster.known:
+            self._stand_in = self._newcomer(None)
+            self._turn_to(self._stand_in)
+
+    def drop_unused_stand_in(self) -> None:
+        """So that nobody is asked for the name of one who asked to be forgotten, and then said no more."""
+        key, self._stand_in = self._stand_in, None
+        entity = self._roster.entity(key or "")
+        if not key or not entity or entity.name or self._store.facts.ledger.touching(key):
+            return
+        others = self._roster.in_order(self._roster.known)
+        if not self._store.gaps.of(key) and not any(
+            other.relation and other.relation.other == key for other in others
+        ):
+            self._roster.remove(key)
 
     def hear(self, turn: Turn, result: Result, said: TurnWords) -> None:
         """Go by the name that the answer gives `user`, unless that may well be the speaker's own."""

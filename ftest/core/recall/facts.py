@@ -11,6 +11,7 @@ from ftest.core.consolidation.store import Store
 from ftest.core.errors import InputError
 from ftest.core.identity.names import described
 from ftest.core.phrasing import unknown
+from ftest.core.recall.who import only_one
 from ftest.core.records.facts import USER, Entity, Statement, qualifiers_of
 from ftest.core.records.memory import Fact
 from ftest.core.records.ontology import Predicate
@@ -76,11 +77,20 @@ def to_forget(
     store: Store, key: str, predicate: str | None, value: str | None, today: date | None
 ) -> list[Fact]:
     """The statements that erase an entity's facts of that predicate or value. One of the two is given."""
-    ledger = store.facts.ledger
-    if predicate is None:
-        names = {ledger[fact_id].statement.predicate for fact_id in ledger.touching(key)} or {"note"}
-    else:
-        names = {predicate_named(store, predicate).name}
+    names = _predicates_of(store, key) if predicate is None else {predicate_named(store, predicate).name}
+    statements = []
+    for name in sorted(names):
+        links = store.ontology.predicate_of(Statement(key, name)).value == "entity"
+        other = only_one(store, value) if value and links else None
+        statements.append(Statement(key, name, None if other else value, other, forget=True))
     values = Values(store.ontology.region, today)
-    statements = (Statement(key, name, value, forget=True) for name in sorted(names))
     return [as_fact(statement, store.ontology, values, "", 0) for statement in statements]
+
+
+def _predicates_of(store: Store, key: str) -> set[str]:
+    """Those of an entity's facts, as they read from its end."""
+    names = {"note"}
+    for entry in (store.facts.ledger.entries[fact_id] for fact_id in store.facts.ledger.touching(key)):
+        is_subject = entry.fact.canonical.subject == key
+        names.add(entry.predicate.name if is_subject else entry.predicate.opposite or entry.predicate.name)
+    return names

@@ -27,13 +27,15 @@ _IN_LAW = re.compile(r"[- ]in[- ]law\b", re.IGNORECASE)
 def speaker_of(gold: Gold, memory: Memory, ontology: Ontology) -> str:
     """The memory's handle for gold's `user`: whoever spoke, unless gold declares them as somebody else."""
     speaker = next((entity for entity in memory.entities if entity.handle == memory.speaker), None)
-    if speaker is None or speaker.handle == USER:
-        return USER
-    for entity in gold.entities:
-        verdict = compare_entities(profile(entity, ontology), profile(speaker, ontology))
-        if verdict.by_name and entity.handle != USER and not is_speaker(entity.mention):
-            return USER
-    return speaker.handle
+    return USER if speaker is None or declares(gold, speaker, ontology) else speaker.handle
+
+
+def declares(gold: Gold, speaker: Entity, ontology: Ontology) -> bool:
+    """Whether gold has this speaker, by name, as somebody other than its own."""
+    others = (entity for entity in gold.entities if entity.handle != USER and not is_speaker(entity.mention))
+    return any(
+        compare_entities(profile(other, ontology), profile(speaker, ontology)).by_name for other in others
+    )
 
 
 def swapped(handle: str, speaker: str) -> str:
