@@ -148,7 +148,9 @@ class Conversation:
     @property
     def questions(self) -> list[dict[str, Any]]:
         """The open follow-ups, earlier conversations' too, best first: `gap`, `priority`, `question`."""
-        return [{"question": None, **asked} for asked in open_questions_json(self._dialogue.to_ask())]
+        return [
+            {"question": None, **asked} for asked in open_questions_json(self._dialogue.to_ask(self._speaker))
+        ]
 
     @property
     def warnings(self) -> list[str]:

@@ -19,7 +19,8 @@ from ftest.api.arguments import (
 from ftest.api.conversation import Conversation, conversation_on
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.recall.profile import profile_text
-from ftest.core.recall.questions import with_names_to_ask
+from ftest.core.recall.questions import put_to, with_names_to_ask
+from ftest.core.records.facts import USER
 from ftest.core.results.run_json import open_questions_json
 from ftest.runner import household_tasks
 from ftest.runner.household_dialogue import HouseholdDialogue, retry_unfinished
@@ -90,7 +91,7 @@ class Household:
     @property
     def questions(self) -> list[dict[str, Any]]:
         """The open ones, best first: `gap`, `priority`, `question`. Everybody unnamed has one."""
-        memory = with_names_to_ask(self._home.memory(), self._home.ontology)
+        memory = put_to(with_names_to_ask(self._home.memory(), self._home.ontology), USER)
         return [{"question": None, **asked} for asked in open_questions_json(memory)]
 
     def profile(self, size: int = 8000, *, about: str = "") -> str:

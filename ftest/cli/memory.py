@@ -89,12 +89,13 @@ def _fact_line(fact: dict[str, Any]) -> str:
 def _overview(home: "KeptMemory") -> Iterator[str]:
     from ftest.core.graph.ranking import ranked_gaps
     from ftest.core.recall.profile import profile_text
-    from ftest.core.recall.questions import with_names_to_ask
+    from ftest.core.recall.questions import put_to, with_names_to_ask
+    from ftest.core.records.facts import USER
     from ftest.gold.wording import Wording
 
     with home.reading() as store:
         text, unfinished = profile_text(store, home.file.latest_day(), sys.maxsize), home.file.unfinished()
-        memory = with_names_to_ask(store.memory(), home.ontology)
+        memory = put_to(with_names_to_ask(store.memory(), home.ontology), USER)
     yield f"household {home.name}: {counted(len(memory.together), 'conversation')}"
     if unfinished:
         yield f"{len(unfinished)} with a turn not extracted yet; `ftest record -household` tries again"

@@ -9,8 +9,10 @@ from typing import Protocol
 
 from ftest.core.consolidation.consolidator import Consolidator
 from ftest.core.errors import InputError
+from ftest.core.identity.words import words
+from ftest.core.recall.questions import put_to
 from ftest.core.records.extraction import Context, Extraction
-from ftest.core.records.facts import Result
+from ftest.core.records.facts import USER, Result
 from ftest.core.records.fixture import Fixture, Turn
 from ftest.core.records.memory import Memory, Snapshot
 from ftest.core.records.ontology import Ontology
@@ -100,8 +102,22 @@ class Dialogue(ABC):
     def snapshot(self) -> Snapshot:
         """What a later conversation goes on from."""
 
-    def to_ask(self) -> Memory:
-        """The memory whose open questions an assistant should ask."""
+    @property
+    @abstractmethod
+    def speaker(self) -> str:
+        """The key of whoever spoke last."""
+
+    def to_ask(self, name: str | None = None) -> Memory:
+        """The memory, with its open questions put to the speaker; before any turn, to the one so named."""
+        memory = self._with_all_questions()
+        if any(turn.recorded for turn in self.turns) or not name:
+            return put_to(memory, self.speaker)
+        bearers = [
+            entity.handle for entity in memory.entities if words(entity.name or "")[:1] == words(name)[:1]
+        ]
+        return put_to(memory, USER if USER in bearers else next(iter(bearers), None))
+
+    def _with_all_questions(self) -> Memory:
         return self.whole_memory()
 
     @property
@@ -159,6 +175,10 @@ class FixtureDialogue(Dialogue):
         if self.fixture.household is None and self.earlier is None:
             return self.memory()
         return replace(self._after(len(self.turns)).store.memory(), household=self.fixture.household)
+
+    @property
+    def speaker(self) -> str:
+        return self._after(len(self.turns)).speaker
 
     def snapshot(self) -> Snapshot:
         return self._after(len(self.turns)).store.snapshot()

@@ -23,7 +23,7 @@ class HouseholdDialogue(Dialogue):
     def __init__(self, home: KeptMemory, answerer: Answerer, today: date, name: str = "") -> None:
         """With a `name`, it goes on with a stored conversation. A new one gets its name at its first turn."""
         super().__init__(home.ontology, replace(answerer, close=lambda: None))  # the household hangs up
-        self._home, self._today = home, today
+        self._home, self._today, self._is_late = home, today, bool(name)
         self._fixture = Fixture(name, (), path=home.file.path, today=today, household=home.name)
         self._generation: int | None = None  # the household's, when the turns and the state were last right
         self._state: Consolidator | None = None
@@ -88,7 +88,14 @@ class HouseholdDialogue(Dialogue):
     def whole_memory(self) -> Memory:
         return self._home.memory()
 
-    def to_ask(self) -> Memory:
+    @property
+    def speaker(self) -> str:
+        with self._home.reading() as store:
+            return store.roster.final(
+                self._home.file.speaker_before(self._fixture.name, len(self._fixture.turns)) or USER
+            )
+
+    def _with_all_questions(self) -> Memory:
         return with_names_to_ask(self.whole_memory(), self.ontology)
 
     def snapshot(self) -> Snapshot:
@@ -125,7 +132,7 @@ class HouseholdDialogue(Dialogue):
 
     def _take_in(self, state: Consolidator, index: int, turn: Turn) -> None:
         file, name, turns = self._home.file, self._fixture.name, self._fixture.turns
-        state.add(replace(turn, recorded=None), turn.recorded)
+        state.add(replace(turn, recorded=None), turn.recorded, is_late=self._is_late)
         self._followed, self.last_warnings = index + 1, state.last_warnings
         if state.last_erasure:
             turn = Turn("user", ERASED, Result(), name=turn.name)

@@ -9,7 +9,6 @@ from ftest.core.consolidation.erasure import ERASED
 from ftest.core.consolidation.forgetting import ToForget, forget
 from ftest.core.consolidation.merging import merge
 from ftest.core.consolidation.spells import holds_on
-from ftest.core.consolidation.store import Store
 from ftest.core.errors import InputError, Warn
 from ftest.core.graph.build import Graph
 from ftest.core.phrasing import counted, quoted
@@ -26,9 +25,9 @@ def stored_facts(
 ) -> list[dict[str, Any]]:
     """Those that held on that day; by default, those that had not ended by the latest conversation."""
     with home.reading() as store:
-        key = None if about is None else only_one(store, about)
-        asked = None if predicate is None else predicate_named(store, predicate)
         memory, latest = store.memory(), home.file.latest_day()
+        key = None if about is None else only_one(store, about, on or latest)
+        asked = None if predicate is None else predicate_named(store, predicate)
     if on:
         facts = held_on(memory, home.ontology, on)
     else:
@@ -66,7 +65,7 @@ def erase(
 ) -> list[dict[str, Any]]:
     """An entity, or only its facts of that predicate or value. Gives the facts that were erased."""
     with home.writing() as store:
-        key, labels = _the_one(store, about), distinct_labels(store.roster.in_order(store.roster.known))
+        key, labels = _the_one(home, about), distinct_labels(store.roster.in_order(store.roster.known))
         if predicate is None and value is None:
             erasure = forget(store, ToForget(keys=[key]))
         else:
@@ -80,7 +79,7 @@ def erase(
 
 def make_one(home: KeptMemory, first: str, second: str) -> None:
     with home.writing() as store:
-        merge(store, _the_one(store, first), _the_one(store, second), home.file.latest_day())
+        merge(store, _the_one(home, first), _the_one(home, second), home.file.latest_day())
 
 
 def export(home: KeptMemory, path: str, warn: Warn) -> int:
@@ -112,8 +111,9 @@ def needs_psycopg(doing: str, error: ImportError) -> InputError:
     return InputError(f'{doing} needs psycopg ({cause}): in a clone of ftest, pip install ".[age]"')
 
 
-def _the_one(store: Store, text: str) -> str:
-    key = only_one(store, text)
+def _the_one(home: KeptMemory, text: str) -> str:
+    key = only_one(home.store, text, home.file.latest_day())
     if key is None:
-        raise InputError(f"{quoted(text)} fits nobody in the household, so nothing was changed")
+        hint = "; a failed turn may tell of them, so retry that first" if home.file.unfinished() else ""
+        raise InputError(f"{quoted(text)} fits nobody in the household, so nothing was changed{hint}")
     return key

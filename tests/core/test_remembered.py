@@ -208,3 +208,10 @@ def test_a_second_speakers_ban_is_on_their_own_facts():
     [stale] = marks(score(fixture, memory, ONTOLOGY, earlier_talk=earlier, so_far=so_far), "forbidden")
     subject = so_far.memory.facts[stale.fact_index].statement.subject
     assert who_is_who(fixture, memory, ONTOLOGY)["user"] == subject != "user"
+
+
+@pytest.mark.parametrize(("in_gold", "found"), [("my mother", 1), ("my mother-in-law", 0), ("my father", 0)])
+def test_a_second_speakers_mother_in_law_is_the_firsts_mother(in_gold, found):
+    later = ("My mother-in-law likes tea.", who("e5", "my mother-in-law"), says("e5", "likes", "tea"))
+    remembered = gold(who("e1", in_gold), says("e1", "likes", "tea"))
+    assert graded(AT_HOME, later, remembered=remembered, speakers=TWO).remembered.found == found

@@ -105,6 +105,10 @@ def test_the_first_named_speaker_is_the_first_speaker():
         (["This is Dario, my husband."], "me"),
         (["Hi, it's Dario again, his back is bad."], "me"),
         (["Dario again."], "me"),
+        (["With Dario here, I can't talk long."], "me"),
+        (["Got Dario here. I'm working from home."], "me"),
+        (["It's just Dario here, the rest are out."], "me"),
+        (["It's Dario again. I'm so tired."], "Dario"),
         (["It's Dario. My brother says he is coming."], "Dario"),
         (["Hi, it's Dario, my son is ill."], "Dario"),
         (["Hi, it's Dario. She's asleep."], "Dario"),
@@ -135,3 +139,24 @@ def test_each_guess_at_the_speaker_is_a_warning():
     assert home.say("Hello.", by="Marisol").talk.last_warnings == []
     unnamed = Home().say("", SHRIMP).later().say("", by="Dana")
     assert "'Dana' is taken for a new speaker" in unnamed.talk.last_warnings[0]
+
+
+def test_a_parent_who_says_its_my_child_again_is_still_speaking():
+    home = marisols_home().say("", who("lev", "my son", "Lev")).later()
+    home.say("It's Lev again. I'm so tired, up all night with the cough.")
+    assert allergic(home.say("No shrimp for me.", SHRIMP)) == ["me"]
+
+
+@pytest.mark.parametrize(
+    ("text", "by", "items"),
+    [
+        ("Hi, it's Sunny.", None, [says("user", "name", "Sunny")]),
+        ("Hi, it's Sunny.", None, []),
+        ("", "Sunny", []),
+    ],
+)
+def test_the_first_speaker_is_known_by_their_nickname_and_not_renamed(text, by, items):
+    home = marisols_home().say("Everybody calls me Sunny.", says("user", "nickname", "Sunny"))
+    assert allergic(home.later().say(text, *items, SHRIMP, by=by)) == ["me"]
+    assert home.store.roster.entity("user").name == "Marisol"
+    assert "Sunny" not in [entity.name for entity in home.people()]

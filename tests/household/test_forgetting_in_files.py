@@ -149,3 +149,23 @@ def test_a_tie_is_forgotten_by_the_name_at_its_other_end(predicate, tmp_path):
     scripted.say("Us.", SAM, who("lev", "my son", "Lev"), *parents)
     assert len(scripted.home.forget("Lev", predicate=predicate, value="Sam")) == 1
     assert scripted.values("Lev", predicate="child_of") == ["user"]
+
+
+def test_somebody_who_is_only_in_a_failed_turn_is_forgotten_too(tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    with pytest.raises(ftest.EndpointError):
+        scripted.home.conversation(today=DAY).user("Tammy Bürke lives in Zanesville.")
+    with pytest.raises(ftest.InputError, match="retry that first"):
+        scripted.home.forget("Tammy")
+    scripted.say("Forget Tammy.", forgotten(TAMMY))
+    assert (scripted.home.retry(), left(tmp_path)) == (0, [])
+
+
+def test_a_failed_turn_that_goes_on_about_her_goes_with_her(tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    talk = scripted.say("My cleaner is Tammy Bürke.", TAMMY)
+    with pytest.raises(ftest.EndpointError):
+        talk.user("She lives in Zanesville.")
+    with pytest.warns(UserWarning, match="a failed turn"):
+        scripted.home.forget("Tammy")
+    assert left(tmp_path) == []

@@ -1,13 +1,15 @@
 """ftest.Household, as an application uses it."""
 
 import json
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
 import ftest
+from ftest.core.records.facts import Followup, result_json
 from ftest.core.request.prompt import messages
-from tests.core.worlds import asks, says, who
+from tests.core.worlds import asks, result, says, who
 from tests.household.scripted import DAY, Scripted, blind_households, live
 from tests.support import EMPTY, write
 
@@ -289,3 +291,77 @@ def test_an_export_replays_in_the_order_in_which_it_was_answered(tmp_path):
         (fact["canonical"]["subject"], fact["canonical"]["value"]) for fact in run["households"][0]["facts"]
     ]
     assert facts == [("user", "figs"), ("sam", "tea"), ("user", "jam")]
+
+
+@pytest.mark.parametrize(
+    ("failed", "since", "asked", "held"),
+    [
+        (says("lev", "birthday", "June 8"), says("lev", "birthday", "June 7"), "birthday", ["06-07"]),
+        (says("sister", "likes", "figs", retracted=True), says("sister", "likes", "figs"), "likes", ["figs"]),
+        (says("sister", "likes", "figs"), says("sister", "likes", "figs", retracted=True), "likes", []),
+    ],
+)
+def test_a_late_retry_undoes_nothing_of_a_later_conversation_on_its_day(family, failed, since, asked, held):
+    with pytest.raises(ftest.EndpointError):
+        family.home.conversation(today=DAY).user("In the morning.")
+    family.say("In the evening.", since)
+    family.answers["In the morning."] = result_json(result(failed))
+    assert family.home.retry() == 0
+    assert family.values({"lev": "Lev", "sister": "my sister"}[failed.subject], predicate=asked) == held
+
+
+@pytest.mark.parametrize(
+    ("key", "said", "without", "with_it"),
+    [
+        ("valid_until", "June", "2026-07-06", "2026-06-29"),
+        ("valid_until", "the end of April", "2026-05-04", "2026-04-27"),
+        ("valid_until", "March", "2026-04-06", "2026-03-30"),
+        ("valid_until", "February", "2027-03-01", "2027-02-22"),
+        ("valid_from", "September", "2026-08-31", "2026-09-07"),
+    ],
+)
+def test_a_month_with_no_year_begins_or_ends_an_activity(key, said, without, with_it, tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    scripted.say(
+        f"My son swims on Mondays {key.removeprefix('valid_')} {said}.",
+        who("son", "my son"),
+        who("swim", "swimming", type="Activity"),
+        says("son", "has_activity", object="swim", recurrence="Mondays", **{key: said}),
+        today=date(2026, 3, 10),
+    )
+    assert [len(scripted.home.agenda(day, day)) for day in (without, with_it)] == [0, 1]
+
+
+def test_a_question_says_your_only_to_whoever_it_was_meant_for(tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    mum, dad = "What's your mum's name?", "What's your dad's name?"
+    scripted.say(
+        "Mum.",
+        who("sam", "my husband", "Sam"),
+        who("mum", "my mum"),
+        Followup("mum.name", "immediate", question=mum),
+        speaker="Dana",
+    )
+    talk = scripted.say(
+        "Dad.", who("dad", "my dad"), Followup("dad.name", "immediate", question=dad), speaker="Sam"
+    )
+
+    def asked(of):
+        return {question["question"] for question in of.questions}
+
+    to_sam, to_dana = {dad, "What is the name of Dana's mum?"}, {mum, "What is the name of Sam's dad?"}
+    assert asked(talk) == asked(scripted.home.conversation(speaker="Sam")) == to_sam
+    assert asked(scripted.home) == asked(scripted.home.conversation(speaker="Dana")) == to_dana
+
+
+def test_a_description_finds_whoever_it_is_true_of_now(tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    children = who("ella", "my daughter", "Ella"), who("noah", "my son", "Noah")
+    teaches = says("patel", "related_to", "teacher", object="ella")
+    scripted.say("Ella's.", *children, who("patel", "Ella's teacher", "Mrs Patel"), teaches)
+    scripted.say("Now Noah's.", replace(teaches, retracted=True), replace(teaches, object="noah"))
+    assert [len(scripted.home.facts(f"{child}'s teacher")) for child in ("Ella", "Noah")] == [0, 1]
+    for handle, mention in (("Rex", "our dog"), ("Biscuit", "our puppy")):
+        scripted.say(mention, who(handle, mention, handle, type="Pet"), says(handle, "species", "dog"))
+    with pytest.raises(ftest.InputError, match=r"more than one.*Rex.*Biscuit"):
+        scripted.home.facts("our dog")

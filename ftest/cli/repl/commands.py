@@ -74,7 +74,7 @@ def _facts(recording: Recording) -> None:
 
 
 def _gaps(recording: Recording) -> None:
-    memory = recording.dialogue.to_ask()
+    memory = recording.to_ask()
     wording = Wording(memory.entities, recording.dialogue.ontology)
     gaps = ranked_gaps(memory)
     for number, gap in enumerate(gaps, 1):
@@ -85,7 +85,7 @@ def _gaps(recording: Recording) -> None:
 
 def _ask(recording: Recording) -> None:
     """The best question that the assistant has not asked yet; if it has asked them all, the best again."""
-    memory = recording.dialogue.to_ask()
+    memory = recording.to_ask()
     wording = Wording(memory.entities, recording.dialogue.ontology)
     questions = [wording.question(gap.question.followup) for gap in ranked_gaps(memory)]
     if not questions:

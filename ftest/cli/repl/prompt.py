@@ -52,7 +52,7 @@ class Prompt:
 
     def lines(self) -> list[str]:
         """One typed line, several pasted ones, or none after Ctrl-C. Ctrl-D raises EOFError."""
-        memory = self._recording.dialogue.to_ask()
+        memory = self._recording.to_ask()
         self._completer.names = sorted({printable(entity.name) for entity in memory.entities if entity.name})
         open_questions = sum(not question.answered for question in memory.questions)
         try:

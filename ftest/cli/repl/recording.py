@@ -9,6 +9,7 @@ from ftest.cli.progress import Spinner
 from ftest.core.errors import InputError
 from ftest.core.records.extraction import Extraction
 from ftest.core.records.fixture import Gold, Turn
+from ftest.core.records.memory import Memory
 from ftest.gold.unsaying import unsay
 from ftest.report.text import result_lines
 from ftest.report.words import drift_warning
@@ -55,6 +56,9 @@ class Recording:
     def failed(self) -> bool:
         """Whether a turn typed in this recording was lost, or is still not extracted."""
         return self.lost_a_turn or any(index >= self.turns_at_start for index in self.dialogue.unextracted)
+
+    def to_ask(self) -> Memory:
+        return self.dialogue.to_ask(self._speaker)
 
     def add_turn(self, turn: Turn) -> None:
         """Save it, without extracting it. Raises InputError if it cannot be saved."""

@@ -16,7 +16,7 @@ from ftest.core.consolidation.beside_forgetting import (
 from ftest.core.consolidation.briefing import Briefing
 from ftest.core.consolidation.cast import Cast
 from ftest.core.consolidation.claims import NAMING, implied, tie_of
-from ftest.core.consolidation.erasure import Erasure
+from ftest.core.consolidation.erasure import Erasure, secret_of
 from ftest.core.consolidation.facts import FactBook, as_fact
 from ftest.core.consolidation.forgetting import ToForget, forget, only_of_days
 from ftest.core.consolidation.gaps import GapBook
@@ -24,6 +24,7 @@ from ftest.core.consolidation.history import History
 from ftest.core.consolidation.redescribing import follow_ended_ties, follow_ties
 from ftest.core.consolidation.references import on_keys, undeclared_entities
 from ftest.core.consolidation.store import Books, Store
+from ftest.core.identity.names import name_words
 from ftest.core.records.extraction import Context
 from ftest.core.records.facts import USER, Entity, Followup, Result, Statement
 from ftest.core.records.fixture import Turn
@@ -116,8 +117,11 @@ class Consolidator:
             first_speaker=self._briefing.handle(USER) if speakers.has_a_second else None,
         )
 
-    def add(self, turn: Turn, result: Result | None = None) -> None:
-        """Take in the next turn, and for the user's what was extracted from it, if anything could be."""
+    def add(self, turn: Turn, result: Result | None = None, *, is_late: bool = False) -> None:
+        """Take in the next turn, and for the user's what was extracted from it, if anything could be.
+
+        One that `is_late` was said before all of the conversations that began after this one.
+        """
         if not turn.by_user:
             self.history.add(turn)
             return
@@ -128,15 +132,18 @@ class Consolidator:
         if self.store.last_told_in != self._name:
             self._told.clear()  # retelling these would undo what has happened to them since
         self.store.last_told_in, self._briefed_for = self._name, None
+        names = self.store.conversations
+        self.store.facts.later = set(names[names.index(self._name) + 1 :]) if is_late else ()
         result, values = result or Result(), Values(self._ontology.region, self._today).told_in(turn.text)
         self._cast.begin_turn(turn, result, values)
         self.history.add(turn, self._speakers_name())
         self.last_erasure = None
-        result = self._forget(result, values)
+        result = self._forget(self._cast.speakers.with_nickname_as_such(result), values)
         warnings = self._take_in(result, values)
         for followup in result.followups:
             self._flag(followup)
         self._cast.speakers.drop_unused_stand_in()
+        self.store.facts.later = ()
         self.last_warnings = [
             *(f"turn {self._turn}: {message}" for message in self._cast.warnings),
             *warnings,
@@ -200,6 +207,9 @@ class Consolidator:
         handed_on = list(filter(None, map(meant.get, given_to_another(result))))
         asked = ToForget(list(filter(None, keys)), whole, days, handed_on)
         erasure = self.last_erasure = forget(self.store, asked, self._own)
+        for entity, key in zip(entities, keys, strict=True):
+            if not key and entity.name and not self.store.roster.named_like(name_words(entity.name)):
+                erasure.unknown.add(secret_of(name_words(entity.name)[0]))
         if None in keys or (whole and not erasure.facts and not erasure.redescribed):
             self._cast.warnings.append("something was to be forgotten that is not in the memory")
         self._drop_traces(erasure)

@@ -56,6 +56,7 @@ class Erasure:
     redescribed: list[str] = field(default_factory=list)  # the keys of those who lost a name or a description
     secrets: set[Secret] = field(default_factory=set)  # but for those that the memory still holds
     hints: set[Secret] = field(default_factory=set)  # single words of them: enough to erase a quotation
+    unknown: set[Secret] = field(default_factory=set)  # names that fit nobody: a failed turn may hold them
     rekeyed: dict[str, str] = field(default_factory=dict)  # the keys that gave a secret away
 
     @property

@@ -1,7 +1,7 @@
 """Statements, turn by turn, settled into facts: repeats joined, corrections and withdrawals marked."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import groupby
@@ -22,7 +22,6 @@ from ftest.core.records.facts import USER, Statement
 from ftest.core.records.memory import Fact
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import QUALIFIER_KINDS, RULE, Period, Values
-from ftest.core.values.period import in_days
 from ftest.core.values.schedules import in_words
 
 _RECENT = 8  # only so many tellings of one thing are likely to be corrected
@@ -40,7 +39,7 @@ def as_fact(statement: Statement, ontology: Ontology, values: Values, conversati
         written = getattr(statement, key)
         if written is not None and (read := values.canonical(kind, written)) != written:
             canonical = replace(canonical, **{key: read})  # type: ignore[arg-type]
-    days = in_days(Period(canonical.valid_from, canonical.valid_until), values.today)
+    days = values.in_days(Period(canonical.valid_from, canonical.valid_until))
     if predicate.value == "age" and values.today and not statement.valid_from:
         days = days._replace(first=values.today.isoformat())  # it is true of that day, and of no earlier one
     year = values.year_of(predicate, statement.value or "")
@@ -62,6 +61,7 @@ class FactBook:
     def __init__(self, ontology: Ontology, label: Label, facts: Mapping[int, Fact] | None = None) -> None:
         self.ledger = Ledger(ontology, facts or {})
         self.ended: list[int] = []  # the ids that the last turn ended
+        self.later: Collection[str] = ()  # the conversations that began after a turn that is taken in late
         self._label = label
         self._warnings: list[str] = []
         self._former_ids: defaultdict[Hashable, list[int]] = defaultdict(list)  # during a join
@@ -172,7 +172,7 @@ class FactBook:
             elif (
                 "valid_until" in new.qualifiers
                 and days_left(old_rule, rule)
-                and not _is_newer(old.fact, new.fact)
+                and not self._is_newer(old.fact, new.fact)
             ):
                 self._withdraw_days(fact_id, new)
         if not tellings:
@@ -198,7 +198,7 @@ class FactBook:
         for fact_id in self._same_as(new, self.ledger.like_and_agreeing(new)):
             old = self.ledger.entries[fact_id]
             would_end_it = (
-                _is_newer(old.fact, new.fact)
+                self._is_newer(old.fact, new.fact)
                 and "valid_until" in new.qualifiers.keys() - old.qualifiers.keys()
             )
             if one_spell(old.qualifiers, new.qualifiers, new.fact.said_on) and not would_end_it:
@@ -240,13 +240,15 @@ class FactBook:
     def _withdrawn_since(self, new: Entry) -> int | None:
         """An older conversation that is added late does not bring back what a newer one has ended."""
         said_on = new.fact.said_on
-        if said_on is None or said_on >= self.ledger.latest_day:
+        if said_on is None or (said_on >= self.ledger.latest_day and not self.later):
             return None
         for fact_id in self._same_as(new, self.ledger.touching(new.fact.statement.subject)):
             old = self.ledger.entries[fact_id]
-            if (old.fact.ended_on or date.min) > said_on and one_spell(
-                old.qualifiers, new.qualifiers, said_on
-            ):
+            ended_on = old.fact.ended_on or date.min
+            is_since = ended_on > said_on or (
+                ended_on == said_on and old.fact.ended_conversation in self.later
+            )
+            if is_since and one_spell(old.qualifiers, new.qualifiers, said_on):
                 return fact_id
         return None
 
@@ -256,7 +258,7 @@ class FactBook:
             return None
         for fact_id in reversed(self._same_as(new, self.ledger.like(new)[-_RECENT:])):
             old = self.ledger.entries[fact_id]
-            if old.fact.place == new.fact.place or _is_newer(old.fact, new.fact):
+            if old.fact.place == new.fact.place or self._is_newer(old.fact, new.fact):
                 continue
             if key := moved_day(old.qualifiers, new.qualifiers, new.fact.said_on):
                 about = f"{self._label(old.fact.statement.subject)}'s {old.fact.statement.predicate}"
@@ -273,7 +275,7 @@ class FactBook:
             old = self.ledger.entries[rival]
             if rival in stated or not holds_on(old.fact, telling.said_on):
                 continue
-            if _is_newer(old.fact, new.fact):
+            if self._is_newer(old.fact, new.fact):
                 self._end(fact_id, old.fact, rival)
                 return
             self._end(rival, telling, fact_id)
@@ -296,6 +298,15 @@ class FactBook:
             fact_id for fact_id, name in names.items() if not forms_of_one_name(name, words(new.value or ""))
         ]
 
+    def _is_newer(self, fact: Fact, other: Fact) -> bool:
+        """Whether it was last told on a later day than the other, or else later on the same one."""
+        first, second = _last_told(fact), _last_told(other)
+        if first != second:
+            return first is not None and second is not None and first > second
+        if any(conversation in self.later for conversation, _ in (fact.place, *fact.retold_in)):
+            return True
+        return fact.conversation == other.conversation and fact.turn > other.turn
+
     def _written(self, entry: Entry) -> str:
         return entry.fact.statement.value or text_of(entry, self._label)
 
@@ -304,7 +315,7 @@ class FactBook:
         meant = [
             fact_id
             for fact_id in self.meant(withdrawal)
-            if not _is_newer(self.ledger[fact_id], withdrawal.fact)
+            if not self._is_newer(self.ledger[fact_id], withdrawal.fact)
         ]
         entries = {fact_id: self.ledger.entries[fact_id] for fact_id in meant}
         if exactly:
@@ -359,14 +370,6 @@ def _telling(fact: Fact) -> Hashable:
 
 def _last_told(fact: Fact) -> date | None:
     return fact.repeated_on or fact.said_on
-
-
-def _is_newer(fact: Fact, other: Fact) -> bool:
-    """Whether it was last told on a later day than the other, or else later in the same conversation."""
-    first, second = _last_told(fact), _last_told(other)
-    if first == second:
-        return fact.conversation == other.conversation and fact.turn > other.turn
-    return first is not None and second is not None and first > second
 
 
 def _with_qualifiers_of(fact: Fact, other: Fact) -> Fact:

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ftest.core.consolidation.erasure import ERASED, Erasure
+from ftest.core.consolidation.erasure import ERASED, Erasure, gives_away
+from ftest.core.identity import lexicon
+from ftest.core.identity.words import words
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Turn
 
@@ -38,8 +40,15 @@ def without_words(conversation: str, turns: Sequence[Turn], erasure: Erasure) ->
     for turn in turns:
         if turn.by_user:
             number += 1
-            told_it = (conversation, number) in places or erasure.is_in_turn(turn)
+            may_tell_it = turn.recorded is None and _may_tell_it(turn.text, erasure, follows_it=told_it)
+            told_it = (conversation, number) in places or erasure.is_in_turn(turn) or may_tell_it
         if told_it or erasure.is_in(turn.text):
             name = None if erasure.is_in(turn.name) else turn.name
             turn = Turn(turn.speaker, ERASED, Result() if turn.by_user else None, name=name)
         yield turn
+
+
+def _may_tell_it(text: str, erasure: Erasure, *, follows_it: bool) -> bool:
+    """Of a turn with no answer to go by: `She is diabetic`, after one that told of her."""
+    goes_on = follows_it and bool(erasure.entities) and not lexicon.PRONOUNS.keys().isdisjoint(words(text))
+    return goes_on or gives_away(erasure.unknown, text)

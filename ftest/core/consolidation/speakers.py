@@ -21,6 +21,7 @@ from ftest.core.identity.verdict import compare_names
 from ftest.core.identity.words import words
 from ftest.core.records.facts import USER, Entity, Result
 from ftest.core.records.fixture import Turn
+from ftest.core.records.memory import Known
 
 FIRST_SPEAKER = Entity(USER, "Person", "I", "resolved")
 
@@ -53,11 +54,26 @@ class Speakers:
             return
         said = read_introduction(turn.text)
         key = said and self._at_home(said.name)
-        if not said or not key or said.is_about(self._gender(key), self._roster.named):
+        if not said or not key or not self._fits(key, name_words(said.name)[0]):  # `With Ella here`
             return
-        is_back = said.again and (key == USER or key in self.heard or bool(self._roster.known[key].speaks_as))
-        if said.is_plain or (not answers and (is_back or (opens and said.with_verb))):
+        person = described_by_ties(self._store, key)
+        entry = self._roster.known.get(key) or Known(FIRST_SPEAKER, 0)
+        if said.is_about(person.any_gender or entry.gender, self._roster.named):
+            return
+        has_spoken = key == USER or key in self.heard or bool(entry.speaks_as)
+        is_a_child = any(step.family == lexicon.CHILD for step in person.last_steps)
+        if said.again:  # a parent's `It's Noah again` tells of trouble
+            may_be_them = has_spoken or (opens and said.with_verb and not is_a_child)
+        else:
+            may_be_them = opens and said.with_verb
+        if said.is_plain or (may_be_them and not answers):
             self._guess(key)
+
+    def is_a_nickname(self, name: str | None) -> bool:
+        """Of the first speaker, whose entity holds no other names."""
+        ledger = self._store.facts.ledger
+        stored = (ledger.entries[fact_id].value or "" for fact_id in ledger.about(USER, "nickname"))
+        return bool(name) and words(name) in map(words, stored)
 
     def resume(self, key: str) -> None:
         """Go on with this speaker, who may have been forgotten."""
@@ -88,6 +104,24 @@ class Speakers:
             self._guess(self._introduced(name, result))
         self.heard.add(self.key)
         self._store.has_first_speaker |= self.key == USER
+
+    def with_nickname_as_such(self, result: Result) -> Result:
+        """`Hi, it's Dee` does not rename Dana, unless the answer withdraws her name."""
+        first, name = self._roster.entity(USER), _name_of_user(result)
+        if (
+            self.key != USER
+            or not first
+            or not first.name
+            or not self.is_a_nickname(name)
+            or _withdraws_a_name(result)
+        ):
+            return result
+        entities = (
+            named(entity, None) if entity.name == name and _is_user(entity) else entity
+            for entity in result.entities
+        )
+        statements = (said for said in result.statements if not _names_user(said.subject, said.predicate))
+        return Result(tuple(entities), tuple(statements), result.followups)
 
     def from_first_speakers_side(self, entity: Entity) -> Entity:
         """When Dario speaks, `my sister` is `Dario's sister`; and `Marisol's sister` is `my sister`."""
@@ -135,9 +169,6 @@ class Speakers:
     def _label(self, key: str) -> str:
         return self._first_name() if key == USER else self._roster.label(key)
 
-    def _gender(self, key: str) -> str | None:
-        return described_by_ties(self._store, key).any_gender or self._roster.known[key].gender
-
     def _turn_to(self, key: str) -> None:
         self._handles.speaker = key
         if self.has_a_second:
@@ -177,7 +208,7 @@ class Speakers:
             is_taken = self._roster.known[key].speaks_as and not (takes_other_names or is_its_name)
             if self._fits(key, name) and not is_taken and self._may_be_at_home(key):
                 fitting.append(key)
-        if USER in fitting:
+        if USER in fitting or (not fitting and self.is_a_nickname(name)):
             return USER
         if len(fitting) > 1:
             fitting = [key for key in fitting if key in self._roster.close_family()]
@@ -193,13 +224,13 @@ class Speakers:
 
     def _fits(self, key: str, name: str) -> bool:
         names = self._roster.profiles[key].names if key in self._roster.known else []
-        return any(forms_of_one_name(known, name_words(name)) for known in names)
+        is_nickname = key == USER and self.is_a_nickname(name)
+        return is_nickname or any(forms_of_one_name(known, name_words(name)) for known in names)
 
     def _introduced(self, name: str, result: Result) -> str:
         """Who says that this is their name, which is not the speaker's so far."""
         speaker = self._roster.known.get(self.key)
-        withdraws = any(said.takes_back and said.predicate == "name" for said in result.statements)
-        if withdraws or not self._store.has_first_speaker:
+        if _withdraws_a_name(result) or not self._store.has_first_speaker:
             return self.key
         other = self._at_home(name)
         if speaker and speaker.entity.name:
@@ -220,11 +251,17 @@ def _name_of_user(result: Result) -> str | None:
         for said in result.statements
         if _names_user(said.subject, said.predicate) and not said.takes_back
     ]
-    names += [
-        entity.name for entity in result.entities if is_speaker(entity.handle) or is_speaker(entity.mention)
-    ]
+    names += [entity.name for entity in result.entities if _is_user(entity)]
     return next(filter(None, (real_name(name, "I", person=True) for name in names)), None)
 
 
 def _names_user(subject: str, predicate: str) -> bool:
     return predicate == "name" and is_speaker(subject)
+
+
+def _is_user(entity: Entity) -> bool:
+    return is_speaker(entity.handle) or is_speaker(entity.mention)
+
+
+def _withdraws_a_name(result: Result) -> bool:
+    return any(said.takes_back and said.predicate == "name" for said in result.statements)

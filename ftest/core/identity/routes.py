@@ -6,7 +6,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from ftest.core.identity.lexicon import KIN, KINDS, RELATIVE, SHORTCUTS
+from ftest.core.identity.lexicon import KIN, KINDS, PARTNER, RELATIVE, SHORTCUTS
 
 ME = "<me>"
 OTHER = "<other>"  # `her mother`: somebody's, but not the speaker's
@@ -59,6 +59,8 @@ class Route(NamedTuple):
         routes = [Route(self.anchor, self.steps + steps)]
         if self.steps and (kind := SHORTCUTS.get((self.steps[-1].kind, steps[0].kind))):
             routes.append(Route(self.anchor, (*self.steps[:-1], steps[0]._replace(kind=kind), *steps[1:])))
+        if self.steps and steps[1:] and self.steps[-1].family == steps[0].family == PARTNER:
+            routes.append(Route(self.anchor, self.steps[:-1] + steps[1:]))  # my husband's mother-in-law
         return routes
 
 

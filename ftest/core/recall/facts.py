@@ -81,7 +81,7 @@ def to_forget(
     statements = []
     for name in sorted(names):
         links = store.ontology.predicate_of(Statement(key, name)).value == "entity"
-        other = only_one(store, value) if value and links else None
+        other = only_one(store, value, today) if value and links else None
         statements.append(Statement(key, name, None if other else value, other, forget=True))
     values = Values(store.ontology.region, today)
     return [as_fact(statement, store.ontology, values, "", 0) for statement in statements]

@@ -3,7 +3,9 @@
 import re
 from dataclasses import replace
 
+from ftest.core.identity.mention import with_possessor
 from ftest.core.identity.profile import profile
+from ftest.core.identity.words import quotes, words
 from ftest.core.recall.days import is_a_death
 from ftest.core.records.facts import USER, Entity, Followup
 from ftest.core.records.gaps import split_gap
@@ -28,6 +30,31 @@ def with_names_to_ask(memory: Memory, ontology: Ontology) -> Memory:
             followup = replace(followup, priority="banked")
         questions[position] = replace(question, followup=followup)
     return replace(memory, questions=tuple(questions))
+
+
+def put_to(memory: Memory, listener: str | None) -> Memory:
+    """With no `your mum` that was meant for another speaker. `listener` is a key; None for a newcomer."""
+    entities = {entity.handle: entity for entity in memory.entities}
+    names = {key: entity.name for key, entity in entities.items() if entity.name}
+    first = names.get(USER, "the first speaker")
+    questions = []
+    for asked in memory.questions:
+        key, topic = split_gap(asked.followup.gap)
+        mention = entities[key].mention if key in entities else ""
+        if not _suits(asked.followup.question or "", mention, listener, names.get(listener or "")):
+            who = first if key == USER else names.get(key) or with_possessor(mention, first)
+            plain = f"What is the {topic.replace('_', ' ')} of {who}?"
+            asked = replace(asked, followup=replace(asked.followup, question=plain))
+        questions.append(asked)
+    return replace(memory, questions=tuple(questions))
+
+
+def _suits(question: str, mention: str, listener: str | None, name: str | None) -> bool:
+    """A second speaker's `my dad` is stored as `Sam's dad`, so the mention shows who was asked."""
+    possessor, _, rest = mention.partition("'s ")
+    if rest and quotes(question, f"your {rest}"):
+        return possessor == name
+    return listener == USER or {"you", "your", "yours"}.isdisjoint(words(question))
 
 
 def _is_unnamed(entity: Entity, ontology: Ontology) -> bool:

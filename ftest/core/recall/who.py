@@ -1,16 +1,20 @@
 """Whom an application means by a name or a description."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
 from itertools import product
 from typing import Literal
 
-from ftest.core.consolidation.evidence import described_by_ties
+from ftest.core.consolidation.spells import holds_on
 from ftest.core.consolidation.store import Store
 from ftest.core.errors import InputError
 from ftest.core.identity.mention import is_speaker
 from ftest.core.identity.names import described
 from ftest.core.identity.profile import Profile, profile
 from ftest.core.identity.routes import FITS, UNSTATED, route_fit
+from ftest.core.identity.ties import tie_from
 from ftest.core.identity.verdict import compare_entities
 from ftest.core.identity.words import stem, words
 from ftest.core.phrasing import quoted
@@ -19,7 +23,7 @@ from ftest.core.records.facts import USER, Entity
 _KEY = re.compile(r".*\[(.+)\]", re.DOTALL)
 
 
-def only_one(store: Store, text: str) -> str | None:
+def only_one(store: Store, text: str, today: date | None = None) -> str | None:
     """The key of the entity that the text fits; None if it fits nobody. It never guesses.
 
     If it fits several, or may fit one, an InputError lists them, each in a form that then fits only that one.
@@ -29,7 +33,7 @@ def only_one(store: Store, text: str) -> str | None:
         return USER
     if (exact := _KEY.fullmatch(text)) and (exact[1] in known or exact[1] == USER):
         return exact[1]
-    fits = {key: _fit(store, text, key) for key in known} if words(text) else {}
+    fits = {key: _fit(store, text, key, today) for key in known} if words(text) else {}
     sure = [key for key, fit in fits.items() if fit in ("exact", "sure")]
     if any(store.roster.profiles[key].person for key in sure):  # `Tammy` is not `tea with Tammy`
         sure = [key for key in sure if store.roster.profiles[key].person or fits[key] == "exact"]
@@ -42,11 +46,12 @@ def only_one(store: Store, text: str) -> str | None:
     return sure[0] if sure else None
 
 
-def _fit(store: Store, text: str, key: str) -> Literal["exact", "sure", "perhaps", "no"]:
+def _fit(store: Store, text: str, key: str, today: date | None) -> Literal["exact", "sure", "perhaps", "no"]:
     """`my daughter` perhaps fits `our kid`, and so does `my kids`."""
     entry = store.roster.known[key]
-    entity, stored = entry.entity, described_by_ties(store, key)
-    if words(text) in map(words, (entity.name or "", entity.mention, *entity.also, *entry.speaks_as)):
+    entity = replace(entry.entity, also=(*entry.entity.also, *_told_as(store, key, today)))
+    stored = store.roster.placed(profile(entity, store.ontology))
+    if words(text) in map(words, (entity.name or "", entity.mention, *entry.entity.also, *entry.speaks_as)):
         return "exact"
     wanted = store.roster.placed(profile(Entity("", entity.type, text), store.ontology))
     verdict = compare_entities(stored, wanted)
@@ -60,6 +65,21 @@ def _fit(store: Store, text: str, key: str) -> Literal["exact", "sure", "perhaps
     if stored.is_plural != wanted.is_plural:
         return "perhaps" if wanted.is_plural else "no"
     return "sure" if _details(wanted) <= _details(stored) | {gender} else "perhaps"
+
+
+def _told_as(store: Store, key: str, today: date | None) -> Iterator[str]:
+    """The descriptions that the facts which hold amount to: `my nanny`, `Noah's teacher`, `dog`."""
+    ledger = store.facts.ledger
+    for entry in (ledger.entries[fact_id] for fact_id in (ledger.touching(key) if key != USER else ())):
+        if not holds_on(entry.fact, today):
+            continue
+        if entry.predicate.name == "species" and entry.value:
+            yield entry.value
+        elif entry.tie and entry.tie.other:
+            other = entry.tie.subject if entry.tie.other == key else entry.tie.other
+            name = store.roster.known[other].entity.name if other != USER else None
+            if (word := tie_from(entry.tie, other)) and (name or other == USER):
+                yield f"{name}'s {word}" if name else f"my {word}"
 
 
 def _details(person: Profile) -> set[str | None]:
