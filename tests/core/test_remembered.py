@@ -215,3 +215,10 @@ def test_a_second_speakers_mother_in_law_is_the_firsts_mother(in_gold, found):
     later = ("My mother-in-law likes tea.", who("e5", "my mother-in-law"), says("e5", "likes", "tea"))
     remembered = gold(who("e1", in_gold), says("e1", "likes", "tea"))
     assert graded(AT_HOME, later, remembered=remembered, speakers=TWO).remembered.found == found
+
+
+@pytest.mark.parametrize("wife", ["first wife", "late wife", "ex-wife"])
+def test_the_mother_of_his_earlier_wife_is_not_the_speakers(wife):
+    later = ("She likes tea.", who("e5", f"Dario's {wife}'s mother"), says("e5", "likes", "tea"))
+    remembered = gold(who("e1", "my mother"), who("e2", "my husband", "Dario"), says("e1", "likes", "tea"))
+    assert graded(AT_HOME, later, remembered=remembered).remembered.found == 0

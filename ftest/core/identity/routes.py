@@ -59,7 +59,7 @@ class Route(NamedTuple):
         routes = [Route(self.anchor, self.steps + steps)]
         if self.steps and (kind := SHORTCUTS.get((self.steps[-1].kind, steps[0].kind))):
             routes.append(Route(self.anchor, (*self.steps[:-1], steps[0]._replace(kind=kind), *steps[1:])))
-        if self.steps and steps[1:] and self.steps[-1].family == steps[0].family == PARTNER:
+        if self.steps and steps[1:] and self.steps[-1].family == PARTNER and steps[0] == Step(PARTNER):
             routes.append(Route(self.anchor, self.steps[:-1] + steps[1:]))  # my husband's mother-in-law
         return routes
 
