@@ -23,7 +23,7 @@ class HouseholdDialogue(Dialogue):
     def __init__(self, home: KeptMemory, answerer: Answerer, today: date, name: str = "") -> None:
         """With a `name`, it goes on with a stored conversation. A new one gets its name at its first turn."""
         super().__init__(home.ontology, replace(answerer, close=lambda: None))  # the household hangs up
-        self._home, self._today, self._is_late = home, today, bool(name)
+        self._home, self._today = home, today
         self._fixture = Fixture(name, (), path=home.file.path, today=today, household=home.name)
         self._generation: int | None = None  # the household's, when the turns and the state were last right
         self._state: Consolidator | None = None
@@ -132,7 +132,7 @@ class HouseholdDialogue(Dialogue):
 
     def _take_in(self, state: Consolidator, index: int, turn: Turn) -> None:
         file, name, turns = self._home.file, self._fixture.name, self._fixture.turns
-        state.add(replace(turn, recorded=None), turn.recorded, is_late=self._is_late)
+        state.add(replace(turn, recorded=None), turn.recorded, said_before=file.answered_since(name, index))
         self._followed, self.last_warnings = index + 1, state.last_warnings
         if state.last_erasure:
             turn = Turn("user", ERASED, Result(), name=turn.name)

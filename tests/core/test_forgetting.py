@@ -323,3 +323,35 @@ def test_whatever_a_model_answers_the_memory_stays_whole(seed):
             }
         snapshot = home.store.snapshot()
         assert read_stored(Snapshot, stored_json(snapshot), "it") == snapshot
+
+
+def test_a_name_is_not_in_a_word_that_only_holds_its_letters():
+    ann = who("ann", "my friend", "Ann")
+    home = Home().say("", ann, who("nanny", "our childminder", "Rosa"))
+    home.later().say("", forgotten(ann), says("user", "note", "the nanny comes on Fridays"))
+    assert home.facts() == ["me note the nanny comes on Fridays"]
+
+
+@pytest.mark.parametrize(
+    ("predicate", "value", "note", "stays"),
+    [
+        ("age", "37", "takes 37 mg", True),
+        ("age", "37", "feels old at 37 years", False),
+        ("age", "37", "is 37 and proud of it", False),
+        ("role", "doctor", "sees his physician every March", True),
+        ("role", "doctor", "is a doctor at night", False),
+        ("condition", "gout", "his gout is bad in winter", False),
+    ],
+)
+def test_a_note_goes_only_if_it_uses_the_word_in_that_sense(predicate, value, note, stays):
+    home = Home().say("", says("user", predicate, value)).say("", says("user", "note", note))
+    home.later().say("", says("user", predicate, value, forget=True))
+    assert home.facts() == [f"me note {note}"] * stays
+
+
+def test_another_friends_son_does_not_become_hers():
+    friends = [says(handle, "friend_of", "user") for handle in ("jo", "kay")]
+    home = Home().say("", who("jo", "my friend", "Jo"), who("kay", "Kay", "Kay"), *friends)
+    home.say("", who("son", "my friend's son"), says("son", "child_of", object="kay"))
+    home.later().say("", says("jo", "friend_of", "user", forget=True))
+    assert home.facts() == ["Kay friend_of me", "Kay parent_of my friend's son"]

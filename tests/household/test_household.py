@@ -362,6 +362,44 @@ def test_a_description_finds_whoever_it_is_true_of_now(tmp_path):
     scripted.say("Now Noah's.", replace(teaches, retracted=True), replace(teaches, object="noah"))
     assert [len(scripted.home.facts(f"{child}'s teacher")) for child in ("Ella", "Noah")] == [0, 1]
     for handle, mention in (("Rex", "our dog"), ("Biscuit", "our puppy")):
-        scripted.say(mention, who(handle, mention, handle, type="Pet"), says(handle, "species", "dog"))
+        dog = who(handle, mention, handle, type="Pet"), says(handle, "species", "dog")
+        scripted.say(mention, *dog, says("user", "has_pet", object=handle))
     with pytest.raises(ftest.InputError, match=r"more than one.*Rex.*Biscuit"):
         scripted.home.facts("our dog")
+
+
+@pytest.mark.parametrize("dog", ["Bo", "Mina's dog"])
+@pytest.mark.parametrize("about", ["our dog", "Mum", "Mina Chen"])
+def test_what_is_true_of_somebody_elses_family_erases_nobody(family, dog, about):
+    family.say(
+        "Mina's.",
+        who("bo", dog, "Bo", type="Pet"),
+        who("tom", "Tom Chen", "Tom Chen"),
+        says("mina", "has_pet", object="bo"),
+        says("bo", "species", "dog"),
+        says("tom", "child_of", object="mina"),
+    )
+    with pytest.raises(ftest.InputError):
+        family.home.forget(about)
+    assert family.values("Mina's dog", predicate="species") == ["dog"]
+
+
+def test_a_retried_turn_corrects_what_another_device_had_said_before_it(family):
+    talk = family.say("Good morning.")
+    family.say("June 7.", says("lev", "birthday", "June 7"))
+    with pytest.raises(ftest.EndpointError):
+        talk.user("No, June 8.")
+    family.answers["No, June 8."] = result_json(result(says("lev", "birthday", "June 8")))
+    assert (family.home.retry(), family.values("Lev", predicate="birthday")) == (0, ["06-08"])
+
+
+def test_a_second_speaker_is_asked_their_own_question_and_the_first_is_not(tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    scripted.say("Us.", who("sam", "my husband", "Sam"), speaker="Dana")
+    talk = scripted.say(
+        "News.", Followup("user.role", "immediate", question="What's your job?"), speaker="Sam"
+    )
+    assert [of.questions[0]["question"] for of in (talk, scripted.home)] == [
+        "What's your job?",
+        "What is the role of Sam?",
+    ]

@@ -19,6 +19,7 @@ from ftest.adapters.files.snapshots import read_stored, stored_json
 from ftest.core.errors import InputError
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture, Turn
+from ftest.core.records.memory import Place
 
 _APPLICATION_ID = int.from_bytes(b"ftst")
 _SQLITE = b"SQLite format 3\x00"
@@ -159,6 +160,17 @@ class HouseholdFile:
             [conversation, position],
         ).fetchone()
         return row[0] if row else None
+
+    def answered_since(self, conversation: str, position: int) -> frozenset[Place]:
+        """The other conversations' turns that were said after this one, and have their answers."""
+        rows = self._database.execute(
+            "SELECT conversation, (SELECT count(*) FROM turns WHERE conversation = later.conversation "
+            "AND position <= later.position AND speaker = 'user') FROM turns AS later "
+            "WHERE rowid > (SELECT rowid FROM turns WHERE conversation = :name AND position = :position) "
+            "AND conversation != :name AND answer IS NOT NULL",
+            {"name": conversation, "position": position},
+        )
+        return frozenset(rows)
 
     def speakers(self) -> list[str]:
         rows = self._database.execute("SELECT DISTINCT spoken_by FROM turns WHERE spoken_by IS NOT NULL")

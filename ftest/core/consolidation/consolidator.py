@@ -1,6 +1,6 @@
 """One conversation, taken into a memory turn by turn."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import chain, repeat
@@ -29,7 +29,7 @@ from ftest.core.records.extraction import Context
 from ftest.core.records.facts import USER, Entity, Followup, Result, Statement
 from ftest.core.records.fixture import Turn
 from ftest.core.records.gaps import split_gap
-from ftest.core.records.memory import Answered, Ask, Fact, FlaggedGap, Memory
+from ftest.core.records.memory import Answered, Ask, Fact, FlaggedGap, Memory, Place
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import Values
 
@@ -117,10 +117,10 @@ class Consolidator:
             first_speaker=self._briefing.handle(USER) if speakers.has_a_second else None,
         )
 
-    def add(self, turn: Turn, result: Result | None = None, *, is_late: bool = False) -> None:
+    def add(self, turn: Turn, result: Result | None = None, *, said_before: Collection[Place] = ()) -> None:
         """Take in the next turn, and for the user's what was extracted from it, if anything could be.
 
-        One that `is_late` was said before all of the conversations that began after this one.
+        One that comes late was `said_before` some turns that are stored already, and undoes none of them.
         """
         if not turn.by_user:
             self.history.add(turn)
@@ -132,8 +132,7 @@ class Consolidator:
         if self.store.last_told_in != self._name:
             self._told.clear()  # retelling these would undo what has happened to them since
         self.store.last_told_in, self._briefed_for = self._name, None
-        names = self.store.conversations
-        self.store.facts.later = set(names[names.index(self._name) + 1 :]) if is_late else ()
+        self.store.facts.later = said_before
         result, values = result or Result(), Values(self._ontology.region, self._today).told_in(turn.text)
         self._cast.begin_turn(turn, result, values)
         self.history.add(turn, self._speakers_name())
@@ -333,8 +332,11 @@ class Consolidator:
         ask = Ask(
             self._turn, followup.gap, followup.priority, followup.question, self._answered((key, topic))
         )
+        flagged = FlaggedGap(
+            plain, self._turn, self._name, asks=(ask,), to_first_speaker=self.speaker == USER
+        )
         for books in self._books:
-            books.gaps.add(FlaggedGap(plain, self._turn, self._name, asks=(ask,)))
+            books.gaps.add(flagged)
 
     def _answered(self, gap: tuple[str, str]) -> Answered | None:
         if gap in self._briefing.answered_before and self.store.is_answered(gap):

@@ -19,9 +19,9 @@ from ftest.core.consolidation.spells import days_left, holds_on, moved_day, one_
 from ftest.core.identity.names import forms_of_one_name
 from ftest.core.identity.words import words
 from ftest.core.records.facts import USER, Statement
-from ftest.core.records.memory import Fact
+from ftest.core.records.memory import Fact, Place
 from ftest.core.records.ontology import Ontology
-from ftest.core.values import QUALIFIER_KINDS, RULE, Period, Values
+from ftest.core.values import DAY, QUALIFIER_KINDS, RULE, Period, Values, days_meant
 from ftest.core.values.schedules import in_words
 
 _RECENT = 8  # only so many tellings of one thing are likely to be corrected
@@ -39,7 +39,13 @@ def as_fact(statement: Statement, ontology: Ontology, values: Values, conversati
         written = getattr(statement, key)
         if written is not None and (read := values.canonical(kind, written)) != written:
             canonical = replace(canonical, **{key: read})  # type: ignore[arg-type]
-    days = values.in_days(Period(canonical.valid_from, canonical.valid_until))
+    days = days_meant(Period(statement.valid_from, statement.valid_until), values)
+    if statement.valid_from and statement.valid_until:  # each may have moved the other
+        first, last = (
+            day if values.read(DAY, text) else text
+            for text, day in zip((statement.valid_from, statement.valid_until), days, strict=True)
+        )
+        canonical = replace(canonical, valid_from=first, valid_until=last)
     if predicate.value == "age" and values.today and not statement.valid_from:
         days = days._replace(first=values.today.isoformat())  # it is true of that day, and of no earlier one
     year = values.year_of(predicate, statement.value or "")
@@ -61,7 +67,7 @@ class FactBook:
     def __init__(self, ontology: Ontology, label: Label, facts: Mapping[int, Fact] | None = None) -> None:
         self.ledger = Ledger(ontology, facts or {})
         self.ended: list[int] = []  # the ids that the last turn ended
-        self.later: Collection[str] = ()  # the conversations that began after a turn that is taken in late
+        self.later: Collection[Place] = ()  # the turns that were said after the one being added, but are in
         self._label = label
         self._warnings: list[str] = []
         self._former_ids: defaultdict[Hashable, list[int]] = defaultdict(list)  # during a join
@@ -246,7 +252,7 @@ class FactBook:
             old = self.ledger.entries[fact_id]
             ended_on = old.fact.ended_on or date.min
             is_since = ended_on > said_on or (
-                ended_on == said_on and old.fact.ended_conversation in self.later
+                ended_on == said_on and (old.fact.ended_conversation, old.fact.ended_turn) in self.later
             )
             if is_since and one_spell(old.qualifiers, new.qualifiers, said_on):
                 return fact_id
@@ -303,7 +309,7 @@ class FactBook:
         first, second = _last_told(fact), _last_told(other)
         if first != second:
             return first is not None and second is not None and first > second
-        if any(conversation in self.later for conversation, _ in (fact.place, *fact.retold_in)):
+        if any(place in self.later for place in (fact.place, *fact.retold_in)):
             return True
         return fact.conversation == other.conversation and fact.turn > other.turn
 

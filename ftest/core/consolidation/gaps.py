@@ -26,7 +26,8 @@ class GapBook:
         if old := self.flagged.get(split_gap(new.followup.gap)):
             is_raised = (old.followup.priority, new.followup.priority) == ("banked", "immediate")
             asks = tuple(sorted(old.asks + new.asks, key=lambda ask: ask.turn))
-            new = replace(old, followup=new.followup if is_raised else old.followup, asks=asks)
+            worded = new if is_raised else old
+            new = replace(worded, turn=old.turn, conversation=old.conversation, asks=asks)
         self.put(new)
 
     def put(self, entry: FlaggedGap) -> None:

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from ftest.core.consolidation.erasure import ERASED, Erasure, gives_away
 from ftest.core.identity import lexicon
-from ftest.core.identity.words import words
+from ftest.core.identity.words import tokens, words
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Turn
+
+_LEAD_IN = lexicon.FILLER | {"oh", "also", "but", "so", "well", "yes", "no", "i", "think"}
 
 
 class History:
@@ -50,5 +52,8 @@ def without_words(conversation: str, turns: Sequence[Turn], erasure: Erasure) ->
 
 def _may_tell_it(text: str, erasure: Erasure, *, follows_it: bool) -> bool:
     """Of a turn with no answer to go by: `She is diabetic`, after one that told of her."""
-    goes_on = follows_it and bool(erasure.entities) and not lexicon.PRONOUNS.keys().isdisjoint(words(text))
-    return goes_on or gives_away(erasure.unknown, text)
+    opening = (word for word in words(text) if word in lexicon.PRONOUNS or word not in _LEAD_IN)
+    if follows_it and erasure.entities and next(opening, "") in lexicon.PRONOUNS:
+        return True
+    names = text if text.islower() else " ".join(word for word in tokens(text) if not word.islower())
+    return gives_away(erasure.unknown, names)  # `will` is not Will

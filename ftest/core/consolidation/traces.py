@@ -9,10 +9,15 @@ from itertools import filterfalse
 
 from ftest.core.consolidation.declarations import named
 from ftest.core.consolidation.erasure import Erasure, Secret, gives_away, secret_of, telling_words
+from ftest.core.consolidation.evidence import described_by_ties
 from ftest.core.consolidation.ledger import Ledger
 from ftest.core.consolidation.roster import masked
 from ftest.core.consolidation.store import Books, Store
 from ftest.core.identity.names import name_words
+from ftest.core.identity.phrase import term_for
+from ftest.core.identity.profile import profile
+from ftest.core.identity.ties import read_tie
+from ftest.core.identity.verdict import compare_entities
 from ftest.core.identity.words import is_unspaced, words
 from ftest.core.records.facts import RELATION_KEYS, USER, Entity, Statement
 from ftest.core.records.memory import Fact, FlaggedGap, Known
@@ -24,6 +29,8 @@ from ftest.core.values.wording import vocabulary
 _SOMEONE = "someone"
 _WORD = re.compile(r"[^\W_]+")
 _MONTH = rf"\b(?:{'|'.join(MONTHS)})\b(?!['’])"
+_MEASURE = re.compile(r"\d+ ?(?!(?:years?|yrs?|months?|and|but|in|next|now|on|so|this)\b)[^\W\d]+", re.I)
+_SOMEBODYS = re.compile(r"\b(?:his|her|their|my|our) (\w+)", re.I)
 _DATE = re.compile(
     rf"{_MONTH}\.? \d+|(?:\d(?:st|nd|rd|th)?(?: of)?|\b(?:in|since|until|next|last|every)) {_MONTH}", re.I
 )
@@ -119,9 +126,17 @@ class Traces:
             )
             reworded = partial(as_possessor.sub, (name or _SOMEONE).replace("\\", r"\\"))
             for entity in self._roster.in_order(self._roster.known):
-                if (new := _with_descriptions(entity, reworded)) != entity:
+                new = _with_descriptions(entity, reworded)
+                if new != entity and not self._is_tied_to_such_a_one(entity.handle, description):
                     self._roster.set_entity(new)
                     self._reworded[entity.handle].add(secret_of(description))
+
+    def _is_tied_to_such_a_one(self, key: str, description: str) -> bool:
+        """`my friend's son` may be another friend's."""
+        wanted = profile(Entity("", "Person", description), self._store.ontology)
+        tied = {end for fact_id in self._ledger.touching(key) for end in self._ledger[fact_id].ends}
+        others = (described_by_ties(self._store, other) for other in tied - {key, USER})
+        return any(compare_entities(other, wanted).answer == "same" for other in others)
 
     def _inflected_names(self) -> set[Secret]:
         """`Marka` in `syn Marka`, who was tied to Marek."""
@@ -159,8 +174,9 @@ class Traces:
         said = fact.statement
         if not said.value or not self._store.ontology.predicate_of(said).note:
             return False
-        if gives_away(self.values.get(said.subject, ()), said.value):
-            return True
+        for secret in self.values.get(said.subject, ()):
+            if gives_away([secret], _less_other_senses(said.value, secret)):
+                return True
         text = _DATE.sub("", said.value)  # aunt May is not in `May 2027`
         if not gives_away(self.names, self._without_other_names(text)):
             return False
@@ -203,7 +219,9 @@ class Traces:
         }
         entity = replace(_with_descriptions(entry.entity, self._without_names), attrs=attrs)
         fused = {
-            handle for handle in (key, *entry.handles, *entry.joined) if self._holds_a_name(handle, entity)
+            handle
+            for handle in (key, *entry.handles, *entry.joined)
+            if self._holds_a_name(handle, entry.entity)
         }
         self.erasure.secrets |= set(map(secret_of, fused))  # answers have them too
 
@@ -223,10 +241,18 @@ class Traces:
             self._roster.put(scrubbed)
 
     def _holds_a_name(self, handle: str, entity: Entity) -> bool:
-        """`tammyson` does, but not `joanna` for Ann, if that is what she is called."""
-        if handle == USER or handle in words(f"{entity.name or ''} {entity.mention}"):
+        """`tammyson` does, but neither `joanna` nor `nanny` holds Ann."""
+        own = words(f"{entity.name or ''} {entity.mention}")
+        if handle == USER or handle in own:
             return False
-        return any(len(word) > 2 and word in handle for word, *more in self.names if not more)
+        for name in (word for word, *more in self.names if not more and len(word) > 2 and word in handle):
+            rest = handle.replace(name, "")
+            forms = (rest, rest.removeprefix("s"), rest.removesuffix("of"))
+            if gives_away([secret_of(name)], entity.mention) or any(
+                term_for(form) or form in own for form in forms
+            ):
+                return True
+        return False
 
     def _rekey(self, entry: Known) -> None:
         old = entry.entity.handle
@@ -287,3 +313,17 @@ def _with_descriptions(entity: Entity, reworded: Callable[[str], str]) -> Entity
 
 def _without_possessors(text: str) -> str:
     return re.sub(r"(?:[A-Z]\w+ )?\w+['’]s\b", "", text)
+
+
+def _less_other_senses(note: str, secret: Secret) -> str:
+    """`7 ml` does not tell that she is 7, nor `his doctor` that he is one."""
+    if len(secret) == 1 and all(map(str.isdigit, secret)):
+        return _MEASURE.sub("", note)
+    return _SOMEBODYS.sub(lambda found: "" if _is_a_role(found[1]) else found[0], note)
+
+
+def _is_a_role(word: str) -> bool:
+    readings = read_tie(word)
+    return bool(readings) and not any(
+        step.is_kin or step.kind.startswith("former") for steps in readings for step in steps
+    )

@@ -11,11 +11,16 @@ from ftest.core.identity.words import words
 _DRAWN_OUT = "|".join(f"{greeting}+" for greeting in lexicon.GREETINGS)  # `hiii` too
 _GREETING = rf"(?:{_DRAWN_OUT})(?: (?:there|again|assistant))?[\s,.!—-]+"
 _NAME = r"(?P<name>\w[\w-]*(?: (?-i:[A-Z])[\w-]+)?)"
-_STOP = r"(?: (?:here|again|speaking|now|this time)){0,2}(?:\s*(?:[,.!;:(—-]|$)|(?= and I\b))"
+_AFTER_A_PAIR = (
+    "again|alone|are|at|for|here|in|now|on|only|this|till|today|together|tomorrow|tonight|until|were|who"
+)
+_AND_I = rf" and I(?:['’]| (?!(?:{_AFTER_A_PAIR})\b))"  # begins a clause, unlike `It's Noah and I tonight`
+_STOP = rf"(?: (?:here|again|speaking|now|this time)){{0,2}}(?:\s*(?:[,.!;:(—-]|$)|(?={_AND_I}))"
 _INTRODUCTION = re.compile(
     rf"\W*(?P<greeting>{_GREETING})?(?:(?P<is>it['’]?s|this is|i['’]?m|i am) )?{_NAME}(?P<stop>{_STOP})", re.I
 )
-_APPOSITION = re.compile(r"\s*(?:my|our)(?: [\w-]+){1,3}\s*(?:[,.!;)]|$)", re.I)
+_APPOSITION = re.compile(r"\s*(?:my|our)(?: [\w-]+){1,3}\s*(?:,(?! (?-i:[A-Z])\w+,)|[.!;)]|$)", re.I)
+_OWN_PRONOUNS = re.compile(r"^\s*\w+/\w+")  # he/him
 
 
 class Introduction(NamedTuple):
@@ -23,16 +28,18 @@ class Introduction(NamedTuple):
     with_verb: bool  # `It's Dario`, which may also answer a question
     is_plain: bool  # with a greeting too, or with `here`
     again: bool
+    is_a_sentence: bool  # by itself
     rest: str  # of the turn
 
     def is_about(self, gender: str | None, is_a_name: Callable[[str], object]) -> bool:
         """Whether somebody else says it of them: `This is Noah, my son`, `It's Noah, he has a fever`."""
         described = _APPOSITION.match(self.rest)
-        if described and _only_describes(words(described[0])):
+        goes_on = described and self.is_a_sentence and described[0].endswith(",")  # `My mum, bless her, is`
+        if described and _only_describes(words(described[0])) and not goes_on:
             return True
-        spoken = words(self.rest)
+        spoken = words(_OWN_PRONOUNS.sub("", self.rest))
         for word in spoken[:1] if self.is_plain else spoken:
-            if term_for(word) or is_a_name(word):  # a later pronoun may be theirs
+            if term_for(word) or word in lexicon.TITLES or is_a_name(word):  # a later pronoun may be theirs
                 return False
             if word in lexicon.PRONOUNS and gender in (None, lexicon.PRONOUNS[word]):
                 return True
@@ -45,7 +52,8 @@ def read_introduction(text: str) -> Introduction | None:
         return None
     after = words(found["stop"])
     is_plain = bool(found["is"] and found["greeting"]) or after[:1] in (("here",), ("speaking",))
-    return Introduction(found["name"], bool(found["is"]), is_plain, "again" in after, text[found.end() :])
+    is_a_sentence, rest = found["stop"].endswith((".", "!")), text[found.end() :]
+    return Introduction(found["name"], bool(found["is"]), is_plain, "again" in after, is_a_sentence, rest)
 
 
 def _only_describes(spoken: tuple[str, ...]) -> bool:

@@ -26,6 +26,7 @@ def with_names_to_ask(memory: Memory, ontology: Ontology) -> Memory:
         followup, (key, topic) = question.followup, split_gap(question.followup.gap)
         if topic == "name" and key in entities and entities[key].formerly:
             followup = _name_question(entities[key])  # no longer `What's your girlfriend's name?`
+            question = replace(question, to_first_speaker=True)
         if key in dead:
             followup = replace(followup, priority="banked")
         questions[position] = replace(question, followup=followup)
@@ -41,20 +42,28 @@ def put_to(memory: Memory, listener: str | None) -> Memory:
     for asked in memory.questions:
         key, topic = split_gap(asked.followup.gap)
         mention = entities[key].mention if key in entities else ""
-        if not _suits(asked.followup.question or "", mention, listener, names.get(listener or "")):
+        if not _suits(asked, mention, listener, names.get(listener or "")):
             who = first if key == USER else names.get(key) or with_possessor(mention, first)
-            plain = f"What is the {topic.replace('_', ' ')} of {who}?"
-            asked = replace(asked, followup=replace(asked.followup, question=plain))
+            asked = replace(asked, followup=replace(asked.followup, question=_for_anybody(who, topic)))
         questions.append(asked)
     return replace(memory, questions=tuple(questions))
 
 
-def _suits(question: str, mention: str, listener: str | None, name: str | None) -> bool:
-    """A second speaker's `my dad` is stored as `Sam's dad`, so the mention shows who was asked."""
+def _suits(asked: FlaggedGap, mention: str, listener: str | None, name: str | None) -> bool:
+    question = asked.followup.question or ""
+    if {"you", "your", "yours"}.isdisjoint(words(question)):
+        return True
+    if asked.to_first_speaker or listener in (USER, None):
+        return asked.to_first_speaker and listener == USER
+    # A second speaker's `my dad` is stored as `Sam's dad`, which shows which of the others was asked.
     possessor, _, rest = mention.partition("'s ")
-    if rest and quotes(question, f"your {rest}"):
-        return possessor == name
-    return listener == USER or {"you", "your", "yours"}.isdisjoint(words(question))
+    return possessor == name or not (rest and quotes(question, f"your {rest}"))
+
+
+def _for_anybody(who: str, topic: str) -> str:
+    if "_" in topic or topic in ("relation", "likes", "dislikes", "from", "died"):
+        return f"Can you tell me more about {who} ({topic.replace('_', ' ')})?"
+    return f"What is the {topic} of {who}?"
 
 
 def _is_unnamed(entity: Entity, ontology: Ontology) -> bool:

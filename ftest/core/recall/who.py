@@ -21,6 +21,7 @@ from ftest.core.phrasing import quoted
 from ftest.core.records.facts import USER, Entity
 
 _KEY = re.compile(r".*\[(.+)\]", re.DOTALL)
+_OURS = re.compile(r"^(?:my|our) ", re.IGNORECASE)
 
 
 def only_one(store: Store, text: str, today: date | None = None) -> str | None:
@@ -49,14 +50,21 @@ def only_one(store: Store, text: str, today: date | None = None) -> str | None:
 def _fit(store: Store, text: str, key: str, today: date | None) -> Literal["exact", "sure", "perhaps", "no"]:
     """`my daughter` perhaps fits `our kid`, and so does `my kids`."""
     entry = store.roster.known[key]
-    entity = replace(entry.entity, also=(*entry.entity.also, *_told_as(store, key, today)))
-    stored = store.roster.placed(profile(entity, store.ontology))
-    if words(text) in map(words, (entity.name or "", entity.mention, *entry.entity.also, *entry.speaks_as)):
+    entity = entry.entity
+    if words(text) in map(words, (entity.name or "", entity.mention, *entity.also, *entry.speaks_as)):
         return "exact"
     wanted = store.roster.placed(profile(Entity("", entity.type, text), store.ontology))
+    told = list(_told_as(store, key, today))
+    if words(_OURS.sub("my ", text)) in map(words, told):
+        return "sure"
+    if all(route.anchor == UNSTATED for route in wanted.routes):  # `Mum` is not just anybody's
+        told = [description for description in told if _OURS.match(description)]
+    stored = store.roster.placed(profile(replace(entity, also=(*entity.also, *told)), store.ontology))
     verdict = compare_entities(stored, wanted)
     if verdict.answer != "same" or not _has_every_word(entity, wanted):
         return "no"
+    if not stored.person and _OURS.match(text) and re.search(r"['’]s ", entity.mention):
+        return "perhaps"  # `our dog`, of `Mia's dog`
     if verdict.by_name:
         return "sure"
     gender = stored.any_gender or entry.gender
@@ -68,18 +76,21 @@ def _fit(store: Store, text: str, key: str, today: date | None) -> Literal["exac
 
 
 def _told_as(store: Store, key: str, today: date | None) -> Iterator[str]:
-    """The descriptions that the facts which hold amount to: `my nanny`, `Noah's teacher`, `dog`."""
+    """The descriptions that the facts which hold amount to: `my nanny`, `Noah's teacher`, `my dog`."""
     ledger = store.facts.ledger
-    for entry in (ledger.entries[fact_id] for fact_id in (ledger.touching(key) if key != USER else ())):
-        if not holds_on(entry.fact, today):
-            continue
-        if entry.predicate.name == "species" and entry.value:
-            yield entry.value
-        elif entry.tie and entry.tie.other:
-            other = entry.tie.subject if entry.tie.other == key else entry.tie.other
-            name = store.roster.known[other].entity.name if other != USER else None
-            if (word := tie_from(entry.tie, other)) and (name or other == USER):
-                yield f"{name}'s {word}" if name else f"my {word}"
+    entries = (ledger.entries[fact_id] for fact_id in (ledger.touching(key) if key != USER else ()))
+    holding = [entry for entry in entries if holds_on(entry.fact, today)]
+    species = next((entry.value for entry in holding if entry.predicate.name == "species"), None)
+    for entry in holding:
+        other = next((end for end in entry.fact.ends if end != key), USER)
+        if entry.predicate.name == "has_pet":
+            word = species
+        else:
+            word = tie_from(entry.tie, other) if entry.tie and entry.tie.other else None
+        if word and other == USER:
+            yield f"my {word}"
+        elif word and (name := store.roster.known[other].entity.name):
+            yield f"{name}'s {word}"
 
 
 def _details(person: Profile) -> set[str | None]:

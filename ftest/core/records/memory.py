@@ -76,6 +76,7 @@ class FlaggedGap:
     conversation: str
     answered: bool = False
     asks: tuple[Ask, ...] = ()
+    to_first_speaker: bool = True  # whether a `you` in its question is they
 
 
 @dataclass(frozen=True, slots=True)

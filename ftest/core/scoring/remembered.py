@@ -18,7 +18,7 @@ from ftest.core.scoring.sides import read_sides
 from ftest.core.scoring.statements.judge import Judge
 from ftest.core.scoring.statements.marks import NOT_IN_GOLD, forbidden_marks, statement_marks
 from ftest.core.scoring.statements.reasons import share_a_topic
-from ftest.core.values import DAY, Period, Values
+from ftest.core.values import DAY, Period, Values, days_meant
 
 
 def remembered_pairing(
@@ -126,7 +126,7 @@ def _in_days(statement: GoldStatement, talks: _Talks, ontology: Ontology) -> Gol
     first, last = (
         day and values.canonical(DAY, day) for day in (statement.valid_from, statement.valid_until)
     )
-    days = values.in_days(Period(first, last))
+    days = days_meant(Period(statement.valid_from, statement.valid_until), values)
     if statement.value and predicate.value in DATED:
         statement = replace(statement, value=values.canonical(predicate, statement.value))
     also = list(statement.also)

@@ -1,6 +1,5 @@
 """Reads and compares values by their predicate's kind."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -9,12 +8,10 @@ from functools import lru_cache
 from ftest.core.records.facts import QUALIFIERS
 from ftest.core.records.ontology import Predicate, ValueKind
 from ftest.core.values.contacts import last_digits, same_line
-from ftest.core.values.dates import MONTHS
 from ftest.core.values.numbers import same_amount
-from ftest.core.values.period import Period, in_days
 from ftest.core.values.quantities import fold_quantity
 from ftest.core.values.readers import has_day_and_time, has_month_day, read_as
-from ftest.core.values.reading import Reading, any_of, fold
+from ftest.core.values.reading import Reading, fold
 from ftest.core.values.relative_dates import Calendar
 from ftest.core.values.schedules import days_of, same_schedule
 from ftest.core.values.tense import past_days
@@ -29,10 +26,6 @@ RULE = Predicate("recurrence", "rrule")
 
 QUALIFIER_KINDS = {qualifier.key: Predicate(qualifier.key, qualifier.kind) for qualifier in QUALIFIERS}
 
-_PART_OF_MONTH = r"(?:the )?(?:end|start|beginning|middle) of |(?:early|late|mid|this)[ -]"
-_BARE_MONTH = re.compile(
-    rf"(?:(?:in|since|from|until|till|through) )?(?:{_PART_OF_MONTH})?(?P<month>{any_of(MONTHS)})"
-)
 _RELATIVE = ("date", "datetime", "month_day", "rrule")  # the kinds that `today` bears on
 # Longer text is no typed value. The bound keeps the patterns' backtracking and the cache's size constant.
 _LONGEST = 300
@@ -128,21 +121,6 @@ class Values:
         """The year of a birthday, which its canonical form leaves out."""
         found = self._reading(predicate, _folded(predicate, text)) if predicate.value == "month_day" else None
         return int(found.key[:4]) if found and found.key[:4].isdigit() else None
-
-    def in_days(self, period: Period) -> Period:
-        """As `period.in_days`; a month that the turn gives with no year is placed as a day of it would be."""
-        return in_days(Period(*(end and self._with_year(end) for end in period)), self.today)
-
-    def _with_year(self, text: str) -> str:
-        found = _BARE_MONTH.fullmatch(fold(text))
-        if not found or not self.today:
-            return text
-        month = found["month"]
-        turn, times = re.subn(rf"\b(?:{_PART_OF_MONTH})?{month}\b", f"{month} 15", fold(self.turn))
-        if MONTHS[month] == self.today.month:
-            return f"{month} {self.today.year}"
-        day = self.told_in(turn).read(DAY, f"{month} 15") if times else None
-        return day[: len("2026-06")] if day else text
 
     def _means_the_same(self, predicate: Predicate, said: str, wanted: str) -> bool:
         """Whether both terms are understood, and the extracted one says what gold's does."""

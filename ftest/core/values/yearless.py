@@ -1,0 +1,83 @@
+"""The days that a period means when its ends have no year: `until June`, `from September 7 to June 14`."""
+
+import re
+from dataclasses import replace
+from datetime import date
+
+from ftest.core.values.dates import MONTHS
+from ftest.core.values.meaning import DAY, Values
+from ftest.core.values.period import Period, in_days
+from ftest.core.values.reading import any_of, fold
+from ftest.core.values.relative_dates import Calendar
+from ftest.core.values.tense import WILL
+
+_PART_OF_MONTH = r"(?:the )?(?:end|start|beginning|middle) of |(?:early|late|mid|this)[ -]"
+_BARE_MONTH = re.compile(
+    rf"(?:(?:in|since|from|until|till|through) )?(?:{_PART_OF_MONTH})?(?P<month>{any_of(MONTHS)})"
+)
+_MONTH_ALONE = re.compile(rf"\b(?:{_PART_OF_MONTH})?(?P<month>{any_of(MONTHS)})\b(?! \d)")
+_TO_BEGIN = re.compile(r"\b(?:start(?:s|ing)?|begin(?:s|ning)?|joins|joining|moves|moving|next|signed)\b")
+_ABOUT_A_YEAR = 300  # days, between the last such day and the next
+
+
+def days_meant(written: Period, values: Values) -> Period:
+    """Each end as an ISO date, if it names one. `values` is of the day and the turn that said it.
+
+    Placed one by one, the ends of a season would cross: in March, the next June comes before September.
+    """
+    today, days = values.today, _one_by_one(written, values)
+    if not today or not written.first or not days.first:
+        return days
+    coming, begun = date.fromisoformat(days.first), _a_year_earlier(written.first, values)
+    looks_ahead = any(cue.search(fold(values.turn)) for cue in (WILL, _TO_BEGIN))
+    if written.last and days.last and days.last < days.first:
+        later = _next_after(coming, written.last, values)
+        if begun and not (later and (looks_ahead or 2 * (coming - today) < today - begun)):
+            return Period(begun.isoformat(), days.last)
+        return Period(days.first, later or days.last)
+    is_just_past = begun and coming > today and not looks_ahead and 2 * (today - begun) < coming - today
+    if begun and is_just_past and not days.last and _month_in(written.first):  # `as of February`, in March
+        return Period(begun.isoformat())
+    return days
+
+
+def _one_by_one(written: Period, values: Values) -> Period:
+    ends = (end and values.canonical(DAY, _with_year(end, values)) for end in written)
+    return in_days(Period(*ends), values.today)
+
+
+def _month_in(text: str) -> str | None:
+    found = _BARE_MONTH.fullmatch(fold(text))
+    return found["month"] if found else None
+
+
+def _with_year(text: str, values: Values) -> str:
+    """A month is placed as a day of it would be. Not if the turn names it twice, or says its year."""
+    month = _month_in(text)
+    with_a_year = rf"\b(?:next|last) {month}\b|\b{month},? (?:of )?(?:\d{{4}}|next year|last year)"
+    if not month or not values.today or re.search(with_a_year, fold(values.turn)):
+        return text
+    turn = _MONTH_ALONE.sub(r"\g<month> 15", fold(values.turn))  # all of them, so that a range is seen as one
+    times = [found["month"] for found in _MONTH_ALONE.finditer(fold(values.turn))].count(month)
+    if times == 1 and MONTHS[month] == values.today.month:
+        return f"{values.today:%Y-%m}"
+    day = values.told_in(turn).read(DAY, f"{month} 15") if times == 1 else None
+    return day[: len("2026-06")] if day else text
+
+
+def _last_and_next(text: str, values: Values) -> tuple[date, date] | None:
+    """The two days that the words may begin on, if they leave that open."""
+    calendar = Calendar(values.region.upper(), values.today)
+    day = f"{month} 1" if (month := _month_in(text)) else fold(text)
+    last, following = replace(calendar, past=True).resolve(day), calendar.resolve(day)
+    return (last, following) if last and following and last != following else None
+
+
+def _a_year_earlier(text: str, values: Values) -> date | None:
+    either = _last_and_next(text, values)
+    return either[0] if either and (either[1] - either[0]).days > _ABOUT_A_YEAR else None
+
+
+def _next_after(first: date, text: str, values: Values) -> str | None:
+    from_then = replace(values, today=first, turn=text)
+    return _one_by_one(Period(last=text), from_then).last if _last_and_next(text, from_then) else None

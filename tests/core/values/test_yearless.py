@@ -1,0 +1,59 @@
+import calendar
+import random
+from datetime import date, timedelta
+
+import pytest
+
+from ftest.core.values import Period, Values, days_meant
+from tests.core.homes import Home
+from tests.core.worlds import says
+
+
+@pytest.mark.parametrize(
+    ("today", "turn", "written", "meant"),
+    [
+        ("03-10", "She swims from September to June.", "September|June", "2025-09-01|2026-06-30"),
+        ("03-10", "She will swim from September to June.", "September|June", "2026-09-01|2027-06-30"),
+        ("06-20", "She swims from September to June.", "September|June", "2026-09-01|2027-06-30"),
+        ("07-20", "She swims from September to June.", "September|June", "2026-09-01|2027-06-30"),
+        ("03-10", "The season runs January to May.", "January|May", "2026-01-01|2026-05-31"),
+        ("03-10", "She swam from September to January.", "September|January", "2025-09-01|2026-01-31"),
+        ("03-10", "It runs September 7 to June 14.", "September 7|June 14", "2025-09-07|2026-06-14"),
+        ("03-10", "From September 7, 2026 to June 14.", "September 7, 2026|June 14", "2026-09-07|2027-06-14"),
+        (
+            "03-10",
+            "She is here from January 5 until tomorrow.",
+            "January 5|tomorrow",
+            "2026-01-05|2026-03-11",
+        ),
+        ("03-09", "He is away from Friday to Tuesday.", "Friday|Tuesday", "2026-03-13|2026-03-17"),
+        ("03-10", "We are in Leeds in June.", "June|June", "2026-06-01|2026-06-30"),
+        ("03-10", "She swims as of February.", "February|", "2026-02-01|"),
+        ("03-10", "She starts in February.", "February|", "2027-02-01|"),
+        ("03-10", "She started in June and swims until June.", "June|June", "|"),
+        ("03-10", "She swims until June next year.", "|June", "|"),
+    ],
+)
+def test_the_ends_of_a_period_are_placed_together(today, turn, written, meant):
+    values = Values(today=date.fromisoformat(f"2026-{today}")).told_in(turn)
+    days = days_meant(Period(*(end or None for end in written.split("|"))), values)
+    assert "|".join(day or "" for day in days) == meant
+
+
+def test_a_season_is_stored_with_its_ends_in_order():
+    season = says("user", "has_activity", "swimming", valid_from="September 7", valid_until="June 14")
+    home = Home().say("I swim from September 7 to June 14.", season)
+    stored = home.store.memory().facts[0].canonical
+    assert (stored.valid_from, stored.valid_until) == ("2025-09-07", "2026-06-14")
+    assert home.facts() == ["me has_activity swimming"]
+
+
+@pytest.mark.parametrize("verb", ["swims", "will swim", "swam", "started swimming"])
+def test_a_season_never_ends_before_it_begins(verb):
+    chance = random.Random(0)
+    for _ in range(150):
+        today, day = date(2026, 1, 1) + timedelta(chance.randrange(365)), chance.choice(("", " 7"))
+        first, last = (month + day for month in chance.sample(calendar.month_name[1:], 2))
+        values = Values(today=today).told_in(f"She {verb} from {first} to {last}.")
+        begins, ends = map(date.fromisoformat, days_meant(Period(first, last), values))
+        assert 0 < (ends - begins).days <= 366, (today, first, last)
