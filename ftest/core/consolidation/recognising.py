@@ -78,7 +78,8 @@ class Recogniser:
         entry = self._roster.known[key]
         new = self._sighting(entry.entity)._replace(gender=entry.gender)
         alike = [other for other in self._alike(new.profile, is_new=is_new) if other != key]
-        same = [other for other in alike if self._are_one(handle, key, new, other, is_new=is_new)]
+        fitting = (other for other in alike if self._are_one(handle, key, new, other, is_new=is_new))
+        same = list(islice(fitting, 2))  # two are enough to show that it is not just one
         return same[0] if len(same) == 1 else None
 
     def namesake_of(self, key: str) -> str | None:
