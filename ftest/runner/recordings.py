@@ -42,6 +42,9 @@ def memory_before(fixture: Fixture, earlier: Sequence[Fixture], ontology: Ontolo
 
 def in_their_order(household: Sequence[Fixture], ontology: Ontology) -> list[Fixture]:
     """With an `earlier` for each that was added late, so that a run does not put it in order of date."""
+    days = [fixture.today for fixture in household if fixture.today]
+    if days == sorted(days):  # none is late, so nothing needs replaying
+        return list(household)
     store, latest, is_late = Store(ontology), date.min, False
     ordered = []
     for fixture in household:

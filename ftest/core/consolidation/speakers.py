@@ -69,7 +69,7 @@ class Speakers:
         if said.is_plain or (may_be_them and not answers):
             self._guess(key)
 
-    def is_a_nickname(self, name: str | None) -> bool:
+    def _is_a_nickname(self, name: str | None) -> bool:
         """Of the first speaker, whose entity holds no other names."""
         ledger = self._store.facts.ledger
         stored = (ledger.entries[fact_id].value or "" for fact_id in ledger.about(USER, "nickname"))
@@ -112,7 +112,7 @@ class Speakers:
             self.key != USER
             or not first
             or not first.name
-            or not self.is_a_nickname(name)
+            or not self._is_a_nickname(name)
             or _withdraws_a_name(result)
         ):
             return result
@@ -208,7 +208,7 @@ class Speakers:
             is_taken = self._roster.known[key].speaks_as and not (takes_other_names or is_its_name)
             if self._fits(key, name) and not is_taken and self._may_be_at_home(key):
                 fitting.append(key)
-        if USER in fitting or (not fitting and self.is_a_nickname(name)):
+        if USER in fitting or (not fitting and self._is_a_nickname(name)):
             return USER
         if len(fitting) > 1:
             fitting = [key for key in fitting if key in self._roster.close_family()]
@@ -224,7 +224,7 @@ class Speakers:
 
     def _fits(self, key: str, name: str) -> bool:
         names = self._roster.profiles[key].names if key in self._roster.known else []
-        is_nickname = key == USER and self.is_a_nickname(name)
+        is_nickname = key == USER and self._is_a_nickname(name)
         return is_nickname or any(forms_of_one_name(known, name_words(name)) for known in names)
 
     def _introduced(self, name: str, result: Result) -> str:

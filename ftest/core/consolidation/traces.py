@@ -24,11 +24,12 @@ from ftest.core.records.memory import Fact, FlaggedGap, Known
 from ftest.core.records.ontology import Ontology
 from ftest.core.values import fold
 from ftest.core.values.dates import MONTHS
+from ftest.core.values.reading import any_of
 from ftest.core.values.wording import vocabulary
 
 _SOMEONE = "someone"
 _WORD = re.compile(r"[^\W_]+")
-_MONTH = rf"\b(?:{'|'.join(MONTHS)})\b(?!['’])"
+_MONTH = rf"\b(?:{any_of(MONTHS)})\b(?!['’])"
 _MEASURE = re.compile(r"\d+ ?(?!(?:years?|yrs?|months?|and|but|in|next|now|on|so|this)\b)[^\W\d]+", re.I)
 _SOMEBODYS = re.compile(r"\b(?:his|her|their|my|our) (\w+)", re.I)
 _DATE = re.compile(

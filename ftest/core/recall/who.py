@@ -24,7 +24,7 @@ _KEY = re.compile(r".*\[(.+)\]", re.DOTALL)
 _OURS = re.compile(r"^(?:my|our) ", re.IGNORECASE)
 
 
-def only_one(store: Store, text: str, today: date | None = None) -> str | None:
+def only_one(store: Store, text: str, today: date | None) -> str | None:
     """The key of the entity that the text fits; None if it fits nobody. It never guesses.
 
     If it fits several, or may fit one, an InputError lists them, each in a form that then fits only that one.

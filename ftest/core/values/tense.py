@@ -150,4 +150,8 @@ def _is_recent(day: _Mention, calendar: Calendar) -> bool:
     """Where the words allow either, the last such day must be much the nearer. A weekday never is."""
     if not calendar.today or day.next - day.last <= _FORTNIGHT:
         return False
-    return 2 * (calendar.today - day.last) < day.next - calendar.today
+    return is_much_nearer(calendar.today - day.last, day.next - calendar.today)
+
+
+def is_much_nearer(distance: timedelta, other: timedelta) -> bool:
+    return 2 * distance < other

@@ -9,7 +9,7 @@ from ftest.core.values.meaning import DAY, Values
 from ftest.core.values.period import Period, in_days
 from ftest.core.values.reading import any_of, fold
 from ftest.core.values.relative_dates import Calendar
-from ftest.core.values.tense import WILL
+from ftest.core.values.tense import WILL, is_much_nearer
 
 _PART_OF_MONTH = r"(?:the )?(?:end|start|beginning|middle) of |(?:early|late|mid|this)[ -]"
 _BARE_MONTH = re.compile(
@@ -28,17 +28,21 @@ def days_meant(written: Period, values: Values) -> Period:
     today, days = values.today, _one_by_one(written, values)
     if not today or not written.first or not days.first:
         return days
-    coming, begun = date.fromisoformat(days.first), _a_year_earlier(written.first, values)
-    looks_ahead = any(cue.search(fold(values.turn)) for cue in (WILL, _TO_BEGIN))
+    coming = date.fromisoformat(days.first)
     if written.last and days.last and days.last < days.first:
-        later = _next_after(coming, written.last, values)
-        if begun and not (later and (looks_ahead or 2 * (coming - today) < today - begun)):
+        begun, later = _a_year_earlier(written.first, values), _next_after(coming, written.last, values)
+        if begun and not (later and (_looks_ahead(values) or is_much_nearer(coming - today, today - begun))):
             return Period(begun.isoformat(), days.last)
         return Period(days.first, later or days.last)
-    is_just_past = begun and coming > today and not looks_ahead and 2 * (today - begun) < coming - today
-    if begun and is_just_past and not days.last and _month_in(written.first):  # `as of February`, in March
-        return Period(begun.isoformat())
+    if coming > today and not days.last and _month_in(written.first) and not _looks_ahead(values):
+        begun = _a_year_earlier(written.first, values)
+        if begun and is_much_nearer(today - begun, coming - today):  # `as of February`, in March
+            return Period(begun.isoformat())
     return days
+
+
+def _looks_ahead(values: Values) -> bool:
+    return any(cue.search(fold(values.turn)) for cue in (WILL, _TO_BEGIN))
 
 
 def _one_by_one(written: Period, values: Values) -> Period:
@@ -54,11 +58,13 @@ def _month_in(text: str) -> str | None:
 def _with_year(text: str, values: Values) -> str:
     """A month is placed as a day of it would be. Not if the turn names it twice, or says its year."""
     month = _month_in(text)
-    with_a_year = rf"\b(?:next|last) {month}\b|\b{month},? (?:of )?(?:\d{{4}}|next year|last year)"
-    if not month or not values.today or re.search(with_a_year, fold(values.turn)):
+    if not month or not values.today:
         return text
-    turn = _MONTH_ALONE.sub(r"\g<month> 15", fold(values.turn))  # all of them, so that a range is seen as one
-    times = [found["month"] for found in _MONTH_ALONE.finditer(fold(values.turn))].count(month)
+    said = fold(values.turn)
+    if re.search(rf"\b(?:next|last) {month}\b|\b{month},? (?:of )?(?:\d{{4}}|next year|last year)", said):
+        return text
+    turn = _MONTH_ALONE.sub(r"\g<month> 15", said)  # all of them, so that a range is seen as one
+    times = [found["month"] for found in _MONTH_ALONE.finditer(said)].count(month)
     if times == 1 and MONTHS[month] == values.today.month:
         return f"{values.today:%Y-%m}"
     day = values.told_in(turn).read(DAY, f"{month} 15") if times == 1 else None
