@@ -157,7 +157,7 @@ class ModelClient:
         self.before_call()
         endpoint = self._connect()
         # Waiting for a slot here keeps the wait out of -timeout.
-        with self._embedded.free_slots if self._embedded else nullcontext():
+        with self._embedded.slot() if self._embedded else nullcontext():
             completion = endpoint.complete(request, self._progress)
         self._called = True
         if not self._embedded:

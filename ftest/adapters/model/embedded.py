@@ -1,14 +1,15 @@
-"""A GGUF model run inside this process by llama.cpp's server, on a loopback port of its own."""
+"""A GGUF model that ftest serves for itself, with llama.cpp on a loopback port."""
 
 import os
 import re
-import secrets
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-from ftest.adapters.model.address import Address, parse_address
+from ftest.adapters.model.address import Address
+from ftest.adapters.model.llama_process import LlamaProcess
 from ftest.core.errors import EndpointError, InputError
 from ftest.core.request.settings import ModelSettings
 
@@ -16,7 +17,6 @@ PROMPT_TOKENS = 6144
 MAX_SLOT_TOKENS = 32768
 MAX_SLOTS = 4
 MEMORY_PER_SLOT = 6 * 2**30  # a slot's own context can take 2 GB
-PROMPT_CACHE_MIB = 1024
 
 _HUB_NAME = re.compile(
     r"hf:(?P<repository>\w[\w.-]*/\w[\w.-]*)/(?P<file>(?:\w[^/\\]*/)*\w[^/\\]*\.(?i:gguf))"
@@ -42,9 +42,9 @@ class EmbeddedModel:
 
     def __init__(self, settings: ModelSettings, path: Path | None) -> None:
         self._settings, self._path = settings, path
-        self._server: Any = None
-        self.slots = _slot_count(settings.jobs)
-        self.free_slots = threading.Semaphore(self.slots)
+        self._server: LlamaProcess | None = None
+        self._slots = _slot_count(settings.jobs)
+        self._free_slots = threading.Semaphore(self._slots)
         # For the cache: another file put under the same name is another model.
         self.identity = settings.model
         if path:
@@ -57,37 +57,29 @@ class EmbeddedModel:
             raise InputError(_INSTALL)
         path = self._path or _download(self._settings.model)
         _check_is_gguf(path)
-        key = secrets.token_hex(16)  # or any local program, or web page, could use the port
-        # Threads that spin while they wait all but stop once anything else wants a core.
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        slot_tokens = min(PROMPT_TOKENS + self._settings.max_tokens, MAX_SLOT_TOKENS)
+        self._server = LlamaProcess()
         try:
-            import xllamacpp
+            return self._server.serve(path, self._slots, slot_tokens)
+        except BaseException:
+            self.stop()
+            raise
 
-            self._server = xllamacpp.Server(self._parameters(xllamacpp, path, key))
-        except ImportError as error:
-            raise InputError(f"xllamacpp is installed but does not load: {error}") from None
-        except (RuntimeError, ValueError, MemoryError):
-            causes = "it is damaged, too large for memory, or newer than the xllamacpp installed"
-            raise InputError(f"{path}: llama.cpp could not load this model; {causes}") from None
-        return parse_address(self._server.listening_address, key)
+    @contextmanager
+    def slot(self) -> Iterator[None]:
+        """Waits for room for one more request. If llama.cpp has crashed, that is the request's error."""
+        assert self._server
+        with self._free_slots:
+            self._server.ensure_not_crashed()  # another program may have its port by now
+            try:
+                yield
+            except EndpointError:
+                self._server.ensure_not_crashed()
+                raise
 
     def stop(self) -> None:
-        """Hang up first: llama.cpp finishes the requests that still have a listener."""
-        self._server = None
-
-    def _parameters(self, xllamacpp: Any, path: Path, key: str) -> Any:
-        parameters = xllamacpp.CommonParams()
-        parameters.model.path = str(path)
-        parameters.hostnames, parameters.port, parameters.api_keys = ["127.0.0.1"], 0, [key]
-        parameters.ui = parameters.endpoint_slots = False
-        parameters.n_parallel = self.slots
-        parameters.n_ctx = self.slots * min(PROMPT_TOKENS + self._settings.max_tokens, MAX_SLOT_TOKENS)
-        parameters.cache_ram_mib = PROMPT_CACHE_MIB
-        parameters.verbosity = -1
-        # A batch cannot be interrupted, so its size is how long Ctrl-C takes.
-        on_gpu = any("GPU" in repr(device["type"]) for device in xllamacpp.get_device_info())
-        parameters.n_batch = parameters.n_ubatch = 512 if on_gpu else 64
-        return parameters
+        if self._server:
+            self._server.stop()
 
 
 def _slot_count(jobs: int) -> int:
