@@ -14,6 +14,7 @@ from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Memory, Snapshot
 from ftest.runner.dialogue import Dialogue
 from ftest.runner.kept_memory import KeptMemory
+from ftest.runner.late_answers import reopen_retractions
 from ftest.runner.sources import Answerer
 
 
@@ -23,6 +24,7 @@ class HouseholdDialogue(Dialogue):
     def __init__(self, home: KeptMemory, answerer: Answerer, today: date, name: str = "") -> None:
         """With a `name`, it goes on with a stored conversation. A new one gets its name at its first turn."""
         super().__init__(home.ontology, replace(answerer, close=lambda: None))  # the household hangs up
+        self.reopened: list[str] = []  # later conversations that its retries have left with a turn to extract
         self._home, self._today = home, today
         self._fixture = Fixture(name, (), path=home.file.path, today=today, household=home.name)
         self._generation: int | None = None  # the household's, when the turns and the state were last right
@@ -65,7 +67,7 @@ class HouseholdDialogue(Dialogue):
             with self._home.writing():
                 # After an erasure elsewhere, the answer may rest on what is gone, and is asked for again.
                 if self._generation == self._home.generation:
-                    self._take_in(state, index, replace(turn, recorded=extraction.result))
+                    self._take_in(state, index, replace(turn, recorded=extraction.result), again=again)
                     return extraction
 
     def begin_retry(self) -> int:
@@ -130,9 +132,12 @@ class HouseholdDialogue(Dialogue):
         self._followed = count
         return self._state
 
-    def _take_in(self, state: Consolidator, index: int, turn: Turn) -> None:
+    def _take_in(self, state: Consolidator, index: int, turn: Turn, *, again: bool) -> None:
         file, name, turns = self._home.file, self._fixture.name, self._fixture.turns
-        state.add(replace(turn, recorded=None), turn.recorded, said_before=file.answered_since(name, index))
+        later = file.answered_since(name, index)
+        state.add(replace(turn, recorded=None), turn.recorded, said_before=later)
+        if again:
+            self.reopened += reopen_retractions(self._home, (name, state.history.user_turns), later)
         self._followed, self.last_warnings = index + 1, state.last_warnings
         if state.last_erasure:
             turn = Turn("user", ERASED, Result(), name=turn.name)
@@ -153,9 +158,11 @@ def retry_unfinished(home: KeptMemory, answerer: Answerer) -> list[Extraction]:
     It stops at an outage, which is then the last of them.
     """
     with home.reading():
-        unfinished = list(map(home.file.conversation, home.file.unfinished()))
+        waiting = home.file.unfinished()
     failures = []
-    for stored in unfinished:
+    while waiting:
+        with home.reading():
+            stored = home.file.conversation(waiting.pop(0))
         dialogue = HouseholdDialogue(home, answerer, stored.today or date.min, stored.name)
         first = dialogue.begin_retry() if dialogue.unextracted else len(dialogue.turns)
         for index, turn in list(enumerate(dialogue.turns))[first:]:
@@ -163,4 +170,5 @@ def retry_unfinished(home: KeptMemory, answerer: Answerer) -> list[Extraction]:
                 failures.append(extraction)
                 if extraction.failure == "endpoint":
                     return failures
+        waiting = list(dict.fromkeys([*waiting, *dialogue.reopened]))
     return failures

@@ -302,12 +302,60 @@ def test_an_export_replays_in_the_order_in_which_it_was_answered(tmp_path):
     ],
 )
 def test_a_late_retry_undoes_nothing_of_a_later_conversation_on_its_day(family, failed, since, asked, held):
-    with pytest.raises(ftest.EndpointError):
-        family.home.conversation(today=DAY).user("In the morning.")
+    failed_turn(family, "In the morning.", failed)
     family.say("In the evening.", since)
-    family.answers["In the morning."] = result_json(result(failed))
     assert family.home.retry() == 0
     assert family.values({"lev": "Lev", "sister": "my sister"}[failed.subject], predicate=asked) == held
+
+
+def failed_turn(family, text, *items):
+    """It fails now, and is answered when it is tried again."""
+    talk = family.home.conversation(today=DAY)
+    with pytest.raises(ftest.EndpointError):
+        talk.user(text)
+    family.answers[text] = result_json(result(*items))
+    return talk
+
+
+@pytest.mark.parametrize("day", [DAY, date(2026, 2, 1)])
+@pytest.mark.parametrize("value", ["chess club", None])
+def test_a_retraction_ends_a_fact_whose_turn_was_answered_after_it(family, day, value):
+    failed_turn(
+        family, "Mina likes chess club.", says("mina", "likes", "chess club"), says("lev", "likes", "pie")
+    )
+    talk = family.say("Hello.", today=day)
+    talk.assistant("How is Mina?")
+    family.say("She has gone off it.", says("mina", "likes", value, retracted=True), talk=talk)
+    assert family.home.retry() == 0
+    assert [family.values(name, predicate="likes") for name in ("Mina", "Lev")] == [[], ["pie"]]
+    asked = len(family.requests)
+    assert (family.home.retry(), len(family.requests)) == (0, asked)
+
+
+def test_a_retraction_that_fails_when_asked_again_still_waits(family):
+    talk = failed_turn(family, "Mina likes chess.", says("mina", "likes", "chess"))
+    family.say("Not now.", says("mina", "likes", "chess", retracted=True), today=date(2026, 2, 1))
+    answer = family.answers.pop("Not now.")
+    talk.retry()
+    assert family.home.retry() == 1
+    family.answers["Not now."] = answer
+    assert (family.home.retry(), family.values("Mina", predicate="likes")) == (0, [])
+
+
+def test_a_retry_asks_about_no_later_turn_that_it_cannot_bear_on(family):
+    failed_turn(family, "Mina likes chess.", says("mina", "likes", "chess"))
+    family.say("No more figs.", says("sister", "likes", "figs", retracted=True))
+    family.say("Lev left that school.", says("lev", "school", "Oakfield", retracted=True))
+    asked = len(family.requests)
+    assert (family.home.retry(), len(family.requests)) == (0, asked + 1)
+    assert family.values("Mina", predicate="likes") == ["chess"]
+
+
+def test_a_retraction_that_is_asked_again_spares_what_was_said_after_it(family):
+    failed_turn(family, "Mina likes chess.", says("mina", "likes", "chess"))
+    family.say("Not now.", says("mina", "likes", "chess", retracted=True))
+    family.say("She does again.", says("mina", "likes", "chess"))
+    assert (family.home.retry(), family.values("Mina", predicate="likes")) == (0, ["chess"])
 
 
 @pytest.mark.parametrize(
