@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
+from ftest.core.consolidation.at_home import speaker_called
 from ftest.core.consolidation.consolidator import Consolidator
 from ftest.core.errors import InputError
-from ftest.core.identity.words import words
 from ftest.core.recall.questions import put_to
 from ftest.core.records.extraction import Context, Extraction
-from ftest.core.records.facts import USER, Result
+from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Fixture, Turn
 from ftest.core.records.memory import Memory, Snapshot
 from ftest.core.records.ontology import Ontology
@@ -112,10 +112,11 @@ class Dialogue(ABC):
         memory = self._with_all_questions()
         if any(turn.recorded for turn in self.turns) or not name:
             return put_to(memory, self.speaker)
-        bearers = [
-            entity.handle for entity in memory.entities if words(entity.name or "")[:1] == words(name)[:1]
-        ]
-        return put_to(memory, USER if USER in bearers else next(iter(bearers), None))
+        return put_to(memory, self._speaker_called(name))
+
+    @abstractmethod
+    def _speaker_called(self, name: str) -> str | None:
+        """The key of whoever would say a turn of that name; None for a newcomer."""
 
     def _with_all_questions(self) -> Memory:
         return self.whole_memory()
@@ -191,6 +192,9 @@ class FixtureDialogue(Dialogue):
         if result := extraction.result:
             self._keep(index, result)
         return extraction
+
+    def _speaker_called(self, name: str) -> str | None:
+        return speaker_called(self._after(len(self.turns)).store, name)
 
     def _after(self, count: int) -> Consolidator:
         """The state after that many turns. It starts afresh only if an earlier one has changed."""

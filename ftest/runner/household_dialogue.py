@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
+from ftest.core.consolidation.at_home import speaker_called
 from ftest.core.consolidation.consolidator import Consolidator, Resumed
 from ftest.core.consolidation.erasure import ERASED
 from ftest.core.errors import InputError
@@ -96,6 +97,10 @@ class HouseholdDialogue(Dialogue):
             return store.roster.final(
                 self._home.file.speaker_before(self._fixture.name, len(self._fixture.turns)) or USER
             )
+
+    def _speaker_called(self, name: str) -> str | None:
+        with self._home.reading() as store:
+            return speaker_called(store, name)
 
     def _with_all_questions(self) -> Memory:
         return with_names_to_ask(self.whole_memory(), self.ontology)

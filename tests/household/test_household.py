@@ -402,6 +402,23 @@ def test_a_question_says_your_only_to_whoever_it_was_meant_for(tmp_path):
     assert asked(scripted.home) == asked(scripted.home.conversation(speaker="Dana")) == to_dana
 
 
+@pytest.mark.parametrize(("speaker", "is_asked"), [("Dee", True), ("Dana Marsh", True), ("Dana Cole", False)])
+def test_an_opening_question_goes_by_whoever_the_first_turn_will_be_taken_for(tmp_path, speaker, is_asked):
+    scripted, question = Scripted(tmp_path / "home.db"), "What's your mum's name?"
+    scripted.say(
+        "I go by Dee. Mum is coming.",
+        says("user", "nickname", "Dee"),
+        who("mum", "my mum"),
+        Followup("mum.name", "immediate", question=question),
+        speaker="Dana Marsh",
+    )
+    talk = scripted.home.conversation(today=DAY, speaker=speaker)
+    before = talk.questions
+    scripted.say("Hello.", talk=talk)
+    assert (before[0]["question"] == question) is is_asked
+    assert before[0] == talk.questions[0]
+
+
 def test_a_description_finds_whoever_it_is_true_of_now(tmp_path):
     scripted = Scripted(tmp_path / "home.db")
     children = who("ella", "my daughter", "Ella"), who("noah", "my son", "Noah")

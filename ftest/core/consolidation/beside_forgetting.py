@@ -11,6 +11,12 @@ from ftest.core.records.gaps import split_gap
 from ftest.core.records.ontology import Ontology
 
 
+def owners_of_the_forgotten(result: Result) -> list[Entity]:
+    """They may be declared only to say whose fact it is, and that must not bring back what goes."""
+    ends = {end for said in result.statements if said.forget for end in (said.subject, said.object)}
+    return [entity for entity in result.entities if entity.handle in ends and not entity.forget]
+
+
 def new_rules(forgotten: Statement, result: Result) -> Iterator[str]:
     """The recurrences with which the answer states the same again."""
     content = attrgetter("subject", "predicate", "value", "object")

@@ -11,13 +11,15 @@ from ftest.core.consolidation.beside_forgetting import (
     keys_meant,
     new_rules,
     on_lasting_handles,
+    owners_of_the_forgotten,
     rest_of,
 )
 from ftest.core.consolidation.briefing import Briefing
+from ftest.core.consolidation.canonical import as_fact
 from ftest.core.consolidation.cast import Cast
 from ftest.core.consolidation.claims import NAMING, implied, tie_of
 from ftest.core.consolidation.erasure import Erasure, secret_of
-from ftest.core.consolidation.facts import FactBook, as_fact
+from ftest.core.consolidation.facts import FactBook
 from ftest.core.consolidation.forgetting import ToForget, forget, only_of_days
 from ftest.core.consolidation.gaps import GapBook
 from ftest.core.consolidation.history import History
@@ -185,23 +187,13 @@ class Consolidator:
     def _forget(self, result: Result, values: Values) -> Result:
         """Erase what the answer says to, and give the rest of it."""
         entities = [entity for entity in result.entities if entity.forget]
-        statements = [statement for statement in result.statements if statement.forget]
-        if not entities and not statements:
+        if not entities and not any(statement.forget for statement in result.statements):
             return result
-        # Somebody may be declared only to say whose fact it is, and that must not bring back what goes.
-        ends = {end for statement in statements for end in (statement.subject, statement.object)}
-        needed = [entity for entity in result.entities if entity.handle in ends and not entity.forget]
+        needed = owners_of_the_forgotten(result)
         self._declare(needed)
         self._apply_joins()
         keys = list(map(self._cast.recognise, entities))
-        whole, days, rest = [], [], list(result.statements)
-        for statement in statements:
-            for told in (self._as_fact(on_key, values) for on_key in self._on_keys([statement])):
-                if only_of_days(self.store.facts, told, new_rules(statement, result)):
-                    days.append(told)
-                    rest.remove(statement)
-                else:
-                    whole.append(told)
+        whole, days, rest = self._facts_to_forget(result, values)
         meant = keys_meant(result, self._cast)
         handed_on = list(filter(None, map(meant.get, given_to_another(result))))
         asked = ToForget(list(filter(None, keys)), whole, days, handed_on)
@@ -212,8 +204,20 @@ class Consolidator:
         if None in keys or (whole and not erasure.facts and not erasure.redescribed):
             self._cast.warnings.append("something was to be forgotten that is not in the memory")
         self._drop_traces(erasure)
-        result = rest_of(replace(result, statements=tuple(rest)), needed, erasure, self._ontology)
+        result = rest_of(rest, needed, erasure, self._ontology)
         return on_lasting_handles(result, meant, erasure, self._cast)
+
+    def _facts_to_forget(self, result: Result, values: Values) -> tuple[list[Fact], list[Fact], Result]:
+        """Those that go whole, those that only lose days of the week, and the answer without the latter."""
+        whole, days, rest = [], [], list(result.statements)
+        for statement in (statement for statement in result.statements if statement.forget):
+            for told in (self._as_fact(on_key, values) for on_key in self._on_keys([statement])):
+                if only_of_days(self.store.facts, told, new_rules(statement, result)):
+                    days.append(told)
+                    rest.remove(statement)
+                else:
+                    whole.append(told)
+        return whole, days, replace(result, statements=tuple(rest))
 
     def _drop_traces(self, erasure: Erasure) -> None:
         self.history.erase(erasure)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ftest.core.consolidation.canonical import as_fact
 from ftest.core.consolidation.claims import tie_of
-from ftest.core.consolidation.facts import as_fact
 from ftest.core.consolidation.handles import Handles
 from ftest.core.consolidation.ledger import Entry
 from ftest.core.consolidation.meanings import say_the_same

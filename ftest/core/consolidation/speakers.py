@@ -4,6 +4,7 @@ who speaks is a person in it, and their "I" and "my sister" are theirs."""
 import re
 from dataclasses import replace
 
+from ftest.core.consolidation.at_home import at_home, goes_by, is_first_speakers_nickname, speaker_called
 from ftest.core.consolidation.declarations import named
 from ftest.core.consolidation.evidence import described_by_ties
 from ftest.core.consolidation.handles import Handles
@@ -13,7 +14,7 @@ from ftest.core.identity import lexicon
 from ftest.core.identity.descriptions import may_be_the_speaker
 from ftest.core.identity.introductions import read_introduction
 from ftest.core.identity.mention import is_speaker, with_possessor
-from ftest.core.identity.names import forms_of_one_name, name_words, real_name
+from ftest.core.identity.names import name_words, real_name
 from ftest.core.identity.profile import profile
 from ftest.core.identity.routes import ME, UNSTATED
 from ftest.core.identity.transcript import tied_names
@@ -53,8 +54,8 @@ class Speakers:
             self._turn_to(self._called(turn.name))
             return
         said = read_introduction(turn.text)
-        key = said and self._at_home(said.name)
-        if not said or not key or not self._fits(key, name_words(said.name)[0]):  # `With Ella here`
+        key = said and at_home(self._store, said.name)
+        if not said or not key or not goes_by(self._store, key, name_words(said.name)[0]):  # `With Ella here`
             return
         person = described_by_ties(self._store, key)
         entry = self._roster.known.get(key) or Known(FIRST_SPEAKER, 0)
@@ -68,12 +69,6 @@ class Speakers:
             may_be_them = opens and said.with_verb
         if said.is_plain or (may_be_them and not answers):
             self._guess(key)
-
-    def _is_a_nickname(self, name: str | None) -> bool:
-        """Of the first speaker, whose entity holds no other names."""
-        ledger = self._store.facts.ledger
-        stored = (ledger.entries[fact_id].value or "" for fact_id in ledger.about(USER, "nickname"))
-        return bool(name) and words(name) in map(words, stored)
 
     def resume(self, key: str) -> None:
         """Go on with this speaker, who may have been forgotten."""
@@ -100,7 +95,12 @@ class Speakers:
     def hear(self, turn: Turn, result: Result, said: TurnWords) -> None:
         """Go by the name that the answer gives `user`, unless that may well be the speaker's own."""
         name = None if turn.name else _name_of_user(result)
-        if name and not self._fits(self.key, name) and not said.corrects and not tied_names(turn.text):
+        if (
+            name
+            and not goes_by(self._store, self.key, name)
+            and not said.corrects
+            and not tied_names(turn.text)
+        ):
             self._guess(self._introduced(name, result))
         self.heard.add(self.key)
         self._store.has_first_speaker |= self.key == USER
@@ -112,7 +112,7 @@ class Speakers:
             self.key != USER
             or not first
             or not first.name
-            or not self._is_a_nickname(name)
+            or not is_first_speakers_nickname(self._store, name)
             or _withdraws_a_name(result)
         ):
             return result
@@ -182,10 +182,10 @@ class Speakers:
         return (self._roster.entity(USER) or FIRST_SPEAKER).name or _UNNAMED
 
     def _called(self, name: str) -> str:
-        """Whose turn it is that has this name."""
-        if keys := self._roster.speaking_as(name):
-            return keys[0]
-        key = self._at_home(name, takes_other_names=False) if self._store.has_first_speaker else USER
+        """Whose turn it is that has this name, which is theirs from now on."""
+        key = speaker_called(self._store, name)
+        if key and self._roster.speaking_as(name):
+            return key
         if not key and self._first_name() == _UNNAMED:
             self.warnings.append(
                 f"{name!r} is taken for a new speaker, and not for the first, who gave no name"
@@ -197,42 +197,12 @@ class Speakers:
         self._roster.put(replace(entry, speaks_as=(*entry.speaks_as, name)))
         return key
 
-    def _at_home(self, name: str, *, takes_other_names: bool = True) -> str | None:
-        """The one person of that name who may be speaking here: a husband, but not a plumber.
-
-        Without `takes_other_names`, one whose turns have another name is somebody else: Ana and Ana Maria.
-        """
-        fitting = []
-        for key in self._roster.named_like(name_words(name)):
-            is_its_name = self._roster.profiles[key].name == name_words(name)
-            is_taken = self._roster.known[key].speaks_as and not (takes_other_names or is_its_name)
-            if self._fits(key, name) and not is_taken and self._may_be_at_home(key):
-                fitting.append(key)
-        if USER in fitting or (not fitting and self._is_a_nickname(name)):
-            return USER
-        if len(fitting) > 1:
-            fitting = [key for key in fitting if key in self._roster.close_family()]
-        return fitting[0] if len(fitting) == 1 else None
-
-    def _may_be_at_home(self, key: str) -> bool:
-        if key == USER or self._roster.known[key].speaks_as:
-            return True
-        person = described_by_ties(self._store, key)
-        roles = [step for step in person.last_steps if step.is_known]
-        lives_here = any(step.is_kin or step.family in lexicon.AT_HOME for step in roles)
-        return person.person and (lives_here or not roles)
-
-    def _fits(self, key: str, name: str) -> bool:
-        names = self._roster.profiles[key].names if key in self._roster.known else []
-        is_nickname = key == USER and self._is_a_nickname(name)
-        return is_nickname or any(forms_of_one_name(known, name_words(name)) for known in names)
-
     def _introduced(self, name: str, result: Result) -> str:
         """Who says that this is their name, which is not the speaker's so far."""
         speaker = self._roster.known.get(self.key)
         if _withdraws_a_name(result) or not self._store.has_first_speaker:
             return self.key
-        other = self._at_home(name)
+        other = at_home(self._store, name)
         if speaker and speaker.entity.name:
             return other or (self.key if self.heard else self._newcomer(name))
         # An unnamed speaker may be their father's namesake. But one who opens with a name says who it is.

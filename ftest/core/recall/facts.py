@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from ftest.core.consolidation.facts import as_fact
+from ftest.core.consolidation.canonical import as_fact
 from ftest.core.consolidation.lines import as_stored
 from ftest.core.consolidation.store import Store
 from ftest.core.errors import InputError
