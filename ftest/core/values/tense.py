@@ -23,12 +23,14 @@ _CONTRACTED = r"(?:i|we|they|you)'(?:m|re)|(?:he|she|it|that)'s|(?:'ve|'s|has|ha
 # Any other verb in -ed. It may date itself (I signed on), or arrange for a day (I enrolled her on).
 _REGULAR = r"(?:(?<=\bi )|(?<=\bwe )|(?<=\bhe )|(?<=\bshe )|(?<=\bthey ))\w+[^\We]ed"
 _VERB = re.compile(rf"\b(?:(?P<past>{_PAST})|{_AHEAD}|{_CONTRACTED}|(?P<regular>{_REGULAR}))\b")
-# Words that only look ahead: what completes a past verb (started going, went back), and nouns.
+# Words that only look ahead: what completes a past verb (started going, went back), and nouns. And those
+# that only look back: a present passive (is taught).
 _NO_VERB = re.compile(
     rf"\b({any_of(_CUES['takes_a_verb'].split())}) (?:\w+ing|to \w+)\b"
     rf"|\b({_PAST}) back\b|\b(the) (?:start|beginning|end)(?= of\b)|\bnext (to|door)\b"
+    rf"|\b(is|are|am|(?:he|she|it)'s) (?:\w+ly |also |now |still )?(?:{any_of(_CUES['lasted'])})\b"
 )
-WILL = re.compile(rf"\b(?:{any_of(_CUES['future'])})\b|'ll\b")
+_WILL = re.compile(rf"\b(?:{any_of(_CUES['future'])})\b|'ll\b")
 _LASTED = re.compile(rf"\b(?:{any_of(_CUES['lasted'])}|(?:was|were) (?:there|at|with|in|an?))\b")
 # A state or a beginning, which `from` and `since` date. A passive (was offered) is neither.
 _GOING_ON = re.compile(r"\b(?:(?:was|were|been) (?!\w+ed\b|given\b|told\b)|(?:had|started|began|joined)\b)")
@@ -113,7 +115,7 @@ def _is_past(before: str, after: str, day: _Mention, calendar: Calendar) -> bool
     if not verbs:  # On March 3, I left
         following = _CLAUSE_END.split(after.removeprefix(","))[0]
         verb = _VERB.search(following)
-        return bool(verb and verb["past"] and not _UNTIL.search(clause) and not WILL.search(following))
+        return bool(verb and verb["past"] and not _UNTIL.search(clause) and not _WILL.search(following))
     verb, own = verbs[-1], clause.rpartition(" and ")[2]
     if verb[0] == "since":
         if _SINCE.search(clause):
@@ -121,7 +123,7 @@ def _is_past(before: str, after: str, day: _Mention, calendar: Calendar) -> bool
         if _SUBJECT.search(clause, verb.end()) or _UNTIL.search(clause) or _AIMED_AT.search(clause):
             return False  # since you ask
         return bool(_GOING_ON.search(own) or _LASTED.search(own)) or _is_recent(day, calendar)
-    if not (verb["past"] or verb["regular"]) or WILL.search(own):
+    if not (verb["past"] or verb["regular"]) or _WILL.search(own):
         return False
     if _UNTIL.search(clause):
         return bool(_LASTED.search(own))

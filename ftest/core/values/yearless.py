@@ -2,22 +2,28 @@
 
 import re
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 from ftest.core.values.dates import MONTHS
 from ftest.core.values.meaning import DAY, Values
 from ftest.core.values.period import Period, in_days
 from ftest.core.values.reading import any_of, fold
 from ftest.core.values.relative_dates import Calendar
-from ftest.core.values.tense import WILL, is_much_nearer
+from ftest.core.values.tense import is_much_nearer
 
 _PART_OF_MONTH = r"(?:the )?(?:end|start|beginning|middle) of |(?:early|late|mid|this)[ -]"
 _BARE_MONTH = re.compile(
     rf"(?:(?:in|since|from|until|till|through) )?(?:{_PART_OF_MONTH})?(?P<month>{any_of(MONTHS)})"
 )
+_MAY_AS_A_VERB = re.compile(r"\b(i|you|we|he|she|it|they) may\b")
 _MONTH_ALONE = re.compile(rf"\b(?:{_PART_OF_MONTH})?(?P<month>{any_of(MONTHS)})\b(?! \d)")
-_TO_BEGIN = re.compile(r"\b(?:start(?:s|ing)?|begin(?:s|ning)?|joins|joining|moves|moving|next|signed)\b")
+_TO_BEGIN = re.compile(
+    r"\b(?:will|shall|gonna|going to|joins|joining|moves|moving|signed|next(?! to\b| door\b))\b|'ll\b"
+    r"|\b(?:start(?:s|ing)?|begin(?:s|ning)?)\b(?! at \d)"
+)
+_NEXT_SEASON = re.compile(r"\bnext (?:school )?(?:year|season)\b")
 _ABOUT_A_YEAR = 300  # days, between the last such day and the next
+_JUST_BEGUN = timedelta(days=60)
 
 
 def days_meant(written: Period, values: Values) -> Period:
@@ -31,22 +37,40 @@ def days_meant(written: Period, values: Values) -> Period:
     coming = date.fromisoformat(days.first)
     if written.last and days.last and days.last < days.first:
         begun, later = _a_year_earlier(written.first, values), _next_after(coming, written.last, values)
-        if begun and not (later and (_looks_ahead(values) or is_much_nearer(coming - today, today - begun))):
+        if begun and not (later and _is_next_season(written.first, values, today - begun, coming - today)):
             return Period(begun.isoformat(), days.last)
         return Period(days.first, later or days.last)
-    if coming > today and not days.last and _month_in(written.first) and not _looks_ahead(values):
+    if (
+        coming > today
+        and not days.last
+        and _month_in(written.first)
+        and not _looks_ahead(written.first, values)
+    ):
         begun = _a_year_earlier(written.first, values)
         if begun and is_much_nearer(today - begun, coming - today):  # `as of February`, in March
             return Period(begun.isoformat())
     return days
 
 
-def _looks_ahead(values: Values) -> bool:
-    return any(cue.search(fold(values.turn)) for cue in (WILL, _TO_BEGIN))
+def _is_next_season(first: str, values: Values, since_last: timedelta, until_next: timedelta) -> bool:
+    """On September 9, `starting September 8` is of yesterday."""
+    if is_much_nearer(until_next, since_last) or _NEXT_SEASON.search(_leading_up(first, values)):
+        return True
+    return since_last > _JUST_BEGUN and _looks_ahead(first, values)
+
+
+def _looks_ahead(first: str, values: Values) -> bool:
+    return bool(_TO_BEGIN.search(_leading_up(first, values)))
+
+
+def _leading_up(first: str, values: Values) -> str:
+    """The words before the first day. Those after it are of something else: `so I'll leave work early`."""
+    return fold(values.turn).partition(_month_in(first) or fold(first))[0]
 
 
 def _one_by_one(written: Period, values: Values) -> Period:
-    ends = (end and values.canonical(DAY, _with_year(end, values)) for end in written)
+    is_one_month = len({_month_in(end or "") for end in written}) == 1
+    ends = (end and values.canonical(DAY, _with_year(end, values, is_one_month)) for end in written)
     return in_days(Period(*ends), values.today)
 
 
@@ -55,20 +79,23 @@ def _month_in(text: str) -> str | None:
     return found["month"] if found else None
 
 
-def _with_year(text: str, values: Values) -> str:
-    """A month is placed as a day of it would be. Not if the turn names it twice, or says its year."""
+def _with_year(text: str, values: Values, is_both_ends: bool) -> str:
+    """A month is placed as a day of it would be. Not if the turn says its year, or may mean two of it."""
     month = _month_in(text)
     if not month or not values.today:
         return text
-    said = fold(values.turn)
+    said = _MAY_AS_A_VERB.sub(r"\1 might", fold(values.turn))
     if re.search(rf"\b(?:next|last) {month}\b|\b{month},? (?:of )?(?:\d{{4}}|next year|last year)", said):
         return text
     turn = _MONTH_ALONE.sub(r"\g<month> 15", said)  # all of them, so that a range is seen as one
     times = [found["month"] for found in _MONTH_ALONE.finditer(said)].count(month)
     if times == 1 and MONTHS[month] == values.today.month:
         return f"{values.today:%Y-%m}"
-    day = values.told_in(turn).read(DAY, f"{month} 15") if times == 1 else None
-    return day[: len("2026-06")] if day else text
+    day = values.told_in(turn).read(DAY, f"{month} 15") if times else None
+    if not day:
+        return text
+    may_be_two = is_both_ends or day < values.today.isoformat() or MONTHS[month] == values.today.month
+    return text if times > 1 and may_be_two else day[: len("2026-06")]
 
 
 def _last_and_next(text: str, values: Values) -> tuple[date, date] | None:

@@ -32,12 +32,55 @@ from tests.core.worlds import says
         ("03-10", "She starts in February.", "February|", "2027-02-01|"),
         ("03-10", "She started in June and swims until June.", "June|June", "|"),
         ("03-10", "She swims until June next year.", "|June", "|"),
+        ("03-10", "She started in June and swims until June.", "|June", "|"),
+        ("03-10", "She swims until May. She may carry on.", "|May", "|2026-05-31"),
+        ("03-10", "She starts in September. I can't wait for September!", "September|", "2026-09-01|"),
+        ("03-10", "Matches are played on Saturdays until May 30.", "|May 30", "|2026-05-30"),
+        ("03-10", "She is still taught by Mrs Lee until June.", "|June", "|2026-06-30"),
+        ("03-10", "She was taught by Mrs Lee and played until June.", "|June", "|2025-06-30"),
+        ("03-10", "It is taught from April 14 to June 16.", "April 14|June 16", "2026-04-14|2026-06-16"),
+        (
+            "09-09",
+            "She swims starting September 8 until June 14.",
+            "September 8|June 14",
+            "2026-09-08|2027-06-14",
+        ),
+        (
+            "03-10",
+            "She swims starting September 8 until June 14.",
+            "September 8|June 14",
+            "2026-09-08|2027-06-14",
+        ),
+        ("10-10", "Next year she swims from September to June.", "September|June", "2027-09-01|2028-06-30"),
+        (
+            "03-10",
+            "From March 3 to March 31, so I'll leave early.",
+            "March 3|March 31",
+            "2026-03-03|2026-03-31",
+        ),
     ],
 )
 def test_the_ends_of_a_period_are_placed_together(today, turn, written, meant):
     values = Values(today=date.fromisoformat(f"2026-{today}")).told_in(turn)
     days = days_meant(Period(*(end or None for end in written.split("|"))), values)
     assert "|".join(day or "" for day in days) == meant
+
+
+@pytest.mark.parametrize("today", [date(2025, 10, 10), date(2026, 1, 20)])
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "She swims from September to June. It starts at 4pm.",
+        "It starts at 4pm, and runs from September to June.",
+        "She swims next to school from September to June.",
+        "She's getting good at swimming, which runs from September to June.",
+        "She swims from September to June. Next year she moves up.",
+        "She swims from September to June, so I'll be driving.",
+    ],
+)
+def test_a_word_about_something_else_does_not_put_a_season_off(today, turn):
+    days = days_meant(Period("September", "June"), Values(today=today).told_in(turn))
+    assert days == Period("2025-09-01", "2026-06-30")
 
 
 def test_a_season_is_stored_with_its_ends_in_order():
