@@ -122,6 +122,9 @@ def test_the_first_named_speaker_is_the_first_speaker():
         (["Hi, it's Dario. She's asleep."], "Dario"),
         (["Good morning! This is Dario and I have news."], "Dario"),
         (["Dario here again."], "Dario"),
+        (["Hi, it's Dario and I now work at Acme."], "Dario"),
+        (["Hi, it's Dario and I only have a minute."], "Dario"),
+        (["It's Dario and I now."], "me"),
         (["Dario here.", "It's Marisol again."], "me"),
         (["Dario here.", "Marisol here.", "Dario again."], "Dario"),
         (["Dario here.", "It's Marisol again, she's late."], "Dario"),
@@ -131,6 +134,25 @@ def test_a_remark_about_somebody_is_no_introduction(turns, bearer):
     home = marisols_home().later()
     for text in turns:
         home.say(text)
+    assert allergic(home.say("No shrimp for me.", SHRIMP)) == [bearer]
+
+
+@pytest.mark.parametrize(
+    ("text", "bearer"),
+    [
+        ("It's Noah. Dr Patel says he has asthma.", "me"),
+        ("It's Noah. Mrs Green rang, he's been sick at school.", "me"),
+        ("It's Noah. The teacher says he is behind.", "me"),
+        ("This is Noah. My son, he has asthma.", "me"),
+        ("Hi, this is Noah. My son, he's seven.", "me"),
+        ("This is Noah. My youngest, seven years old.", "me"),
+        ("It's Noah. My dad says he will fetch me.", "Noah"),
+        ("Hi, it's Noah. Mr Green says he wants my boots.", "Noah"),
+        ("Hi, it's Noah. My mum, bless her, is late.", "Noah"),
+    ],
+)
+def test_a_child_is_sooner_spoken_of_than_speaking(text, bearer):
+    home = marisols_home().say("", who("noah", "my son", "Noah")).later().say(text)
     assert allergic(home.say("No shrimp for me.", SHRIMP)) == [bearer]
 
 

@@ -59,10 +59,10 @@ class Speakers:
             return
         person = described_by_ties(self._store, key)
         entry = self._roster.known.get(key) or Known(FIRST_SPEAKER, 0)
-        if said.is_about(person.any_gender or entry.gender, self._roster.named):
+        is_a_child = any(step.family == lexicon.CHILD for step in person.last_steps)
+        if said.is_about(person.any_gender or entry.gender, self._roster.named, is_a_child=is_a_child):
             return
         has_spoken = key == USER or key in self.heard or bool(entry.speaks_as)
-        is_a_child = any(step.family == lexicon.CHILD for step in person.last_steps)
         if said.again:  # a parent's `It's Noah again` tells of trouble
             may_be_them = has_spoken or (opens and said.with_verb and not is_a_child)
         else:

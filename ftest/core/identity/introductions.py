@@ -12,7 +12,8 @@ _DRAWN_OUT = "|".join(f"{greeting}+" for greeting in lexicon.GREETINGS)  # `hiii
 _GREETING = rf"(?:{_DRAWN_OUT})(?: (?:there|again|assistant))?[\s,.!—-]+"
 _NAME = r"(?P<name>\w[\w-]*(?: (?-i:[A-Z])[\w-]+)?)"
 _AFTER_A_PAIR = (
-    "again|alone|are|at|for|here|in|now|on|only|this|till|today|together|tomorrow|tonight|until|were|who"
+    r"again|alone|are|at|for|here|in|on|this|till|today|together|tomorrow|tonight|until|were|who"
+    r"|(?:now|only)(?! \w)"
 )
 _AND_I = rf" and I(?:['’]| (?!(?:{_AFTER_A_PAIR})\b))"  # begins a clause, unlike `It's Noah and I tonight`
 _STOP = rf"(?: (?:here|again|speaking|now|this time)){{0,2}}(?:\s*(?:[,.!;:(—-]|$)|(?={_AND_I}))"
@@ -31,16 +32,22 @@ class Introduction(NamedTuple):
     is_a_sentence: bool  # by itself
     rest: str  # of the turn
 
-    def is_about(self, gender: str | None, is_a_name: Callable[[str], object]) -> bool:
-        """Whether somebody else says it of them: `This is Noah, my son`, `It's Noah, he has a fever`."""
+    def is_about(self, gender: str | None, is_a_name: Callable[[str], object], *, is_a_child: bool) -> bool:
+        """Whether somebody else says it of them: `This is Noah, my son`, `It's Noah, he has a fever`.
+
+        A child is more often spoken of than speaking, so for one it takes less.
+        """
         described = _APPOSITION.match(self.rest)
         goes_on = described and self.is_a_sentence and described[0].endswith(",")  # `My mum, bless her, is`
-        if described and _only_describes(words(described[0])) and not goes_on:
+        description = words(described[0]) if described else ()
+        is_theirs = is_a_child and description and _is_of_a_child(description[-1])
+        if description and _only_describes(description) and (is_theirs or not goes_on):
             return True
         spoken = words(_OWN_PRONOUNS.sub("", self.rest))
         for word in spoken[:1] if self.is_plain else spoken:
-            if term_for(word) or word in lexicon.TITLES or is_a_name(word):  # a later pronoun may be theirs
-                return False
+            is_somebody = term_for(word) or word in lexicon.TITLES or is_a_name(word)
+            if _families(word) & lexicon.KIN if is_a_child else is_somebody:
+                return False  # a later pronoun may be theirs
             if word in lexicon.PRONOUNS and gender in (None, lexicon.PRONOUNS[word]):
                 return True
         return False
@@ -60,3 +67,14 @@ def _only_describes(spoken: tuple[str, ...]) -> bool:
     """`my little boy`, but not `my son is ill`."""
     is_a_person = bool(term_for(spoken[-1])) or spoken[-1] in lexicon.SOMEONE or spoken[-1] in lexicon.ORDER
     return is_a_person and not any(map(term_for, spoken[:-1]))
+
+
+def _is_of_a_child(word: str) -> bool:
+    """After `my`: son, boy, youngest."""
+    return _families(word) == {lexicon.CHILD} or word in lexicon.YOUNG or word in lexicon.ORDER
+
+
+def _families(word: str) -> set[str]:
+    """The kinds of step that the word may end in: `sibling` or `partner`, for an aunt."""
+    term = term_for(word)
+    return {reading[-1].partition("/")[0] for reading in (term.readings if term else ())}
