@@ -131,7 +131,8 @@ def test_after_a_crash_the_turn_is_kept_and_not_sent_to_whatever_has_the_port(ll
 
 
 APPLICATION = """
-import gc, os, signal, ftest
+import gc, os, signal, sys, ftest
+sys.path.insert(0, os.environ.pop("PYTHONPATH"))
 signal.signal(signal.SIGINT, lambda *_: None)
 talk = ftest.Conversation(model="a.gguf")
 talk.user("One.")

@@ -5,6 +5,7 @@ would freeze the application past any timeout or Ctrl-C, and a crash would take 
 """
 
 import json
+import os
 import secrets
 import subprocess
 import sys
@@ -26,6 +27,10 @@ class LlamaProcess:
             [sys.executable, "-P", llama_server.__file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            env={
+                **os.environ,
+                "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
+            },  # the application may add to it
             start_new_session=True,  # Ctrl-C may only mean to cancel a call
         )
         self.stop = weakref.finalize(self, _end, self._process)
@@ -45,7 +50,7 @@ class LlamaProcess:
         if self.stop.alive and (status := self._process.poll()):
             raise EndpointError(
                 f"llama.cpp has crashed or was killed (status {status}), perhaps for want of memory; "
-                "start again to load the model anew",
+                "to load it anew, run the command or open the Household again",
                 down=True,
             )
 
