@@ -449,6 +449,15 @@ def test_what_is_true_of_somebody_elses_family_erases_nobody(family, dog, about)
     assert family.values("Mina's dog", predicate="species") == ["dog"]
 
 
+@pytest.mark.parametrize("about", ["our dog", "the dog"])
+@pytest.mark.parametrize("owned", [[], [says("lev", "has_pet", object="rex")]])
+def test_a_pet_of_that_species_is_offered_and_not_passed_over(family, about, owned):
+    family.say("Rex.", who("rex", "Rex", "Rex", type="Pet"), says("rex", "species", "dog"), *owned)
+    with pytest.raises(ftest.InputError, match=r"say which.*Rex"):
+        family.home.facts(about)
+    assert family.home.facts("our cat") == []
+
+
 def test_a_retried_turn_corrects_what_another_device_had_said_before_it(family):
     talk = family.say("Good morning.")
     family.say("June 7.", says("lev", "birthday", "June 7"))

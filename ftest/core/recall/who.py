@@ -22,6 +22,7 @@ from ftest.core.records.facts import USER, Entity
 
 _KEY = re.compile(r".*\[(.+)\]", re.DOTALL)
 _OURS = re.compile(r"^(?:my|our) ", re.IGNORECASE)
+_ANYBODYS = re.compile(r"^(?:my|our|the) ", re.IGNORECASE)
 
 
 def only_one(store: Store, text: str, today: date | None) -> str | None:
@@ -62,7 +63,8 @@ def _fit(store: Store, text: str, key: str, today: date | None) -> Literal["exac
     stored = store.roster.placed(profile(replace(entity, also=(*entity.also, *told)), store.ontology))
     verdict = compare_entities(stored, wanted)
     if verdict.answer != "same" or not _has_every_word(entity, wanted):
-        return "no"
+        species = _species(store, key)
+        return "perhaps" if species and words(species) == words(_ANYBODYS.sub("", text)) else "no"
     if not stored.person and _OURS.match(text) and re.search(r"['’]s ", entity.mention):
         return "perhaps"  # `our dog`, of `Mia's dog`
     if verdict.by_name:
@@ -80,17 +82,21 @@ def _told_as(store: Store, key: str, today: date | None) -> Iterator[str]:
     ledger = store.facts.ledger
     entries = (ledger.entries[fact_id] for fact_id in (ledger.touching(key) if key != USER else ()))
     holding = [entry for entry in entries if holds_on(entry.fact, today)]
-    species = next((entry.value for entry in holding if entry.predicate.name == "species"), None)
     for entry in holding:
         other = next((end for end in entry.fact.ends if end != key), USER)
         if entry.predicate.name == "has_pet":
-            word = species
+            word = _species(store, key)
         else:
             word = tie_from(entry.tie, other) if entry.tie and entry.tie.other else None
         if word and other == USER:
             yield f"my {word}"
         elif word and (name := store.roster.known[other].entity.name):
             yield f"{name}'s {word}"
+
+
+def _species(store: Store, key: str) -> str | None:
+    ledger = store.facts.ledger
+    return next((ledger.entries[fact_id].value for fact_id in ledger.about(key, "species")), None)
 
 
 def _details(person: Profile) -> set[str | None]:
