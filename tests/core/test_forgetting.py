@@ -338,6 +338,17 @@ def test_a_name_is_not_in_a_word_that_only_holds_its_letters():
         ("age", "37", "takes 37 mg", True),
         ("age", "37", "feels old at 37 years", False),
         ("age", "37", "is 37 and proud of it", False),
+        ("age", "37", "turned 37 last week", False),
+        ("age", "37", "is 37 today", False),
+        ("age", "37", "turns 37 before the move", False),
+        ("age", "37", "hates being 37 because of his knees", False),
+        ("age", "37", "has a 37th birthday party", False),
+        ("age", "37", "lives on the 37th floor", True),
+        ("age", "37", "keeps 37 goldfish", True),
+        ("phone", "5550142", "only ring 5550142 after six", False),
+        ("role", "nurse", "his nurse registration runs out in May", False),
+        ("role", "nurse", "hates his nurse shifts", False),
+        ("role", "nurse", "his nurse comes on Fridays", True),
         ("role", "doctor", "sees his physician every March", True),
         ("role", "doctor", "is a doctor at night", False),
         ("condition", "gout", "his gout is bad in winter", False),
@@ -355,3 +366,15 @@ def test_another_friends_son_does_not_become_hers():
     home.say("", who("son", "my friend's son"), says("son", "child_of", object="kay"))
     home.later().say("", says("jo", "friend_of", "user", forget=True))
     assert home.facts() == ["Kay friend_of me", "Kay parent_of my friend's son"]
+
+
+@pytest.mark.parametrize("has_another", [False, True])
+def test_a_note_of_a_forgotten_tie_goes_unless_there_is_another_such(has_another):
+    tie, note = says("kim", "related_to", "therapist", object="sam"), "sees his therapist on Thursdays"
+    home = Home().say("", who("sam", "my husband", "Sam"), who("kim", "Dr Kim", "Dr Kim"), tie)
+    if has_another:
+        home.say("", who("lee", "Dr Lee", "Dr Lee"), replace(tie, subject="lee"))
+    home.say("", says("sam", "note", note), says("user", "note", "wants a therapist"))
+    home.say("", replace(tie, forget=True))
+    notes = [line for line in home.facts() if " note " in line]
+    assert notes == [f"Sam note {note}"] * has_another + ["me note wants a therapist"]

@@ -161,11 +161,12 @@ def test_somebody_who_is_only_in_a_failed_turn_is_forgotten_too(tmp_path):
     assert (scripted.home.retry(), left(tmp_path)) == (0, [])
 
 
-def test_a_failed_turn_that_goes_on_about_her_goes_with_her(tmp_path):
+@pytest.mark.parametrize("opening", ["She", "Actually she", "By the way, she", "Turns out she"])
+def test_a_failed_turn_that_goes_on_about_her_goes_with_her(tmp_path, opening):
     scripted = Scripted(tmp_path / "home.db")
     talk = scripted.say("My cleaner is Tammy Bürke.", TAMMY)
     with pytest.raises(ftest.EndpointError):
-        talk.user("She lives in Zanesville.")
+        talk.user(f"{opening} lives in Zanesville.")
     with pytest.warns(UserWarning, match="a failed turn"):
         scripted.home.forget("Tammy")
     assert left(tmp_path) == []
@@ -180,3 +181,11 @@ def test_a_failed_turn_about_somebody_else_stays(text, tmp_path):
     scripted.say("Forget them.", forgotten(TAMMY), forgotten(who("will", "Will", "Will")))
     scripted.answers[text] = result_json(result(who("lev", "Lev", "Lev"), says("lev", "allergic_to", "figs")))
     assert (scripted.home.retry(), scripted.values()) == (0, ["figs"])
+
+
+def test_a_failed_turn_goes_though_it_has_her_name_in_lower_case(tmp_path):
+    scripted = Scripted(tmp_path / "home.db")
+    with pytest.raises(ftest.EndpointError):
+        scripted.home.conversation().user("Our cleaner tammy lives in Zanesville")
+    scripted.say("Forget Tammy.", forgotten(TAMMY))
+    assert (scripted.home.retry(), left(tmp_path)) == (0, [])

@@ -9,7 +9,7 @@ from ftest.core.identity.words import tokens, words
 from ftest.core.records.facts import Result
 from ftest.core.records.fixture import Turn
 
-_LEAD_IN = lexicon.FILLER | {"oh", "also", "but", "so", "well", "yes", "no", "i", "think"}
+_LEAD_IN = lexicon.FILLER | lexicon.LEAD_IN
 
 
 class History:
@@ -55,5 +55,5 @@ def _may_tell_it(text: str, erasure: Erasure, *, follows_it: bool) -> bool:
     opening = (word for word in words(text) if word in lexicon.PRONOUNS or word not in _LEAD_IN)
     if follows_it and erasure.entities and next(opening, "") in lexicon.PRONOUNS:
         return True
-    names = text if text.islower() else " ".join(word for word in tokens(text) if not word.islower())
-    return gives_away(erasure.unknown, names)  # `will` is not Will
+    names = (word for word in tokens(text) if text.islower() or word not in lexicon.EVERYDAY_NAMES)
+    return gives_away(erasure.unknown, " ".join(names))

@@ -12,11 +12,11 @@ from ftest.core.consolidation.erasure import Erasure, Secret, gives_away, secret
 from ftest.core.consolidation.evidence import described_by_ties
 from ftest.core.consolidation.ledger import Ledger
 from ftest.core.consolidation.roster import masked
+from ftest.core.consolidation.senses import less_other_senses
 from ftest.core.consolidation.store import Books, Store
 from ftest.core.identity.names import name_words
 from ftest.core.identity.phrase import term_for
 from ftest.core.identity.profile import profile
-from ftest.core.identity.ties import read_tie
 from ftest.core.identity.verdict import compare_entities
 from ftest.core.identity.words import is_unspaced, words
 from ftest.core.records.facts import RELATION_KEYS, USER, Entity, Statement
@@ -30,8 +30,6 @@ from ftest.core.values.wording import vocabulary
 _SOMEONE = "someone"
 _WORD = re.compile(r"[^\W_]+")
 _MONTH = rf"\b(?:{any_of(MONTHS)})\b(?!['’])"
-_MEASURE = re.compile(r"\d+ ?(?!(?:years?|yrs?|months?|and|but|in|next|now|on|so|this)\b)[^\W\d]+", re.I)
-_SOMEBODYS = re.compile(r"\b(?:his|her|their|my|our) (\w+)", re.I)
 _DATE = re.compile(
     rf"{_MONTH}\.? \d+|(?:\d(?:st|nd|rd|th)?(?: of)?|\b(?:in|since|until|next|last|every)) {_MONTH}", re.I
 )
@@ -54,6 +52,7 @@ class Traces:
         self.erasure = Erasure()
         self.names: set[Secret] = set()
         self.values: defaultdict[str, set[Secret]] = defaultdict(set)  # by the key of whom they were said of
+        self.ties: defaultdict[str, set[Secret]] = defaultdict(set)  # by the key of whom they lead from
         self.descriptions: dict[str, str | None] = {}  # each that has gone, with the name to say in its place
         self._store, self._roster, self._books = store, store.roster, books
         self._ledger = store.facts.ledger
@@ -176,13 +175,22 @@ class Traces:
         if not said.value or not self._store.ontology.predicate_of(said).note:
             return False
         for secret in self.values.get(said.subject, ()):
-            if gives_away([secret], _less_other_senses(said.value, secret)):
+            if gives_away([secret], less_other_senses(said.value, secret)):
                 return True
+        if gives_away(self._ties_gone(said.subject), said.value):
+            return True
         text = _DATE.sub("", said.value)  # aunt May is not in `May 2027`
         if not gives_away(self.names, self._without_other_names(text)):
             return False
         capitalised = " ".join(word for word in _WORD.findall(text) if not word.islower())
         return gives_away(self.names, capitalised) or fact.place in self.erasure.places
+
+    def _ties_gone(self, key: str) -> set[Secret]:
+        """`therapist`, once they have none: `sees his therapist` would tell that he has."""
+        if key not in self.ties:
+            return set()
+        left = (self._ledger.entries[fact_id].tie for fact_id in self._ledger.touching(key))
+        return self.ties[key] - {secret_of(tie.word) for tie in left if tie}
 
     def _without_other_names(self, text: str) -> str:
         """Марина is no form of Мария, if she is known too."""
@@ -314,17 +322,3 @@ def _with_descriptions(entity: Entity, reworded: Callable[[str], str]) -> Entity
 
 def _without_possessors(text: str) -> str:
     return re.sub(r"(?:[A-Z]\w+ )?\w+['’]s\b", "", text)
-
-
-def _less_other_senses(note: str, secret: Secret) -> str:
-    """`7 ml` does not tell that she is 7, nor `his doctor` that he is one."""
-    if len(secret) == 1 and all(map(str.isdigit, secret)):
-        return _MEASURE.sub("", note)
-    return _SOMEBODYS.sub(lambda found: "" if _is_a_role(found[1]) else found[0], note)
-
-
-def _is_a_role(word: str) -> bool:
-    readings = read_tie(word)
-    return bool(readings) and not any(
-        step.is_kin or step.kind.startswith("former") for steps in readings for step in steps
-    )
