@@ -28,7 +28,7 @@ _VERB = re.compile(rf"\b(?:(?P<past>{_PAST})|{_AHEAD}|{_CONTRACTED}|(?P<regular>
 _NO_VERB = re.compile(
     rf"\b({any_of(_CUES['takes_a_verb'].split())}) (?:\w+ing|to \w+)\b"
     rf"|\b({_PAST}) back\b|\b(the) (?:start|beginning|end)(?= of\b)|\bnext (to|door)\b"
-    rf"|\b(is|are|am|(?:he|she|it)'s) (?:\w+ly |also |now |still )?(?:{any_of(_CUES['lasted'])})\b"
+    rf"|\b(is|are|am) (?:\w+ly |also |now |still )?(?:{any_of(_CUES['lasted'])})\b"
 )
 _WILL = re.compile(rf"\b(?:{any_of(_CUES['future'])})\b|'ll\b")
 _LASTED = re.compile(rf"\b(?:{any_of(_CUES['lasted'])}|(?:was|were) (?:there|at|with|in|an?))\b")

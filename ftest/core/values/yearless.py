@@ -18,12 +18,14 @@ _BARE_MONTH = re.compile(
 _MAY_AS_A_VERB = re.compile(r"\b(i|you|we|he|she|it|they) may\b")
 _MONTH_ALONE = re.compile(rf"\b(?:{_PART_OF_MONTH})?(?P<month>{any_of(MONTHS)})\b(?! \d)")
 _TO_BEGIN = re.compile(
-    r"\b(?:will|shall|gonna|going to|joins|joining|moves|moving|signed|next(?! to\b| door\b))\b|'ll\b"
-    r"|\b(?:start(?:s|ing)?|begin(?:s|ning)?)\b(?! at \d)"
+    r"\b(?:will|won't|shall|gonna|going to|getting an?|joins|joining|moves|moving|signed)\b|'ll\b"
+    r"|\bnext\b(?! to\b| door\b)|\b(?:start(?:s|ing)?|begin(?:s|ning)?)\b(?! at \d+(?:[ap]m)?\b)"
 )
 _NEXT_SEASON = re.compile(r"\bnext (?:school )?(?:year|season)\b")
+# In `to June 14 next year`, that is the last day's year.
+_CLAUSE_END = re.compile(r"[.!?;]|\b(?:and|but|so|which|because|then|next year)\b")
 _ABOUT_A_YEAR = 300  # days, between the last such day and the next
-_JUST_BEGUN = timedelta(days=60)
+_JUST_BEGUN = timedelta(days=31)
 
 
 def days_meant(written: Period, values: Values) -> Period:
@@ -54,18 +56,19 @@ def days_meant(written: Period, values: Values) -> Period:
 
 def _is_next_season(first: str, values: Values, since_last: timedelta, until_next: timedelta) -> bool:
     """On September 9, `starting September 8` is of yesterday."""
-    if is_much_nearer(until_next, since_last) or _NEXT_SEASON.search(_leading_up(first, values)):
+    if is_much_nearer(until_next, since_last) or _NEXT_SEASON.search(_bearing_on(first, values)):
         return True
     return since_last > _JUST_BEGUN and _looks_ahead(first, values)
 
 
 def _looks_ahead(first: str, values: Values) -> bool:
-    return bool(_TO_BEGIN.search(_leading_up(first, values)))
+    return bool(_TO_BEGIN.search(_bearing_on(first, values)))
 
 
-def _leading_up(first: str, values: Values) -> str:
-    """The words before the first day. Those after it are of something else: `so I'll leave work early`."""
-    return fold(values.turn).partition(_month_in(first) or fold(first))[0]
+def _bearing_on(first: str, values: Values) -> str:
+    """The turn up to the end of the first day's clause. `..., so I'll leave early` is of something else."""
+    before, day, after = fold(values.turn).rpartition(_month_in(first) or fold(first))
+    return before + day + _CLAUSE_END.split(after)[0] if day else after
 
 
 def _one_by_one(written: Period, values: Values) -> Period:
