@@ -12,8 +12,8 @@ _DRAWN_OUT = "|".join(f"{greeting}+" for greeting in lexicon.GREETINGS)  # `hiii
 _GREETING = rf"(?:{_DRAWN_OUT})(?: (?:there|again|assistant))?[\s,.!—-]+"
 _NAME = r"(?P<name>\w[\w-]*(?: (?-i:[A-Z])[\w-]+)?)"
 _AFTER_A_PAIR = (
-    r"again|alone|are|at|for|here|in|on|this|till|today|together|tomorrow|tonight|until|were|who"
-    r"|(?:now|only)(?! \w)"
+    r"(?:now|only)(?! \w)|(?:now |only )?"
+    r"(?:again|alone|are|at|for|here|in|on|that|this|till|today|together|tomorrow|tonight|until|were|who)"
 )
 _AND_I = rf" and I(?:['’]| (?!(?:{_AFTER_A_PAIR})\b))"  # begins a clause, unlike `It's Noah and I tonight`
 _STOP = rf"(?: (?:here|again|speaking|now|this time)){{0,2}}(?:\s*(?:[,.!;:(—-]|$)|(?={_AND_I}))"
@@ -28,6 +28,7 @@ class Introduction(NamedTuple):
     name: str
     with_verb: bool  # `It's Dario`, which may also answer a question
     is_plain: bool  # with a greeting too, or with `here`
+    says_i_am: bool
     again: bool
     is_a_sentence: bool  # by itself
     rest: str  # of the turn
@@ -35,8 +36,10 @@ class Introduction(NamedTuple):
     def is_about(self, gender: str | None, is_a_name: Callable[[str], object], *, is_a_child: bool) -> bool:
         """Whether somebody else says it of them: `This is Noah, my son`, `It's Noah, he has a fever`.
 
-        A child is more often spoken of than speaking, so for one it takes less.
+        A child is more often spoken of than speaking, so `It's Noah. The doctor says he...` is of him too.
         """
+        if self.says_i_am:
+            return False
         described = _APPOSITION.match(self.rest)
         goes_on = described and self.is_a_sentence and described[0].endswith(",")  # `My mum, bless her, is`
         description = words(described[0]) if described else ()
@@ -44,9 +47,10 @@ class Introduction(NamedTuple):
         if description and _only_describes(description) and (is_theirs or not goes_on):
             return True
         spoken = words(_OWN_PRONOUNS.sub("", self.rest))
-        for word in spoken[:1] if self.is_plain else spoken:
+        for at, word in enumerate(spoken[:1] if self.is_plain else spoken):
             is_somebody = term_for(word) or word in lexicon.TITLES or is_a_name(word)
-            if _families(word) & lexicon.KIN if is_a_child else is_somebody:
+            tells_of_the_child = is_a_child and "my" not in spoken[:at] and not _families(word) & lexicon.KIN
+            if is_somebody and not tells_of_the_child:
                 return False  # a later pronoun may be theirs
             if word in lexicon.PRONOUNS and gender in (None, lexicon.PRONOUNS[word]):
                 return True
@@ -60,7 +64,10 @@ def read_introduction(text: str) -> Introduction | None:
     after = words(found["stop"])
     is_plain = bool(found["is"] and found["greeting"]) or after[:1] in (("here",), ("speaking",))
     is_a_sentence, rest = found["stop"].endswith((".", "!")), text[found.end() :]
-    return Introduction(found["name"], bool(found["is"]), is_plain, "again" in after, is_a_sentence, rest)
+    says_i_am = (found["is"] or "").casefold().endswith("m")
+    return Introduction(
+        found["name"], bool(found["is"]), is_plain, says_i_am, "again" in after, is_a_sentence, rest
+    )
 
 
 def _only_describes(spoken: tuple[str, ...]) -> bool:
