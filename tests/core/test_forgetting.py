@@ -344,6 +344,10 @@ def test_a_name_is_not_in_a_word_that_only_holds_its_letters():
         ("age", "37", "hates being 37 because of his knees", False),
         ("age", "37", "has a 37th birthday party", False),
         ("age", "37", "lives on the 37th floor", True),
+        ("age", "37", "the dose is 37 ml", True),
+        ("age", "37", "was 37 weeks along", True),
+        ("age", "7", "must be in bed by 7 at the latest", True),
+        ("age", "7", "can swim at 7 years old", False),
         ("age", "37", "keeps 37 goldfish", True),
         ("phone", "5550142", "only ring 5550142 after six", False),
         ("role", "nurse", "his nurse registration runs out in May", False),
@@ -374,7 +378,7 @@ def test_a_note_of_a_forgotten_tie_goes_unless_there_is_another_such(has_another
     home = Home().say("", who("sam", "my husband", "Sam"), who("kim", "Dr Kim", "Dr Kim"), tie)
     if has_another:
         home.say("", who("lee", "Dr Lee", "Dr Lee"), replace(tie, subject="lee"))
-    home.say("", says("sam", "note", note), says("user", "note", "wants a therapist"))
+    home.say("", says("sam", "note", note), says("sam", "note", "wants to be a therapist"))
     home.say("", replace(tie, forget=True))
     notes = [line for line in home.facts() if " note " in line]
-    assert notes == [f"Sam note {note}"] * has_another + ["me note wants a therapist"]
+    assert notes == [f"Sam note {note}"] * has_another + ["Sam note wants to be a therapist"]

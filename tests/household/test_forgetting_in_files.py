@@ -172,13 +172,22 @@ def test_a_failed_turn_that_goes_on_about_her_goes_with_her(tmp_path, opening):
     assert left(tmp_path) == []
 
 
-@pytest.mark.parametrize("text", ["Lev saw the doctor and he can't eat figs.", "Lev will give up figs."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Lev saw the doctor and he can't eat figs.",
+        "Lev will give up figs.",
+        "My son will give up figs.",
+        "Lev had figs and pepper.",
+    ],
+)
 def test_a_failed_turn_about_somebody_else_stays(text, tmp_path):
     scripted = Scripted(tmp_path / "home.db")
     talk = scripted.say("My cleaner is Tammy Bürke.", TAMMY)
     with pytest.raises(ftest.EndpointError):
         talk.user(text)
-    scripted.say("Forget them.", forgotten(TAMMY), forgotten(who("will", "Will", "Will")))
+    strangers = (forgotten(who(name.lower(), name, name)) for name in ("Will", "Pepper"))
+    scripted.say("Forget them.", forgotten(TAMMY), *strangers)
     scripted.answers[text] = result_json(result(who("lev", "Lev", "Lev"), says("lev", "allergic_to", "figs")))
     assert (scripted.home.retry(), scripted.values()) == (0, ["figs"])
 

@@ -96,8 +96,9 @@ class _Forgetting:
         if said.predicate in NAMING:
             self.traces.names |= secrets
         ties = list(filter(None, (withdrawal.tie, *(self._ledger.entry(fact).tie for fact in erased))))
-        for tie in (tie for fact in erased if fact.statement.value and (tie := self._ledger.entry(fact).tie)):
-            self.traces.ties[tie.other or USER].add(secret_of(tie.word))
+        for entry in map(self._ledger.entry, erased):
+            if entry.tie and entry.value:
+                self.traces.ties[entry.tie.other or USER].add(secret_of(entry.tie.word))
         tied = {end for tie in ties for end in (tie.subject, tie.other or USER)}
         for key in tied & self._roster.known.keys():
             self._erase_descriptions(key, ties, [told, *erased])

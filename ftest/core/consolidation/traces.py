@@ -12,7 +12,7 @@ from ftest.core.consolidation.erasure import Erasure, Secret, gives_away, secret
 from ftest.core.consolidation.evidence import described_by_ties
 from ftest.core.consolidation.ledger import Ledger
 from ftest.core.consolidation.roster import masked
-from ftest.core.consolidation.senses import less_other_senses
+from ftest.core.consolidation.senses import as_somebodys, less_other_senses
 from ftest.core.consolidation.store import Books, Store
 from ftest.core.identity.names import name_words
 from ftest.core.identity.phrase import term_for
@@ -177,7 +177,7 @@ class Traces:
         for secret in self.values.get(said.subject, ()):
             if gives_away([secret], less_other_senses(said.value, secret)):
                 return True
-        if gives_away(self._ties_gone(said.subject), said.value):
+        if gives_away(self._ties_gone(said.subject), as_somebodys(said.value)):
             return True
         text = _DATE.sub("", said.value)  # aunt May is not in `May 2027`
         if not gives_away(self.names, self._without_other_names(text)):

@@ -74,6 +74,7 @@ NUMBERS = {word: str(number) for number, word in enumerate(_WORDS["numbers"].spl
 COMPOUNDS: list[str] = _WORDS["compounds"]
 
 A_PAIR = word_set(_WORDS["a_pair"])
+AFTER_AN_AGE = word_set(_WORDS["after_an_age"])
 AGE_UNITS = word_set(_WORDS["age_units"])
 ALSO_NAMES = word_set(_WORDS["also_names"])
 AMBIGUOUS = word_set(_WORDS["ambiguous"])
