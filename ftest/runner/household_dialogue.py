@@ -15,7 +15,7 @@ from ftest.core.records.gaps import split_gap
 from ftest.core.records.memory import Memory, Snapshot
 from ftest.runner.dialogue import Dialogue
 from ftest.runner.kept_memory import KeptMemory
-from ftest.runner.late_answers import reopen_retractions
+from ftest.runner.missed_retractions import keep_missed, missed_retractions
 from ftest.runner.sources import Answerer
 
 
@@ -25,7 +25,6 @@ class HouseholdDialogue(Dialogue):
     def __init__(self, home: KeptMemory, answerer: Answerer, today: date, name: str = "") -> None:
         """With a `name`, it goes on with a stored conversation. A new one gets its name at its first turn."""
         super().__init__(home.ontology, replace(answerer, close=lambda: None))  # the household hangs up
-        self.reopened: list[str] = []  # later conversations that its retries have left with a turn to extract
         self._home, self._today = home, today
         self._fixture = Fixture(name, (), path=home.file.path, today=today, household=home.name)
         self._generation: int | None = None  # the household's, when the turns and the state were last right
@@ -68,7 +67,7 @@ class HouseholdDialogue(Dialogue):
             with self._home.writing():
                 # After an erasure elsewhere, the answer may rest on what is gone, and is asked for again.
                 if self._generation == self._home.generation:
-                    self._take_in(state, index, replace(turn, recorded=extraction.result), again=again)
+                    self._take_in(state, index, replace(turn, recorded=extraction.result))
                     return extraction
 
     def begin_retry(self) -> int:
@@ -137,17 +136,17 @@ class HouseholdDialogue(Dialogue):
         self._followed = count
         return self._state
 
-    def _take_in(self, state: Consolidator, index: int, turn: Turn, *, again: bool) -> None:
+    def _take_in(self, state: Consolidator, index: int, turn: Turn) -> None:
         file, name, turns = self._home.file, self._fixture.name, self._fixture.turns
-        later = file.answered_since(name, index)
-        state.add(replace(turn, recorded=None), turn.recorded, said_before=later)
-        if again:
-            self.reopened += reopen_retractions(self._home, (name, state.history.user_turns), later)
+        later, missed = file.answered_since(name, index), missed_retractions(file)
+        state.add(replace(turn, recorded=None), turn.recorded, said_before=later, missed=missed)
         self._followed, self.last_warnings = index + 1, state.last_warnings
         if state.last_erasure:
             turn = Turn("user", ERASED, Result(), name=turn.name)
         file.put_turn(name, index, turn)
         file.note_answer(name, index, state.speaker, self.answerer.name)
+        if missed := missed + state.store.facts.missed:
+            keep_missed(file, state.store, missed, state.last_erasure)
         self._fixture = replace(
             self._fixture, turns=(*turns[:index], turn, *turns[index + 1 :]), model=self.answerer.name
         )
@@ -163,11 +162,9 @@ def retry_unfinished(home: KeptMemory, answerer: Answerer) -> list[Extraction]:
     It stops at an outage, which is then the last of them.
     """
     with home.reading():
-        waiting = home.file.unfinished()
+        unfinished = list(map(home.file.conversation, home.file.unfinished()))
     failures = []
-    while waiting:
-        with home.reading():
-            stored = home.file.conversation(waiting.pop(0))
+    for stored in unfinished:
         dialogue = HouseholdDialogue(home, answerer, stored.today or date.min, stored.name)
         first = dialogue.begin_retry() if dialogue.unextracted else len(dialogue.turns)
         for index, turn in list(enumerate(dialogue.turns))[first:]:
@@ -175,5 +172,4 @@ def retry_unfinished(home: KeptMemory, answerer: Answerer) -> list[Extraction]:
                 failures.append(extraction)
                 if extraction.failure == "endpoint":
                     return failures
-        waiting = list(dict.fromkeys([*waiting, *dialogue.reopened]))
     return failures

@@ -20,6 +20,7 @@ from ftest.core.graph.changes import GraphUpdate, part_of
 from ftest.core.records.facts import USER
 from ftest.core.records.memory import Fact, FlaggedGap, Known, Memory, Snapshot
 from ftest.core.records.ontology import BUILT_IN, Ontology
+from ftest.runner.missed_retractions import keep_missed, missed_retractions
 
 _SOMEBODY_FORGOTTEN = "?"
 
@@ -100,6 +101,7 @@ class KeptMemory:
             now = self.store.roster.final(erasure.rekeyed.get(key, key))
             is_known = now == USER or now in self.store.roster.known
             self.file.rename_speaker(key, now if is_known else _SOMEBODY_FORGOTTEN)
+        keep_missed(self.file, self.store, missed_retractions(self.file), erasure)
         for folder in self.file.setting("caches") or ():
             erase_replies(Path(folder), erasure.is_in)
         self.erasures.append(erasure)

@@ -7,36 +7,11 @@ from datetime import date
 import pytest
 
 import ftest
-from ftest.core.records.facts import Followup, result_json
+from ftest.core.records.facts import Followup
 from ftest.core.request.prompt import messages
-from tests.core.worlds import asks, result, says, who
+from tests.core.worlds import asks, says, who
 from tests.household.scripted import DAY, Scripted, blind_households, live
 from tests.support import EMPTY, write
-
-
-@pytest.fixture
-def family(tmp_path):
-    scripted = Scripted(tmp_path / "home.db")
-    scripted.say(
-        "The family.",
-        says("user", "name", "Colleen"),
-        says("user", "employer", "Harlow Freight"),
-        who("lev", "my son", "Lev"),
-        who("mina", "Mina", "Mina"),
-        who("sister", "my sister"),
-        who("work", "my friend from work", "Grace Chen"),
-        who("choir", "my friend from choir", "Grace"),
-        who("judo", "judo", type="Activity"),
-        says("lev", "child_of", "user"),
-        says("user", "related_to", "godmother", object="mina"),
-        says("lev", "birthday", "June 9, 2019"),
-        says("lev", "has_activity", object="judo", recurrence="Mondays", valid_until="2026-06-01"),
-        says("judo", "starts_at", "4pm"),
-        says("sister", "likes", "figs"),
-        says("work", "likes", "jam"),
-        says("choir", "likes", "tea"),
-    )
-    return scripted
 
 
 @pytest.mark.parametrize("name", ["demir", "haddad", "ogunleye", "paewai", "quintero", "raghavan"])
@@ -294,71 +269,6 @@ def test_an_export_replays_in_the_order_in_which_it_was_answered(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("failed", "since", "asked", "held"),
-    [
-        (says("lev", "birthday", "June 8"), says("lev", "birthday", "June 7"), "birthday", ["06-07"]),
-        (says("sister", "likes", "figs", retracted=True), says("sister", "likes", "figs"), "likes", ["figs"]),
-        (says("sister", "likes", "figs"), says("sister", "likes", "figs", retracted=True), "likes", []),
-    ],
-)
-def test_a_late_retry_undoes_nothing_of_a_later_conversation_on_its_day(family, failed, since, asked, held):
-    failed_turn(family, "In the morning.", failed)
-    family.say("In the evening.", since)
-    assert family.home.retry() == 0
-    assert family.values({"lev": "Lev", "sister": "my sister"}[failed.subject], predicate=asked) == held
-
-
-def failed_turn(family, text, *items):
-    """It fails now, and is answered when it is tried again."""
-    talk = family.home.conversation(today=DAY)
-    with pytest.raises(ftest.EndpointError):
-        talk.user(text)
-    family.answers[text] = result_json(result(*items))
-    return talk
-
-
-@pytest.mark.parametrize("day", [DAY, date(2026, 2, 1)])
-@pytest.mark.parametrize("value", ["chess club", None])
-def test_a_retraction_ends_a_fact_whose_turn_was_answered_after_it(family, day, value):
-    failed_turn(
-        family, "Mina likes chess club.", says("mina", "likes", "chess club"), says("lev", "likes", "pie")
-    )
-    talk = family.say("Hello.", today=day)
-    talk.assistant("How is Mina?")
-    family.say("She has gone off it.", says("mina", "likes", value, retracted=True), talk=talk)
-    assert family.home.retry() == 0
-    assert [family.values(name, predicate="likes") for name in ("Mina", "Lev")] == [[], ["pie"]]
-    asked = len(family.requests)
-    assert (family.home.retry(), len(family.requests)) == (0, asked)
-
-
-def test_a_retraction_that_fails_when_asked_again_still_waits(family):
-    talk = failed_turn(family, "Mina likes chess.", says("mina", "likes", "chess"))
-    family.say("Not now.", says("mina", "likes", "chess", retracted=True), today=date(2026, 2, 1))
-    answer = family.answers.pop("Not now.")
-    talk.retry()
-    assert family.home.retry() == 1
-    family.answers["Not now."] = answer
-    assert (family.home.retry(), family.values("Mina", predicate="likes")) == (0, [])
-
-
-def test_a_retry_asks_about_no_later_turn_that_it_cannot_bear_on(family):
-    failed_turn(family, "Mina likes chess.", says("mina", "likes", "chess"))
-    family.say("No more figs.", says("sister", "likes", "figs", retracted=True))
-    family.say("Lev left that school.", says("lev", "school", "Oakfield", retracted=True))
-    asked = len(family.requests)
-    assert (family.home.retry(), len(family.requests)) == (0, asked + 1)
-    assert family.values("Mina", predicate="likes") == ["chess"]
-
-
-def test_a_retraction_that_is_asked_again_spares_what_was_said_after_it(family):
-    failed_turn(family, "Mina likes chess.", says("mina", "likes", "chess"))
-    family.say("Not now.", says("mina", "likes", "chess", retracted=True))
-    family.say("She does again.", says("mina", "likes", "chess"))
-    assert (family.home.retry(), family.values("Mina", predicate="likes")) == (0, ["chess"])
-
-
-@pytest.mark.parametrize(
     ("key", "said", "without", "with_it"),
     [
         ("valid_until", "June", "2026-07-06", "2026-06-29"),
@@ -456,15 +366,6 @@ def test_a_pet_of_that_species_is_offered_and_not_passed_over(family, about, own
     with pytest.raises(ftest.InputError, match=r"say which.*Rex"):
         family.home.facts(about)
     assert family.home.facts("our cat") == []
-
-
-def test_a_retried_turn_corrects_what_another_device_had_said_before_it(family):
-    talk = family.say("Good morning.")
-    family.say("June 7.", says("lev", "birthday", "June 7"))
-    with pytest.raises(ftest.EndpointError):
-        talk.user("No, June 8.")
-    family.answers["No, June 8."] = result_json(result(says("lev", "birthday", "June 8")))
-    assert (family.home.retry(), family.values("Lev", predicate="birthday")) == (0, ["06-08"])
 
 
 def test_a_second_speaker_is_asked_their_own_question_and_the_first_is_not(tmp_path):

@@ -119,10 +119,18 @@ class Consolidator:
             first_speaker=self._briefing.handle(USER) if speakers.has_a_second else None,
         )
 
-    def add(self, turn: Turn, result: Result | None = None, *, said_before: Collection[Place] = ()) -> None:
+    def add(
+        self,
+        turn: Turn,
+        result: Result | None = None,
+        *,
+        said_before: Collection[Place] = (),
+        missed: Iterable[Fact] = (),
+    ) -> None:
         """Take in the next turn, and for the user's what was extracted from it, if anything could be.
 
         One that comes late was `said_before` some turns that are stored already, and undoes none of them.
+        Their retractions that `missed`, for want of its facts, take effect now.
         """
         if not turn.by_user:
             self.history.add(turn)
@@ -141,6 +149,7 @@ class Consolidator:
         self.last_erasure = None
         result = self._forget(self._cast.speakers.with_nickname_as_such(result), values)
         warnings = self._take_in(result, values)
+        self._withdraw_late(fact for fact in missed if fact.place in said_before)
         for followup in result.followups:
             self._flag(followup)
         self._cast.speakers.drop_unused_stand_in()
@@ -252,6 +261,13 @@ class Consolidator:
         warnings += [books.facts.add(told) for books in self._books][-1]
         self._follow_ties(told)
         return warnings
+
+    def _withdraw_late(self, missed: Iterable[Fact]) -> None:
+        for told in missed:
+            withdrawal = told.moved({end: self.store.roster.final(end) for end in told.ends})
+            if self.store.facts.withdraw_late(withdrawal, self._name):
+                self._apply_to_entities(withdrawal.statement)
+                self._follow_ties([withdrawal])
 
     def _on_keys(self, statements: Iterable[Statement]) -> list[Statement]:
         return list(

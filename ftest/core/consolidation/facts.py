@@ -33,6 +33,7 @@ class FactBook:
     def __init__(self, ontology: Ontology, label: Label, facts: Mapping[int, Fact] | None = None) -> None:
         self.ledger = Ledger(ontology, facts or {})
         self.ended: list[int] = []  # the ids that the last turn ended
+        self.missed: list[Fact] = []  # its withdrawals that ended none
         self.later: Collection[Place] = ()  # the turns that were said after the one being added, but are in
         self._label = label
         self._warnings: list[str] = []
@@ -40,7 +41,7 @@ class FactBook:
 
     def add(self, told: Sequence[Fact]) -> list[str]:
         """Take in the statements of one turn, and give a warning for each that replaced or missed another."""
-        self._warnings, self.ended = [], []
+        self._warnings, self.ended, self.missed = [], [], []
         entries = [self.ledger.entry(fact) for fact in told]
         # Withdrawals go first, so that `not Tuesday, Wednesday` cannot take Wednesday with it.
         withdrawn = [(entry, self._withdraw(entry)) for entry in entries if entry.fact.statement.retracted]
@@ -50,6 +51,7 @@ class FactBook:
                 stated += map(self._state, self._for_each_day(entry))
         for withdrawal, ended in withdrawn:
             if not ended and not self._withdraw(withdrawal, exactly=True):
+                self.missed.append(withdrawal.fact)
                 self._warnings.append(
                     f"nothing to withdraw for a retracted {withdrawal.fact.statement.predicate}"
                 )
@@ -58,6 +60,14 @@ class FactBook:
         for fact_id in stated:
             self._supersede_rivals(fact_id, stated, told[0])
         return [f"turn {told[0].turn}: {warning}" for warning in self._warnings]
+
+    def withdraw_late(self, missed: Fact, conversation: str) -> bool:
+        """Whether a withdrawal that had ended nothing now ends what that earlier conversation has told."""
+        withdrawal = self.ledger.entry(missed)
+        is_of_it = any(
+            self.ledger[fact_id].conversation == conversation for fact_id in self.meant(withdrawal)
+        )
+        return is_of_it and bool(self._withdraw(withdrawal))
 
     def join(self, gone: str, kept: str, recent: Sequence[Fact] = ()) -> list[str]:
         """Two entities are one. Their facts are settled again in the order told, and keep their ids.
