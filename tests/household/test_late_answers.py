@@ -13,13 +13,12 @@ from tests.core.worlds import result, says, who
 from tests.household.scripted import DAY, Scripted, bytes_in
 
 
-def failed_turn(family, text, *items):
+def failed_turn(family, text, *items, talk=None):
     """It fails now, and is answered when it is tried again."""
-    talk = family.home.conversation(today=DAY)
+    talk = talk or family.home.conversation(today=DAY)
     with pytest.raises(ftest.EndpointError):
         talk.user(text)
     family.answers[text] = result_json(result(*items))
-    return talk
 
 
 @pytest.mark.parametrize(
@@ -40,9 +39,7 @@ def test_a_late_retry_undoes_nothing_of_a_later_conversation_on_its_day(family, 
 def test_a_retried_turn_corrects_what_another_device_had_said_before_it(family):
     talk = family.say("Good morning.")
     family.say("June 7.", says("lev", "birthday", "June 7"))
-    with pytest.raises(ftest.EndpointError):
-        talk.user("No, June 8.")
-    family.answers["No, June 8."] = result_json(result(says("lev", "birthday", "June 8")))
+    failed_turn(family, "No, June 8.", says("lev", "birthday", "June 8"), talk=talk)
     assert (family.home.retry(), family.values("Lev", predicate="birthday")) == (0, ["06-08"])
 
 

@@ -22,15 +22,13 @@ class LlamaProcess:
     """It ends at `stop`, when this object is dropped, or with ftest's own process."""
 
     def __init__(self) -> None:
+        import_path = os.pathsep.join(map(str, sys.path))  # the application may have added to it
         self._process = subprocess.Popen(
             # -P: the script's neighbours must not shadow other modules.
             [sys.executable, "-P", llama_server.__file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={
-                **os.environ,
-                "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
-            },  # the application may add to it
+            env={**os.environ, "PYTHONPATH": import_path},
             start_new_session=True,  # Ctrl-C may only mean to cancel a call
         )
         self.stop = weakref.finalize(self, _end, self._process)

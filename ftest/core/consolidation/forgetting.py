@@ -95,8 +95,9 @@ class _Forgetting:
         self.traces.values[said.subject] |= secrets
         if said.predicate in NAMING:
             self.traces.names |= secrets
-        ties = list(filter(None, (withdrawal.tie, *(self._ledger.entry(fact).tie for fact in erased))))
-        for entry in map(self._ledger.entry, erased):
+        entries = list(map(self._ledger.entry, erased))
+        ties = [entry.tie for entry in (withdrawal, *entries) if entry.tie]
+        for entry in entries:
             if entry.tie and entry.value:
                 self.traces.ties[entry.tie.other or USER].add(secret_of(entry.tie.word))
         tied = {end for tie in ties for end in (tie.subject, tie.other or USER)}

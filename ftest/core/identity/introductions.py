@@ -61,12 +61,15 @@ def read_introduction(text: str) -> Introduction | None:
     found = _INTRODUCTION.match(text[:200])
     if not found:
         return None
-    after = words(found["stop"])
-    is_plain = bool(found["is"] and found["greeting"]) or after[:1] in (("here",), ("speaking",))
-    is_a_sentence, rest = found["stop"].endswith((".", "!")), text[found.end() :]
-    says_i_am = (found["is"] or "").casefold().endswith("m")
+    verb, after = (found["is"] or "").casefold(), words(found["stop"])
     return Introduction(
-        found["name"], bool(found["is"]), is_plain, says_i_am, "again" in after, is_a_sentence, rest
+        name=found["name"],
+        with_verb=bool(verb),
+        is_plain=bool(verb and found["greeting"]) or after[:1] in (("here",), ("speaking",)),
+        says_i_am=verb.endswith("m"),
+        again="again" in after,
+        is_a_sentence=found["stop"].endswith((".", "!")),
+        rest=text[found.end() :],
     )
 
 
@@ -84,4 +87,4 @@ def _is_of_a_child(word: str) -> bool:
 def _families(word: str) -> set[str]:
     """The kinds of step that the word may end in: `sibling` or `partner`, for an aunt."""
     term = term_for(word)
-    return {reading[-1].partition("/")[0] for reading in (term.readings if term else ())}
+    return {lexicon.family_of(reading[-1]) for reading in (term.readings if term else ())}

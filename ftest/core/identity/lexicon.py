@@ -138,3 +138,8 @@ MUTUAL = frozenset((
     SIBLING, PARTNER, RELATIVE, FRIEND, "acquaintance", "neighbour", "housemate", "classmate", "teammate",
     "business partner", "colleague",
 ))  # fmt: skip
+
+
+def family_of(kind: str) -> str:
+    """The widest kind that includes this one: `partner`, for `partner/spouse`."""
+    return kind.partition("/")[0]

@@ -195,7 +195,9 @@ def _is_bare_possessive(lowered: tuple[str, ...], position: int) -> bool:
     if word[:-1] in lexicon.TERMS and word not in lexicon.TERMS:
         return bool(later_terms)
     may_be_a_name = position == 0 and not is_explained(word) and word not in lexicon.TITLES
-    return may_be_a_name and any(term.readings[0][0].partition("/")[0] in lexicon.KIN for term in later_terms)
+    return may_be_a_name and any(
+        lexicon.family_of(term.readings[0][0]) in lexicon.KIN for term in later_terms
+    )
 
 
 def _anchor(owners: list[list[str]], person: list[str]) -> str:

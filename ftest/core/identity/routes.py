@@ -6,7 +6,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from ftest.core.identity.lexicon import KIN, KINDS, PARTNER, RELATIVE, SHORTCUTS
+from ftest.core.identity.lexicon import KIN, KINDS, PARTNER, RELATIVE, SHORTCUTS, family_of
 
 ME = "<me>"
 OTHER = "<other>"  # `her mother`: somebody's, but not the speaker's
@@ -29,8 +29,7 @@ class Step(NamedTuple):
 
     @property
     def family(self) -> str:
-        """The widest kind that includes this one: `partner`, for `partner/spouse`."""
-        return self.kind.partition("/")[0]
+        return family_of(self.kind)
 
     @property
     def is_kin(self) -> bool:

@@ -81,8 +81,9 @@ def _told_as(store: Store, key: str, today: date | None) -> Iterator[str]:
     """The descriptions that the facts which hold amount to: `my nanny`, `Noah's teacher`, `my dog`."""
     ledger = store.facts.ledger
     entries = (ledger.entries[fact_id] for fact_id in (ledger.touching(key) if key != USER else ()))
-    holding = [entry for entry in entries if holds_on(entry.fact, today)]
-    for entry in holding:
+    for entry in entries:
+        if not holds_on(entry.fact, today):
+            continue
         other = next((end for end in entry.fact.ends if end != key), USER)
         if entry.predicate.name == "has_pet":
             word = _species(store, key)

@@ -72,7 +72,9 @@ def _bearing_on(first: str, values: Values) -> str:
 
 
 def _one_by_one(written: Period, values: Values) -> Period:
-    is_one_month = len({_month_in(end or "") for end in written}) == 1
+    is_one_month = bool(
+        written.first and written.last and _month_in(written.first) == _month_in(written.last)
+    )
     ends = (end and values.canonical(DAY, _with_year(end, values, is_one_month)) for end in written)
     return in_days(Period(*ends), values.today)
 
